@@ -1,0 +1,30 @@
+PYTHON ?= python3
+ENV := $(CURDIR)/.conda
+export PATH := $(ENV)/bin:$(PATH)
+
+.PHONY: demo test lint env
+
+demo: env
+	"$(ENV)/bin/lallo" demo
+
+test: env
+	"$(ENV)/bin/python" -m pytest
+
+lint: env
+	"$(ENV)/bin/ruff" check .
+	"$(ENV)/bin/ruff" format --check .
+	"$(ENV)/bin/mypy"
+	"$(ENV)/bin/lint-imports"
+
+env: .conda/.lallo-installed
+
+# PyPI's "yarp" is an unrelated package, so YARP comes from conda-forge. py-rattler stands in for conda.
+.conda/.yarp-installed: environment.yml
+	$(PYTHON) -m pip install --quiet --upgrade --target .conda-bootstrap py-rattler pyyaml
+	PYTHONPATH=.conda-bootstrap $(PYTHON) tools/create_environment.py environment.yml .conda
+	rm -r .conda-bootstrap
+	touch $@
+
+.conda/.lallo-installed: .conda/.yarp-installed pyproject.toml
+	"$(ENV)/bin/python" -m pip install --quiet --editable ".[vtl,dev]"
+	touch $@

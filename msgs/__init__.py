@@ -1,0 +1,1 @@
+"""The messages between nodes, and the table of their topics."""

@@ -1,0 +1,14 @@
+"""The table of topics: each class of message has one."""
+
+from lallo.msgs.body import EyeImage, LedCode, LipOverlay, MicrophoneSound, SpeakerSound
+from lallo.msgs.health import Heartbeat
+from lallo.msgs.topic import Topic
+
+TOPICS: dict[type, Topic] = {
+    MicrophoneSound: Topic("sound"),
+    SpeakerSound: Topic("speaker"),
+    EyeImage: Topic("image", "newest"),
+    LipOverlay: Topic("overlay", "newest"),
+    LedCode: Topic("led"),
+    Heartbeat: Topic("heartbeat"),
+}

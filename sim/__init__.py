@@ -1,0 +1,1 @@
+"""A simulated iCub, room and caregivers, behind the real robot's ports."""

@@ -1,0 +1,1 @@
+"""An iCub that learns to speak as an infant does."""

@@ -1,0 +1,3 @@
+from lallo.cli.main import main
+
+main()

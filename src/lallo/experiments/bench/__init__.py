@@ -1,0 +1,1 @@
+"""Speed of each feature beside its peer."""

@@ -1,0 +1,34 @@
+"""One row of the benchmark, and how it is timed."""
+
+import os
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Timing:
+    feature: str
+    interface: str
+    """api, cli or ports."""
+    size: str
+    rate: float
+    """Higher is better."""
+    unit: str
+    peer: str = ""
+    peer_rate: float | None = None
+
+
+def cpu_seconds(work: Callable[[], object], repeats: int = 3) -> float:
+    """The least CPU time of several runs, child processes included."""
+
+    def used_s() -> float:
+        times = os.times()
+        return time.process_time() + times.children_user + times.children_system
+
+    def once() -> float:
+        before_s = used_s()
+        work()
+        return used_s() - before_s
+
+    return min(once() for _ in range(repeats))

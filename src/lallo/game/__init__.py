@@ -1,0 +1,1 @@
+"""Turn taking between the robot and a caregiver."""

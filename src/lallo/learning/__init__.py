@@ -1,0 +1,1 @@
+"""The maps into motor space, the motor cluster, and how lessons change them."""

@@ -1,0 +1,1 @@
+"""Goal babbling with adaptive noise (Philippsen et al.)."""

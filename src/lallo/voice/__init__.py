@@ -1,0 +1,1 @@
+"""Vocal tracts, and the sound that they make."""

@@ -1,0 +1,1 @@
+"""The two transports, and the run loop that drives a node."""
