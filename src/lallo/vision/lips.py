@@ -1,0 +1,71 @@
+"""What the lip tracker reports, for one image and over time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
+
+import numpy as np
+
+from lallo.arrays import Array
+
+
+@dataclass(frozen=True)
+class Outline:
+    """An ellipse or a box in the image, in pixels, turned clockwise about its centre."""
+
+    x: float = 0.0
+    y: float = 0.0
+    width: float = 0.0
+    height: float = 0.0
+    angle_deg: float = 0.0
+
+
+@dataclass(frozen=True)
+class Lips:
+    """The lips in one image. Unless `found`, only `time_s` has a meaning."""
+
+    time_s: float
+    found: bool = False
+    opening: float = 0.0
+    """The area of the mouth opening over that of the face box: 0 shut, about 0.03 wide open."""
+    width: float = 0.0
+    """From corner to corner, in widths of the face box: about 0.35."""
+    rounding: float = 0.0
+    """0 at this person's usual width or wider, 1 at three quarters of it."""
+    quality: float = 0.0
+    """How far the measures can be trusted, from 0 to 1."""
+    face: Outline = Outline()
+    ellipse: Outline = Outline()
+
+
+def _empty() -> Array:
+    return np.zeros(0)
+
+
+@dataclass(frozen=True)
+class LipTrack:
+    """The measures of `Lips` as arrays in order of time. `LipTrack()` is empty: nothing seen."""
+
+    time_s: Array = field(default_factory=_empty)
+    found: Array = field(default_factory=lambda: np.zeros(0, bool))
+    opening: Array = field(default_factory=_empty)
+    width: Array = field(default_factory=_empty)
+    rounding: Array = field(default_factory=_empty)
+    quality: Array = field(default_factory=_empty)
+
+    @classmethod
+    def of(cls, seen: Sequence[Lips]) -> "LipTrack":
+        def column(name: str) -> Array:
+            kind = bool if name == "found" else float
+            return np.array([getattr(lips, name) for lips in seen], kind)
+
+        return cls(*(column(measure.name) for measure in fields(cls)))
+
+    def __len__(self) -> int:
+        return len(self.time_s)
+
+    def shifted(self, by_s: float) -> "LipTrack":
+        return replace(self, time_s=self.time_s + by_s)
+
+    def between(self, start_s: float, end_s: float) -> "LipTrack":
+        kept = (self.time_s >= start_s) & (self.time_s <= end_s)
+        return LipTrack(*(getattr(self, measure.name)[kept] for measure in fields(self)))
