@@ -1,6 +1,7 @@
 """The table of topics: each class of message has one."""
 
 from lallo.msgs.body import EyeImage, LedCode, LipOverlay, MicrophoneSound, SpeakerSound
+from lallo.msgs.game import Amendment, Command, Cue, Reward
 from lallo.msgs.health import Heartbeat
 from lallo.msgs.topic import Topic
 
@@ -11,4 +12,8 @@ TOPICS: dict[type, Topic] = {
     LipOverlay: Topic("overlay", "newest"),
     LedCode: Topic("led"),
     Heartbeat: Topic("heartbeat"),
+    Cue: Topic("cue", "latched"),
+    Reward: Topic("reward"),
+    Command: Topic("command"),
+    Amendment: Topic("amendment"),
 }
