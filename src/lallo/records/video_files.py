@@ -1,0 +1,115 @@
+"""Reading and writing video files."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from pathlib import Path
+from typing import Protocol
+
+import av
+import numpy as np
+
+from lallo.arrays import Array
+from lallo.errors import LalloError
+from lallo.vision.lips import LipTrack
+
+MOST_PIXELS = 4096 * 2304
+LONGEST_S = 2 * 3600
+WORKING_SIDE = 720
+"""Larger pictures are reduced until their shorter side has this many pixels."""
+
+
+class AddFrame(Protocol):
+    def __call__(self, time_s: float, rgb: Array) -> None: ...
+
+
+def stream_video(path: Path) -> Iterator[tuple[float, Array]]:
+    """Each picture the right way up, as 8-bit RGB, with the time at which it is shown.
+
+    Time 0 is the first sample of the sound track, or the first picture of a silent video.
+    """
+    if not path.is_file():
+        raise LalloError(f"{path}: no such file. Check the path.")
+    try:
+        # An open file, because FFmpeg would take a name with a colon for an address.
+        with path.open("rb") as file, av.open(file, "r", metadata_errors="replace") as container:
+            yield from _pictures(container, path)
+    except av.FFmpegError as error:
+        raise LalloError(
+            f"{path}: damaged, or not a video ({error.strerror}). Give an MP4, AVI, WebM or MPEG."
+        ) from error
+
+
+def track_video(path: Path, preset: str = "default") -> LipTrack:
+    from lallo.vision.tracker import LipTracker
+
+    tracker = LipTracker(preset)
+    return LipTrack.of([tracker.push(rgb, time_s) for time_s, rgb in stream_video(path)])
+
+
+def _pictures(container: av.container.InputContainer, path: Path) -> Iterator[tuple[float, Array]]:
+    if not container.streams.video:
+        raise LalloError(f"{path}: it has no pictures. Give a video.")
+    stream = container.streams.video[0]
+    _check_limits(path, stream.width, stream.height, (container.duration or 0) / av.time_base)
+    period_s = 1 / float(stream.guessed_rate or 25)
+    origin_s = _sound_start_s(container)
+    time_s = None
+    # One converter for the whole file: setting one up costs more than converting a picture.
+    converter = av.video.reformatter.VideoReformatter()
+    for frame in container.decode(stream):
+        if frame.pts is None:
+            time_s = 0.0 if time_s is None else time_s + period_s
+        else:
+            origin_s = frame.time if origin_s is None else origin_s
+            stamp_s = frame.time - origin_s
+            time_s = stamp_s if time_s is None or stamp_s > time_s else time_s + period_s
+        _check_limits(path, frame.width, frame.height, time_s)
+        width = frame.width * float(stream.sample_aspect_ratio or 1)
+        shrink = min(1.0, WORKING_SIDE / min(width, frame.height))
+        size = max(1, round(width * shrink)), max(1, round(frame.height * shrink))
+        rgb = converter.reformat(frame, *size, format="rgb24").to_ndarray()
+        yield time_s, np.ascontiguousarray(np.rot90(rgb, round(frame.rotation / 90)))
+    if time_s is None:
+        raise LalloError(f"{path}: no picture in it can be decoded. Export the video again.")
+
+
+def _sound_start_s(container: av.container.InputContainer) -> float | None:
+    for sound in container.streams.audio:
+        if sound.start_time is not None and sound.time_base:
+            return float(sound.start_time * sound.time_base)
+    return None
+
+
+def _check_limits(path: Path, width: int, height: int, duration_s: float) -> None:
+    if width * height > MOST_PIXELS:
+        raise LalloError(f"{path}: {width}x{height} is larger than 4K. Scale the video down.")
+    if duration_s > LONGEST_S:
+        raise LalloError(f"{path}: longer than {LONGEST_S // 3600} hours. Cut it into parts.")
+
+
+@contextmanager
+def writing_video(path: Path) -> Iterator[AddFrame]:
+    """Write an H.264 MP4 with each picture at its own time. It appears only once complete."""
+    tick = Fraction(1, 10_000)
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        with partial.open("wb") as file, av.open(file, "w", format="mp4") as container:
+            stream = container.add_stream("libx264", options={"preset": "veryfast", "crf": "20"})
+            stream.codec_context.time_base = tick
+            last_pts = -1
+
+            def add(time_s: float, rgb: Array) -> None:
+                nonlocal last_pts
+                if last_pts < 0:  # the codec needs even sides
+                    stream.height, stream.width = (side + side % 2 for side in rgb.shape[:2])
+                frame = av.VideoFrame.from_ndarray(rgb, format="rgb24")
+                last_pts = max(round(time_s / tick), last_pts + 1)
+                frame.pts, frame.time_base = last_pts, tick
+                container.mux(stream.encode(frame))
+
+            yield add
+            container.mux(stream.encode())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

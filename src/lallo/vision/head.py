@@ -1,0 +1,86 @@
+"""Stage 2: follow the head with Lucas-Kanade flow on Harris points."""
+
+import cv2
+import numpy as np
+
+from lallo.arrays import Array
+from lallo.vision.pose import Pose, Window
+
+_UPPER_FACE = Window(56, 44, 60)
+_UPPER_FACE_AT = -0.06j
+_FEWEST_POINTS = 5
+
+
+class Head:
+    """The eyes and nose as they looked when the face was detected.
+
+    Every image is matched to that one view and not to the image before, so errors cannot add up.
+    """
+
+    def __init__(self, rgb: Array, pose: Pose) -> None:
+        self.pose = pose
+        self._velocity = 0j
+        self._view = _view(rgb, pose)
+        inside = np.zeros_like(self._view)
+        inside[5:-4, 6:-6] = 1
+        corners = cv2.goodFeaturesToTrack(
+            self._view, 16, 0.001, 5, mask=inside, useHarrisDetector=True
+        )
+        self._points = np.zeros((0, 1, 2), np.float32) if corners is None else corners
+
+    def follow(self, rgb: Array) -> float:
+        """Move `pose` to this image. Returns the correlation with the first view, 0 if lost."""
+        if len(self._points) < _FEWEST_POINTS:
+            return 0.0
+        expected = Pose(self.pose.centre + self._velocity, self.pose.axis)
+        self._velocity = 0j
+        view = _view(rgb, expected)
+        points, tracked, _ = cv2.calcOpticalFlowPyrLK(
+            self._view,
+            view,
+            self._points,
+            self._points.copy(),
+            winSize=(8, 8),
+            maxLevel=2,
+            criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 6, 0.05),
+        )
+        kept = tracked[:, 0] == 1
+        if kept.sum() < _FEWEST_POINTS:
+            return 0.0
+        motion, _ = cv2.estimateAffinePartial2D(
+            self._points[kept], points[kept], ransacReprojThreshold=1.2, maxIters=30, refineIters=2
+        )
+        if motion is None:
+            return 0.0
+        turn = complex(motion[0, 0], motion[1, 0])
+        if abs(turn - 1) > 0.25:
+            return 0.0
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        aligned = cv2.warpAffine(
+            view, motion, view.shape[::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE
+        )
+        match = _correlation(aligned[4:-4, 6:-6], self._view[4:-4, 6:-6])
+        if match < 0.5:
+            return 0.0
+        middle = turn * _UPPER_FACE.middle + complex(motion[0, 2], motion[1, 2])
+        shift = _UPPER_FACE.point(middle.real, middle.imag) + (1 - turn) * _UPPER_FACE_AT
+        pose = expected.moved(shift, turn)
+        self._velocity = 0.7 * (pose.centre - self.pose.centre)
+        self.pose = pose
+        return match
+
+
+def _view(rgb: Array, pose: Pose) -> Array:
+    """With a fixed mean and contrast, since the flow assumes that brightness is constant."""
+    grey = _UPPER_FACE.grey(rgb, pose, _UPPER_FACE_AT)
+    grey = cv2.GaussianBlur(grey, (3, 3), 0.7)
+    mean, spread = cv2.meanStdDev(grey[4:-4, 8:-8])
+    gain = 40 / max(spread.item(), 1.0)
+    return cv2.addWeighted(grey, gain, grey, 0, 128 - gain * mean.item())
+
+
+def _correlation(a: Array, b: Array) -> float:
+    x, y = a.ravel().astype(np.float32), b.ravel().astype(np.float32)
+    x -= x.sum() / x.size
+    y -= y.sum() / y.size
+    return float(x @ y) / (float((x @ x) * (y @ y)) ** 0.5 + 1.0)

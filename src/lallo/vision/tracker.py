@@ -1,0 +1,134 @@
+"""The lip tracker: images in, one person's lips out. It never looks ahead."""
+
+import math
+from collections import deque
+
+import cv2
+import numpy as np
+
+from lallo.arrays import Array
+from lallo.errors import LalloError
+from lallo.vision.faces import SWEEP, face_near, faces_in_pass
+from lallo.vision.head import Head
+from lallo.vision.lips import Lips
+from lallo.vision.mouth import USUAL_PLACE, WINDOW, Mouth, find_mouth, paper_mouth
+from lallo.vision.pose import Pose
+
+GOOD_MATCH = 0.8
+"""Below this correlation with its first view, the face is detected afresh."""
+
+LOOK_EVERY_S = 0.11
+LOYALTY_S = 5.0
+"""For this long after a loss, people who were already in view are passed over."""
+
+_PASS_ORDER = (0, 1, 2, 0, 1, 3, 0, 1, 4)
+
+
+class LipTracker:
+    def __init__(self, preset: str = "default") -> None:
+        cv2.setNumThreads(1)  # on images this small, OpenCV's pool only spins
+        self._paper = preset == "paper"
+        self._segment = paper_mouth if self._paper else find_mouth
+        self._start(())
+
+    def _start(self, shape: tuple[int, ...]) -> None:
+        self._shape = shape
+        self._head: Head | None = None
+        self._mouth_at = USUAL_PLACE
+        self._widths: deque[float] = deque(maxlen=150)
+        self._now_s = self._looked_s = self._seen_s = self._scene_s = -math.inf
+        self._scene = np.zeros(0, np.uint8)
+        self._looks = 0
+
+    def push(self, rgb: Array, time_s: float) -> Lips:
+        """`rgb` is (rows, columns, 3) uint8, and `time_s` is when it was captured."""
+        if rgb.ndim != 3 or rgb.shape[2] != 3 or rgb.dtype != np.uint8 or not rgb.size:
+            raise LalloError(
+                f"the lip tracker got an image of {rgb.dtype} {rgb.shape}. Send 8-bit RGB."
+            )
+        if rgb.shape != self._shape or time_s < self._now_s - 1:  # another camera, or a restart
+            self._start(rgb.shape)
+        self._now_s = time_s
+
+        match = self._head.follow(rgb) if self._head else 0.0
+        mouth = self._measure(rgb, self._head.pose) if self._head and match else None
+        may_look = time_s - self._looked_s >= LOOK_EVERY_S and not (self._paper and self._head)
+        if may_look and (match < GOOD_MATCH or mouth is None):
+            self._looked_s = time_s
+            if found := self._look(rgb, anywhere=mouth is None):
+                match, mouth = 1.0, found
+        if self._head is None or mouth is None:
+            return Lips(time_s)
+
+        self._seen_s = time_s
+        if time_s - self._scene_s > 0.5:
+            self._scene, self._scene_s = rgb.copy(), time_s
+        return self._report(self._head.pose, mouth, match)
+
+    def _measure(self, rgb: Array, pose: Pose) -> Mouth | None:
+        centre, (rows, columns) = pose.pixel(self._mouth_at), rgb.shape[:2]
+        margin = 0.06 * abs(pose.axis)
+        if not (margin < centre.real < columns - margin and margin < centre.imag < rows - margin):
+            return None
+        return self._segment(WINDOW.cut(rgb, pose, self._mouth_at))
+
+    def _look(self, rgb: Array, anywhere: bool) -> Mouth | None:
+        """Detect the face where it was. Failing that, spend one pass on the rest of the image."""
+        if self._head and (face := face_near(rgb, self._head.pose)):
+            return self._adopt(rgb, face)
+        if not anywhere:
+            return None
+        # Only the very first image gets the whole sweep, so that a clip is tracked from its start.
+        first = self._looks == 0 and self._head is None
+        passes = range(len(SWEEP)) if first else [_PASS_ORDER[self._looks % len(_PASS_ORDER)]]
+        self._looks += 1
+        for number in passes:
+            for face in faces_in_pass(rgb, number):
+                if self._is_bystander(face):
+                    continue
+                mouth = self._adopt(rgb, face)
+                if mouth or self._paper:
+                    self._widths.clear()
+                    return mouth
+        return None
+
+    def _is_bystander(self, face: Pose) -> bool:
+        if self._head is None or self._now_s - self._seen_s > LOYALTY_S:
+            return False
+        before = face_near(self._scene, face)
+        return before is not None and abs(self._head.pose.point(before.centre)) > 0.7
+
+    def _adopt(self, rgb: Array, face: Pose) -> Mouth | None:
+        """Follow this face from now on, if it has a mouth."""
+        previous, self._mouth_at = self._mouth_at, USUAL_PLACE
+        mouth = self._measure(rgb, face)
+        if mouth and not self._paper:
+            self._centre_on(mouth, 1.0)
+            mouth = self._measure(rgb, face)
+        if mouth or self._paper:
+            self._head, self._looks = Head(rgb, face), 0
+        else:
+            self._mouth_at = previous
+        return mouth
+
+    def _centre_on(self, mouth: Mouth, share: float) -> None:
+        stray = self._mouth_at + share * mouth.centre - USUAL_PLACE
+        self._mouth_at = USUAL_PLACE + stray * min(1.0, 0.14 / (abs(stray) + 1e-9))
+
+    def _report(self, pose: Pose, mouth: Mouth, match: float) -> Lips:
+        at = self._mouth_at + mouth.centre
+        if not self._paper:
+            self._centre_on(mouth, 0.2)
+        self._widths.append(mouth.width)
+        usual_width = sorted(self._widths)[len(self._widths) * 2 // 3]
+        sharpness = min(1.0, abs(pose.axis) / 60)
+        return Lips(
+            self._now_s,
+            found=True,
+            opening=mouth.opening,
+            width=mouth.width,
+            rounding=min(1.0, max(0.0, 4 * (1 - mouth.width / usual_width))),
+            quality=mouth.clarity * sharpness * min(1.0, (match - 0.4) / 0.45),
+            face=pose.outline(0j, 1, 1),
+            ellipse=pose.outline(at, mouth.width, mouth.height, mouth.angle_deg),
+        )
