@@ -1,0 +1,160 @@
+"""Sound files, and videos' sound tracks, to and from lallo's mono audio."""
+
+import io
+import wave
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+
+from lallo.arrays import RATE_HZ, Array
+from lallo.errors import LalloError
+from lallo.records.atomic import write_atomically
+
+MAX_READ_S = 2 * 3600
+MAX_STREAM_S = 12 * 3600
+RATES_HZ = (4_000, 384_000)
+QUIET_PEAK = 0.1
+"""A recording that never reaches this level is raised to it."""
+
+_BLOCK_SAMPLES = 1 << 18
+_DEAD_CHANNEL_POWER = 0.01  # 20 dB below the loudest
+
+
+@dataclass(frozen=True)
+class _Block:
+    rate_hz: int
+    samples: Array
+    """float32, (frames, channels)."""
+
+
+def read_audio(path: Path | str) -> Array:
+    """All of a file's sound: the same samples as `stream_audio` gives."""
+    return np.concatenate(list(stream_audio(path, MAX_READ_S)))
+
+
+def stream_audio(path: Path | str, max_s: float = MAX_STREAM_S) -> Iterator[Array]:
+    """A file's sound in blocks, in bounded memory, without DC offset or dead channels."""
+    path = Path(path)
+    decoded = _decode(path, max_s)
+    head = list(islice(decoded, 4))
+    offsets, weights = _mixdown(path, chain(head, decoded), max_s)
+    # The mix depends on the whole file, so a long one is decoded twice rather than kept.
+    blocks = head if len(head) < 4 else _decode(path, max_s)
+    mono = ((block.samples - offsets) @ weights for block in blocks)
+    yield from _resample(mono, head[0].rate_hz)
+
+
+def wav_bytes(audio: Array) -> bytes:
+    """16-bit WAV. Samples past full scale are clipped."""
+    pcm = np.clip(np.rint(np.asarray(audio) * 32768), -32768, 32767).astype("<i2")
+    buffer = io.BytesIO()
+    with wave.open(buffer, "wb") as file:
+        file.setparams((1, 2, RATE_HZ, len(pcm), "NONE", ""))
+        file.writeframes(pcm.tobytes())
+    return buffer.getvalue()
+
+
+def write_wav(path: Path | str, audio: Array) -> None:
+    write_atomically(path, wav_bytes(audio))
+
+
+def _mixdown(path: Path, blocks: Iterable[_Block], max_s: float) -> tuple[Array, Array]:
+    """Each channel's DC offset, and its weight in the mono mix."""
+    frames = 0
+    sums, products, lowest, highest = [], [], [], []
+    for block in blocks:
+        frames += len(block.samples)
+        _check_extent(path, block.rate_hz, frames / block.rate_hz, max_s)
+        channels = np.ascontiguousarray(block.samples.T, np.float64)
+        lowest.append(channels.min(axis=1))
+        highest.append(channels.max(axis=1))
+        if not np.isfinite([lowest[-1], highest[-1]]).all():
+            raise LalloError(f"{path} has samples that are not numbers. Export it again.")
+        sums.append(channels.sum(axis=1))
+        products.append(channels @ channels.T)
+    if not frames:
+        raise LalloError(f"{path} has no samples. Record or export it again.")
+    offsets = np.sum(sums, axis=0) / frames
+    covariance = np.sum(products, axis=0) / frames - np.outer(offsets, offsets)
+    power = covariance.diagonal().clip(0)
+    live = power >= _DEAD_CHANNEL_POWER * power.max()
+    # A channel wired the other way round would cancel its neighbour.
+    inverted = covariance[power.argmax()] < -0.5 * np.sqrt(power * power.max())
+    peaks = np.maximum(np.max(highest, axis=0) - offsets, offsets - np.min(lowest, axis=0))
+    peak = peaks[live].max()
+    # Float files may be scaled like integers; ordinary overshoot is left alone.
+    gain = 1 / peak if peak > 2 else QUIET_PEAK / peak if 1e-9 < peak < QUIET_PEAK else 1
+    weights = np.where(inverted, -gain, gain) * live / live.sum()
+    return offsets.astype(np.float32), weights.astype(np.float32)
+
+
+def _resample(blocks: Iterable[Array], rate_hz: int) -> Iterator[Array]:
+    if rate_hz == RATE_HZ:
+        yield from blocks
+        return
+    import soxr
+
+    resampler = soxr.ResampleStream(rate_hz, RATE_HZ, 1, dtype="float32")
+    for block in blocks:
+        yield resampler.resample_chunk(block)
+    yield resampler.resample_chunk(np.zeros(0, np.float32), last=True)
+
+
+def _check_extent(path: Path, rate_hz: int, duration_s: float, max_s: float) -> None:
+    if not RATES_HZ[0] <= rate_hz <= RATES_HZ[1]:
+        raise LalloError(f"{path} is sampled at {rate_hz} Hz. Resample it to 8 to 96 kHz.")
+    if duration_s > max_s:
+        raise LalloError(f"{path} is longer than the limit of {max_s / 60:g} minutes. Split it.")
+
+
+def _decode(path: Path, max_s: float) -> Iterator[_Block]:
+    import soundfile
+
+    if not path.is_file():
+        problem = "is not a file" if path.exists() else "does not exist"
+        raise LalloError(f"{path} {problem}. Give the path of an audio or video file.")
+    if path.stat().st_size == 0:
+        raise LalloError(f"{path} is empty. Record or copy it again.")
+    with path.open("rb") as file:
+        # libsndfile stops early in an MP3 whose length it has to guess, and opens no video.
+        native = (
+            file.read(4) in (b"RIFF", b"RF64", b"fLaC", b"FORM") and file.read(8)[4:] != b"AVI "
+        )
+    if not native:
+        yield from _decode_with_ffmpeg(path, max_s)
+        return
+    try:
+        with soundfile.SoundFile(path) as sound:
+            _check_extent(path, sound.samplerate, sound.frames / sound.samplerate, max_s)
+            frames = _BLOCK_SAMPLES // sound.channels
+            while len(samples := sound.read(frames, "float32", always_2d=True)):
+                yield _Block(sound.samplerate, samples)
+    except soundfile.LibsndfileError as error:
+        reason = error.error_string.rstrip(".")
+        raise LalloError(f"{path} is damaged ({reason}). Copy or export it again.") from error
+
+
+def _decode_with_ffmpeg(path: Path, max_s: float) -> Iterator[_Block]:
+    import av
+
+    try:
+        # An absolute path is never taken for a URL, and a playlist may not name one.
+        with av.open(
+            str(path.absolute()), options={"protocol_whitelist": "file"}, metadata_errors="ignore"
+        ) as container:
+            if not container.streams.audio:
+                raise LalloError(f"{path} has no sound track. Give a file with sound.")
+            track = container.streams.audio[0]
+            rate_hz, channels = track.rate, track.channels
+            _check_extent(path, rate_hz, (container.duration or 0) / av.time_base, max_s)
+            to_float = av.AudioResampler("flt", track.layout, rate_hz, _BLOCK_SAMPLES // channels)
+            for frame in chain(container.decode(track), [None]):
+                for block in to_float.resample(frame):
+                    yield _Block(rate_hz, block.to_ndarray().reshape(-1, channels))
+    except (av.FFmpegError, ValueError) as error:
+        raise LalloError(
+            f"{path} is damaged, or is not audio or video. Export it as WAV, FLAC, OGG or MP3."
+        ) from error
