@@ -1,0 +1,136 @@
+"""Where sounds start and end, against a noise floor that moves."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lallo.arrays import Array
+from lallo.hearing import mel
+from lallo.hearing.frames import HOP_S, VOICED, Frames
+
+MARGIN = 10
+"""Frames kept on each side of a sound. A pause of this length (150 ms) also ends it."""
+LONGEST_S = 10.0
+"""A longer sound is cut here, which bounds memory."""
+
+_BANK = mel.filter_bank(8, 120, 4000).astype(np.float32)
+_START_DB = 6.0
+_KEEP_DB = 4.0
+_RANGE_DB = 22.0
+"""Whatever is this far below a sound's peak is taken for its echo."""
+_QUIETEST_DB = -80.0
+_SHORTEST = 3
+_CLEARLY_VOICED = 0.7
+_SETTLING = 40
+_STEADY = 200
+"""Frames after which an unbroken periodic sound is a machine's hum."""
+
+
+@dataclass(frozen=True)
+class Utterance:
+    """One sound, which may be speech, a cough or a slammed door."""
+
+    frames: Frames
+    """With up to `MARGIN` frames before and after the sound."""
+    start_s: float
+    end_s: float
+    snr_db: float
+
+    @property
+    def inside(self) -> Array:
+        """Which of the frames belong to the sound itself."""
+        return (self.frames.time_s >= self.start_s) & (self.frames.time_s <= self.end_s)
+
+    @property
+    def duration_s(self) -> float:
+        return self.end_s - self.start_s
+
+    @property
+    def voiced_s(self) -> float:
+        return float((self.frames.voiced & self.inside).sum() * HOP_S)
+
+
+class NoiseFloor:
+    """Follows the background in eight bands: quickly, except under a voice."""
+
+    def __init__(self) -> None:
+        self._floor: Array | None = None
+        self._heard = 0
+        self._periodic = 0
+
+    def push(self, frames: Frames) -> Array:
+        """How far each frame stands above the background, in dB."""
+        bands_db = 10 * np.log10(frames.power @ _BANK)
+        floors_db = np.empty_like(bands_db)
+        for row, voicing in enumerate(frames.voicing.tolist()):
+            floors_db[row] = self._follow(bands_db[row], voicing)
+        # A vowel fills few bands, and noise ripples in all: take the three that stand out most.
+        excess_db = np.sort(bands_db - floors_db, axis=1)[:, -3:].mean(axis=1)
+        return np.where(frames.level_db > _QUIETEST_DB, excess_db, 0.0)
+
+    def _follow(self, bands_db: Array, voicing: float) -> Array:
+        self._periodic = self._periodic + 1 if voicing > VOICED else max(0, self._periodic - 20)
+        self._heard += 1
+        if self._floor is None:
+            if voicing > _CLEARLY_VOICED and self._heard < _SETTLING:
+                return bands_db - 2 * _START_DB  # the recording opens in the middle of a vowel
+            self._floor = bands_db.copy()
+        rise = 0.004 if 0 < self._periodic < _STEADY else 0.05
+        step_db = bands_db - self._floor
+        self._floor += np.maximum(np.minimum(step_db, 12) * rise, 0) + 0.12 * np.minimum(step_db, 0)
+        return self._floor
+
+
+class Endpointer:
+    """Reports each sound 165 ms after its end."""
+
+    def __init__(self) -> None:
+        self._floor = NoiseFloor()
+        self._kept = Frames.empty()
+        self._first: int | None = None
+        self._last = 0
+        self._peak_db = self._snr_db = -np.inf
+
+    @property
+    def in_speech(self) -> bool:
+        return self._first is not None and self._last - self._first + 1 >= _SHORTEST
+
+    def push(self, frames: Frames) -> list[Utterance]:
+        found = []
+        heard = zip(self._floor.push(frames).tolist(), frames.level_db.tolist(), strict=True)
+        offset = len(self._kept)
+        self._kept = Frames.joined([self._kept, frames])
+        for row, (snr_db, level_db) in enumerate(heard, offset):
+            if self._first is None:
+                # The last sound's peak fades as its echo does, so that the echo starts nothing.
+                self._peak_db -= 1.0
+                if snr_db < _START_DB or level_db < self._peak_db - _RANGE_DB:
+                    continue
+                self._first, self._peak_db, self._snr_db = row, level_db, snr_db
+            if snr_db > _KEEP_DB and level_db > self._peak_db - _RANGE_DB:
+                self._last = row
+                self._peak_db = max(self._peak_db, level_db)
+                self._snr_db = max(self._snr_db, snr_db)
+            if row - self._last >= MARGIN or (row - self._first) * HOP_S >= LONGEST_S:
+                found += self._close(row + 1)
+        needed = max(0, (len(self._kept) if self._first is None else self._first) - MARGIN)
+        self._kept = self._kept[needed:]
+        self._last -= needed
+        if self._first is not None:
+            self._first -= needed
+        return found
+
+    def flush(self) -> list[Utterance]:
+        """The sound that the end of the stream cut short, if any."""
+        return self._close(len(self._kept))
+
+    def _close(self, stop: int) -> list[Utterance]:
+        first, long_enough, self._first = self._first, self.in_speech, None
+        if first is None or not long_enough:
+            return []
+        # A ripple of the noise may have opened the sound before the speech came.
+        loud = self._kept.level_db[first : self._last + 1] > self._peak_db - _RANGE_DB - 8
+        first += int(loud.argmax())
+        time_s = self._kept.time_s
+        start_s, end_s = float(time_s[first] - HOP_S / 2), float(time_s[self._last] + HOP_S / 2)
+        return [Utterance(self._kept[max(0, first - MARGIN) : stop], start_s, end_s, self._snr_db)]

@@ -1,0 +1,32 @@
+"""One turn that the robot learns from."""
+
+import zlib
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from lallo.arrays import Array
+from lallo.vision.lips import LipTrack
+from lallo.voice.trajectory import Trajectory
+
+
+@dataclass(frozen=True)
+class Lesson:
+    kind: Literal["babble", "imitated", "rewarded"]
+    """The robot heard itself; the caregiver imitated it; or its imitation was rewarded."""
+    speaker: str
+    audio: Array
+    """What the robot heard, with some margin."""
+    start_s: float
+    """Where the speech lies within `audio`."""
+    end_s: float
+    said: Trajectory
+    name: str = ""
+    """What the caregiver calls a rewarded sound."""
+    lips: LipTrack = field(default_factory=lambda: LipTrack.of([]))
+    """On the clock of `audio`."""
+
+    def rng(self) -> np.random.Generator:
+        """Seeded by the lesson itself, so that it teaches the same wherever it comes in a log."""
+        return np.random.default_rng(zlib.crc32(self.audio.tobytes()))
