@@ -1,0 +1,38 @@
+"""The voice source: the Liljencrants-Fant pulse, shared by static and moving synthesis."""
+
+from functools import cache
+
+import numpy as np
+
+from lallo.arrays import Array
+
+PULSE_SAMPLES = 2048
+CONDUCTANCE = 0.004
+"""Of the vibrating glottis, averaged over a period, in cm⁵/(dyn·s). It widens the formants."""
+LEVEL = 0.075
+"""The pulse's negative peak at loudness 1, in units of full scale."""
+
+# Modal voice, in fractions of a period: peak flow, closure, and the return phase's time constant.
+_PEAK, _CLOSURE, _RETURN = 0.45, 0.6, 0.006
+
+
+@cache
+def pulse() -> Array:
+    """One period of the derivative of glottal flow, which is what the lips radiate."""
+    time = np.arange(PULSE_SAMPLES) / PULSE_SAMPLES
+    opening = time[time <= _CLOSURE]
+    returning = -np.exp(-(time[len(opening) :] - _CLOSURE) / _RETURN)
+    # The growth rate is the one at which the flow comes back to zero.
+    low, high = 0.0, 20.0
+    for _ in range(40):
+        growth = (low + high) / 2
+        rising = np.exp(growth * (opening - _CLOSURE)) * np.sin(np.pi * opening / _PEAK)
+        shape = np.concatenate([rising / -rising[-1], returning])
+        low, high = (growth, high) if shape.sum() > 0 else (low, growth)
+    return LEVEL * shape
+
+
+@cache
+def harmonics() -> Array:
+    """The complex amplitudes of the pulse's harmonics, from the fundamental up."""
+    return np.fft.rfft(pulse())[1:] * 2 / PULSE_SAMPLES
