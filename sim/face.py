@@ -33,6 +33,7 @@ class Face:
         self._x = (x - self._origin[0]) / self._face_px
         self._y = (y - self._origin[1]) / self._face_px
         self._paint_head(rng)
+        self._place = (size[0] // 2, round(0.46 * size[1]))
         self._room = _room(size, rng)
         self._noise = rng.integers(0, 6, (size[1] + 32, size[0], 3), np.uint8)
         self._rng = rng
@@ -50,7 +51,7 @@ class Face:
         `away` from 0 (facing the robot) to 1 (the back of the head). `offset` is in face widths.
         """
         sprite = self._sprite.copy()
-        self._paint_mouth(sprite, min(max(opening, 0.0), 1.3), min(max(width, 0.0), 1.0))
+        self._paint_mouth(sprite, opening, width)
         if away > 0:
             slide = np.array([[1, 0, min(away, 1.0) * 1.1 * self._face_px], [0, 1, 0]])
             turned = cv2.warpAffine(sprite, slide, sprite.shape[1::-1])
@@ -59,8 +60,8 @@ class Face:
             cv2.copyTo(turned, face & self._skull, sprite)
         image = self._room.copy()
         rows, columns = image.shape[:2]
-        left = round(columns / 2 + offset[0] * self._face_px) - self._origin[0]
-        top = round(rows * 0.46 + offset[1] * self._face_px) - self._origin[1]
+        left = self._place[0] + round(offset[0] * self._face_px) - self._origin[0]
+        top = self._place[1] + round(offset[1] * self._face_px) - self._origin[1]
         x0, x1 = max(left, 0), min(left + sprite.shape[1], columns)
         y0, y1 = max(top, 0), min(top + sprite.shape[0], rows)
         if x0 < x1 and y0 < y1:
@@ -68,6 +69,16 @@ class Face:
             cv2.copyTo(sprite[part], self._figure[part], image[y0:y1, x0:x1])
         start = self._rng.integers(32)
         return cv2.add(image, self._noise[start : start + rows], image)
+
+    def mouth_px(self, opening: float, width: float = 0.5) -> tuple[complex, float, float, float]:
+        """The truth about what `draw` shows: centre (x + iy), width, outer area and inner area."""
+        edges = self._mouth_edges(opening, width)
+        lips, aperture = (
+            (edges[part] * self._face_px + self._place).astype(np.float32)
+            for part in ("lips", "aperture")
+        )
+        areas = cv2.contourArea(lips), cv2.contourArea(aperture)
+        return complex(*lips.mean(axis=0)), float(np.ptp(lips[:, 0])), *areas
 
     def _oval(self, x: float, y: float, half_x: float, half_y: float, soft: float) -> Array:
         """1 inside and 0 outside, mirrored about the middle of the face."""
@@ -109,34 +120,46 @@ class Face:
         self._skull = (np.maximum(hair, face) > 0.5).astype(np.uint8)
         self._figure = self._skull | (np.maximum(shirt, neck) > 0.5)
 
-    def _paint_mouth(self, sprite: Array, opening: float, width: float) -> None:
-        half_columns, half_rows = round(0.23 * self._face_px), round(0.17 * self._face_px)
-        x, y = self._origin[0], self._origin[1] + round((self._mouth_y + 0.03) * self._face_px)
-        region = sprite[y - half_rows : y + half_rows, x - half_columns : x + half_columns]
-        fine = cv2.resize(region, None, fx=_MOUTH_GRID, fy=_MOUTH_GRID, interpolation=0)
-        unit = self._face_px * _MOUTH_GRID
-        across = np.linspace(-1, 1, 21)
-        bulge = 1 - across**2
-
-        def fill(half_width: float, top: Array, bottom: Array, colour: Array) -> None:
-            xs = half_columns * _MOUTH_GRID + unit * half_width * np.r_[across, across[::-1]]
-            ys = half_rows * _MOUTH_GRID + unit * (np.r_[top, bottom[::-1]] - 0.03)
-            cv2.fillPoly(fine, [np.column_stack([xs, ys]).astype(np.int32)], colour.tolist())
-
+    def _mouth_edges(self, opening: float, width: float) -> dict[str, Array]:
+        """Closed outlines as (points, 2), from the middle of the face."""
+        opening, width = min(max(opening, 0.0), 1.3), min(max(width, 0.0), 1.0)
         half_width = self._mouth_half_width * (0.72 + 0.5 * width)
         thickness = self._lip_thickness * (1.25 - 0.5 * width)
         gap = opening * self._widest_gap
-        corners = 0.25 * gap  # the jaw takes the corners down with it
+        across = np.linspace(-1, 1, 21)
+        bulge = 1 - across**2
+        corners = self._mouth_y + 0.25 * gap  # the jaw takes the corners down with it
         upper, lower = corners - 0.45 * gap * bulge**0.7, corners + 0.55 * gap * bulge**0.7
         bow = 1 - 0.25 * np.exp(-((across / 0.15) ** 2))
-        fill(half_width, upper - 0.8 * thickness * bulge * bow, lower, self._lip * 0.85)
-        fill(half_width, (upper + lower) / 2, lower + 1.15 * thickness * bulge**0.8, self._lip)
-        fill(0.95 * half_width, upper - 0.003, lower + 0.003, self._lip * 0.55)
-        if gap > 0.002:
-            inner = half_width * (0.7 + 0.2 * width)
-            fill(inner, upper, lower, np.array([44, 18, 20]))
-            teeth = np.minimum(upper + 0.5 * gap * width, np.minimum(lower, upper.min() + 0.03))
-            fill(0.8 * inner, upper, np.maximum(teeth, upper), self._skin * 0.3 + 125)
+        top, bottom = upper - 0.8 * thickness * bulge * bow, lower + 1.15 * thickness * bulge**0.8
+        teeth = np.clip(np.minimum(upper + 0.5 * gap * width, upper.min() + 0.03), upper, lower)
+        inner = 0.7 + 0.2 * width
+
+        def between(share: float, above: Array, below: Array) -> Array:
+            xs = share * half_width * np.concatenate([across, across[::-1]])
+            return np.column_stack([xs, np.concatenate([above, below[::-1]])])
+
+        return {
+            "lips": between(1, top, bottom),
+            "lower lip": between(1, (upper + lower) / 2, bottom),
+            "seam": between(0.95, upper - 0.003, lower + 0.003),
+            "aperture": between(inner, upper, lower),
+            "teeth": between(0.8 * inner, upper, teeth),
+        }
+
+    def _paint_mouth(self, sprite: Array, opening: float, width: float) -> None:
+        half_columns, half_rows = round(0.23 * self._face_px), round(0.17 * self._face_px)
+        x, y = self._origin[0], self._origin[1] + round((self._mouth_y + 0.04) * self._face_px)
+        region = sprite[y - half_rows : y + half_rows, x - half_columns : x + half_columns]
+        corner = np.subtract(self._origin, (x - half_columns, y - half_rows)) + 0.5
+        fine = cv2.resize(region, None, fx=_MOUTH_GRID, fy=_MOUTH_GRID, interpolation=0)
+        colours = {"lips": self._lip * 0.85, "lower lip": self._lip, "seam": self._lip * 0.55}
+        if opening > 0.02:
+            colours |= {"aperture": np.array([44, 18, 20]), "teeth": self._skin * 0.3 + 125}
+        edges = self._mouth_edges(opening, width)
+        for part, colour in colours.items():
+            outline = _MOUTH_GRID * (corner + self._face_px * edges[part])
+            cv2.fillPoly(fine, [outline.astype(np.int32)], colour.tolist())
         region[:] = cv2.resize(fine, region.shape[1::-1], interpolation=cv2.INTER_AREA)
 
 

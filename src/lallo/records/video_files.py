@@ -32,7 +32,7 @@ def stream_video(path: Path) -> Iterator[tuple[float, Array]]:
         raise LalloError(f"{path}: no such file. Check the path.")
     try:
         # An open file, because FFmpeg would take a name with a colon for an address.
-        with path.open("rb") as file, av.open(file, "r", metadata_errors="replace") as container:
+        with path.open("rb") as file, av.open(file, "r") as container:
             yield from _pictures(container, path)
     except av.FFmpegError as error:
         raise LalloError(

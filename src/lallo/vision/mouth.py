@@ -1,4 +1,4 @@
-"""Stages 3 and 4: find the lip pixels by their redness, and fit an ellipse."""
+"""Stage 4: fit an ellipse to the lip pixels."""
 
 import math
 from dataclasses import dataclass
@@ -7,10 +7,9 @@ import cv2
 import numpy as np
 
 from lallo.arrays import Array
-from lallo.vision.pose import Window
+from lallo.vision.segmenter import MASKS, USUAL_ERROR, WINDOW, Segmenter
 
-WINDOW = Window(48, 40, 76)
-USUAL_PLACE = 0.32j
+USUAL_PLACE = 0.3j
 """Where the mouth lies in the Viola-Jones box, give or take 0.07."""
 
 
@@ -41,23 +40,26 @@ def paper_mouth(patch: Array) -> Mouth | None:
     return Mouth(WINDOW.point(x, y), width, height, angle_deg - 90, math.pi / 4 * width * height, 1)
 
 
-def find_mouth(patch: Array) -> Mouth | None:
-    p = cv2.GaussianBlur(patch.astype(np.float32), (0, 0), 0.6) + 1
-    v = p[..., 0] / (p[..., 0] + p[..., 1])
-    d = np.percentile(v[12:28, 13:35], 88) - np.median(v)
-    if d < 0.003:
+def find_mouth(patch: Array, segmenter: Segmenter) -> Mouth | None:
+    """The ellipse with the same moments as the lips, and the area between them."""
+    if cv2.norm(patch[..., 0], patch[..., 1], cv2.NORM_L1) < 0.5 * WINDOW.rows * WINDOW.columns:
+        return None  # black, white or grey: there is no redness to go by
+    segments = segmenter(patch)
+    # Faint pixels far from the lips would weigh heavily in the second moments.
+    moments = cv2.moments(np.maximum(segments.lips - 0.02, 0))
+    if segments.presence < 0 or moments["m00"] < 4:
         return None
-    edges = cv2.blur(np.abs(np.gradient(p[..., 1], axis=0)), (3, 3)) / np.median(p[..., 1])
-    y, x = np.mgrid[-19.5:20, -23.5:24]
-    q = (x / 16) ** 2 + (y / np.where(y < 0, 9, 13)) ** 2
-    points = cv2.findNonZero(
-        np.uint8((v - np.percentile(v, 40)) / d + 2 * edges > 0.5 + 0.4 * q * q)
+    xx, xy, yy = (moments[name] / moments["m00"] for name in ("mu20", "mu11", "mu02"))
+    # Rounded lips are nearly a circle, which has no direction: lean towards the face's own.
+    tilt = math.atan2(2 * xy, abs(xx - yy) + 1) / 2
+    lean = xy * math.tan(tilt)
+    opening = float(segments.aperture.sum()) / MASKS.pixels_per_face**2
+    relative_error = segments.error / (2 * USUAL_ERROR + 0.2 * opening)
+    return Mouth(
+        centre=MASKS.point(moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]),
+        width=4 * math.sqrt(xx + lean) / MASKS.pixels_per_face,
+        height=4 * math.sqrt(max(yy - lean, 0)) / MASKS.pixels_per_face,
+        angle_deg=math.degrees(tilt),
+        opening=opening,
+        clarity=math.tanh(segments.presence / 2) / (1 + relative_error**2),
     )
-    if points is None:
-        return None
-    m = cv2.moments(cv2.convexHull(points))
-    if m["m00"] < 10:
-        return None
-    w, h = (4 * math.sqrt(m[k] / m["m00"]) / 76 for k in ("mu20", "mu02"))
-    centre = WINDOW.point(m["m10"] / m["m00"], m["m01"] / m["m00"])
-    return Mouth(centre, w, h, 0, max(0, math.pi / 4 * w * h - 0.03), 1)

@@ -11,8 +11,9 @@ from lallo.errors import LalloError
 from lallo.vision.faces import SWEEP, face_near, faces_in_pass
 from lallo.vision.head import Head
 from lallo.vision.lips import Lips
-from lallo.vision.mouth import USUAL_PLACE, WINDOW, Mouth, find_mouth, paper_mouth
+from lallo.vision.mouth import USUAL_PLACE, Mouth, find_mouth, paper_mouth
 from lallo.vision.pose import Pose
+from lallo.vision.segmenter import WINDOW, Segmenter, shipped_segmenter
 
 GOOD_MATCH = 0.8
 """Below this correlation with its first view, the face is detected afresh."""
@@ -25,10 +26,10 @@ _PASS_ORDER = (0, 1, 2, 0, 1, 3, 0, 1, 4)
 
 
 class LipTracker:
-    def __init__(self, preset: str = "default") -> None:
+    def __init__(self, preset: str = "default", segmenter: Segmenter | None = None) -> None:
         cv2.setNumThreads(1)  # on images this small, OpenCV's pool only spins
         self._paper = preset == "paper"
-        self._segment = paper_mouth if self._paper else find_mouth
+        self._segmenter = segmenter or shipped_segmenter()
         self._start(())
 
     def _start(self, shape: tuple[int, ...]) -> None:
@@ -70,7 +71,8 @@ class LipTracker:
         margin = 0.06 * abs(pose.axis)
         if not (margin < centre.real < columns - margin and margin < centre.imag < rows - margin):
             return None
-        return self._segment(WINDOW.cut(rgb, pose, self._mouth_at))
+        patch = WINDOW.cut(rgb, pose, self._mouth_at)
+        return paper_mouth(patch) if self._paper else find_mouth(patch, self._segmenter)
 
     def _look(self, rgb: Array, anywhere: bool) -> Mouth | None:
         """Detect the face where it was. Failing that, spend one pass on the rest of the image."""

@@ -1,0 +1,142 @@
+"""Training examples for the lip segmenter: a few speakers, varied to stand for many."""
+
+import cmath
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from lallo.arrays import Array
+from lallo.experiments.face_clips import Clip
+from lallo.records.video_files import stream_video
+from lallo.sim.face import Face
+from lallo.vision.faces import faces_in_pass
+from lallo.vision.head import Head
+from lallo.vision.pose import Pose, Window
+from lallo.vision.segmenter import WINDOW
+
+_SOURCE = Window(104, 104, 96)
+_GRID = np.mgrid[: WINDOW.rows, : WINDOW.columns].astype(np.float32)
+_X, _Y = _GRID[1] - WINDOW.middle.real, _GRID[0] - WINDOW.middle.imag
+
+
+@dataclass(frozen=True)
+class Example:
+    """An upright view centred on a mouth. Lengths are in widths of the face box."""
+
+    image: Array
+    width: float
+    outer_area: float
+    inner_area: float
+
+
+def clip_examples(clip: Clip) -> list[Example]:
+    examples, head = [], None
+    for (_, rgb), truth in zip(stream_video(clip.video), clip.reference, strict=False):
+        if head is None and (face := _largest_face(rgb)):
+            head = Head(rgb, face)
+        if head and head.follow(rgb):
+            centre = complex(truth["mouth_x"] - 0.5, truth["mouth_y"] - 0.5)
+            sizes = truth["mouth_width"], truth["outer_area"], truth["inner_area"]
+            examples.append(_example(rgb, Pose(centre, head.pose.axis), *sizes))
+    return examples
+
+
+def drawn_examples(people: int, rng: np.random.Generator) -> list[Example]:
+    """Drawn faces add skin tones, and mouths wider open than in read sentences."""
+    examples = []
+    for seed in rng.integers(2**32, 2**33, people):
+        person = Face(int(seed))
+        if face := _largest_face(person.draw(0)):
+            for opening, width in rng.uniform((-0.25, 0), (1.2, 1), (12, 2)):
+                centre, *sizes = person.mouth_px(opening, width)
+                pose = Pose(centre, face.axis)
+                examples.append(_example(person.draw(opening, width), pose, *sizes))
+    return examples
+
+
+def _largest_face(rgb: Array) -> Pose | None:
+    return next(faces_in_pass(rgb, 0), None)
+
+
+def _example(rgb: Array, pose: Pose, width: float, outer: float, inner: float) -> Example:
+    size = abs(pose.axis)
+    return Example(_SOURCE.cut(rgb, pose), width / size, outer / size**2, inner / size**2)
+
+
+def varied(example: Example, rng: np.random.Generator) -> tuple[Array, Array]:
+    """A patch, and its truth in `WINDOW`: x, y, width, height, angle, inner area, presence."""
+    scale = math.exp(rng.normal(0, 0.1))
+    wide, tall = scale * math.exp(rng.normal(0, 0.07)), scale * math.exp(rng.normal(0.03, 0.12))
+    angle, (x0, y0) = rng.normal(0, 0.08), rng.normal(0, 1, 2) * rng.choice([1.2, 3.5])
+    turned = (_X - x0 + 1j * (_Y - y0)) * cmath.rect(1, -angle)
+    # Shears and bends keep areas as they are, and turn a mouth into a smile or a sneer.
+    x = (turned.real + rng.normal(0, 0.08) * turned.imag) / wide
+    y = (turned.imag + rng.normal(0, 0.005) * (np.minimum(x**2, 400) - 60)) / tall
+    step = _SOURCE.pixels_per_face / WINDOW.pixels_per_face
+    across, down = x * step * rng.choice([-1, 1]), y * step
+    present = rng.random() > 0.08
+    elsewhere = not present and rng.random() < 0.5
+    if elsewhere:
+        far = cmath.rect(rng.uniform(40, 55), rng.uniform(0, 2 * math.pi))
+        across, down = across + far.real, down + far.imag
+    maps = [(offset + _SOURCE.middle.real).astype(np.float32) for offset in (across, down)]
+    patch = cv2.remap(example.image, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+    width = example.width * WINDOW.pixels_per_face
+    height = example.outer_area * WINDOW.pixels_per_face**2 / (math.pi / 4 * width)
+    radius = np.hypot(2 * x / width, 2 * y / height).astype(np.float32)
+    image = _another_person(patch.astype(np.float32) / 255, radius, y.astype(np.float32), rng)
+    if not present and not elsewhere:
+        edge = rng.normal(0, 0.3) * _X + y + height / 2 + rng.uniform(1, 14)
+        colour = image.mean(axis=(0, 1)) * rng.uniform(0.5, 1.3) if rng.random() < 0.5 else None
+        cover = (rng.random(3) if colour is None else colour) * (1 + 0.1 * _blotches(rng, 6, 3))
+        image += np.clip(edge, 0, 1)[..., None] * (cover - image)
+    inner = example.inner_area * WINDOW.pixels_per_face**2 * wide * tall
+    truth = [x0, y0, width * wide, height * tall, angle, inner, present]
+    return _another_camera(image, rng), np.array(truth, np.float32)
+
+
+def _another_person(image: Array, radius: Array, y: Array, rng: np.random.Generator) -> Array:
+    """`radius` is 1 on the outer edge of the lips."""
+    skin = np.clip((radius - 1) * 4, 0, 1)[..., None]
+    if rng.random() < 0.35:  # a beard, a moustache or both
+        top = rng.uniform(-13, -8) if rng.random() < 0.8 else 4
+        bottom = 40 if top > 0 or rng.random() < 0.7 else rng.uniform(-2, 4)
+        region = np.clip((y - top) / 3, 0, 1) * np.clip((bottom - y) / 3, 0, 1)
+        hairs = 1 + 0.25 * _blotches(rng, 30, 14) + 0.2 * _blotches(rng, 6, 5)
+        cover = np.clip(skin * region[..., None] * hairs * rng.uniform(0.3, 1), 0, 1)
+        hair = rng.uniform(0.1, 0.8) ** 2 * rng.uniform([1, 0.85, 0.7], [1.2, 0.95, 0.9])
+        image = image + cover * (hair * hairs - image)
+    if rng.random() < 0.3:  # darker skin and lips around teeth that stay white
+        grey, redness = image[..., 1], image[..., 0] / (image[..., 1] + 0.02)
+        pale = np.clip((np.median(redness) - redness) * 8 + 0.5, 0, 1)
+        teeth = (
+            pale * np.clip((0.75 - radius) * 5, 0, 1) * np.clip(3 * grey / grey.mean() - 1.5, 0, 1)
+        )
+        image = image * (1 - rng.uniform(0.2, 0.65) * (1 - teeth[..., None]))
+    if rng.random() < 0.5:  # paler, darker or painted lips
+        tint = np.exp(rng.normal(0, 0.12) + rng.normal(0, 0.1) * np.array([0.5, -1, -0.7]))
+        image = image * (1 + np.clip((1.1 - radius) * 4, 0, 1)[..., None] * (tint - 1))
+    return image.astype(np.float32)
+
+
+def _another_camera(image: Array, rng: np.random.Generator) -> Array:
+    grey = image @ np.full((3, 1), 1 / 3, np.float32)
+    image = grey + (image - grey) * rng.uniform(0.45, 1.4)
+    image *= np.exp(rng.uniform(0, 0.25) * _blotches(rng, 3, 3))
+    image = np.maximum(image, 1e-3) ** np.float32(math.exp(rng.normal(0, 0.25)))
+    brightness = rng.uniform(30, 190) / image.mean()
+    image *= (brightness * np.exp(rng.normal(0, 0.1, 3))).astype(np.float32)
+    size = image.shape[1::-1]
+    shrink = min(1.0, rng.uniform(0.5, 1.4))
+    image = cv2.GaussianBlur(image, (3, 3), rng.uniform(0.2, 0.8))
+    image = cv2.resize(image, None, fx=shrink, fy=shrink)
+    image += 5 * rng.random() ** 2 * rng.standard_normal(image.shape, np.float32)
+    return np.asarray(np.clip(cv2.resize(image, size), 0, 255), np.uint8)
+
+
+def _blotches(rng: np.random.Generator, columns: int, rows: int) -> Array:
+    coarse = rng.standard_normal((rows, columns), np.float32)
+    return cv2.resize(coarse, (WINDOW.columns, WINDOW.rows))[..., None]
