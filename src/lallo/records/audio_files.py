@@ -142,9 +142,7 @@ def _decode_with_ffmpeg(path: Path, max_s: float) -> Iterator[_Block]:
 
     try:
         # An absolute path is never taken for a URL, and a playlist may not name one.
-        with av.open(
-            str(path.absolute()), options={"protocol_whitelist": "file"}, metadata_errors="ignore"
-        ) as container:
+        with av.open(str(path.absolute()), options={"protocol_whitelist": "file"}) as container:
             if not container.streams.audio:
                 raise LalloError(f"{path} has no sound track. Give a file with sound.")
             track = container.streams.audio[0]
