@@ -11,6 +11,7 @@ import numpy as np
 
 from lallo.arrays import Array
 from lallo.errors import LalloError
+from lallo.records.atomic import replacing
 from lallo.vision.lips import LipTrack
 
 MOST_PIXELS = 4096 * 2304
@@ -92,24 +93,19 @@ def _check_limits(path: Path, width: int, height: int, duration_s: float) -> Non
 def writing_video(path: Path) -> Iterator[AddFrame]:
     """Write an H.264 MP4 with each picture at its own time. It appears only once complete."""
     tick = Fraction(1, 10_000)
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        with partial.open("wb") as file, av.open(file, "w", format="mp4") as container:
-            stream = container.add_stream("libx264", options={"preset": "veryfast", "crf": "20"})
-            stream.codec_context.time_base = tick
-            last_pts = -1
+    with replacing(path) as file, av.open(file, "w", format="mp4") as container:
+        stream = container.add_stream("libx264", options={"preset": "veryfast", "crf": "20"})
+        stream.codec_context.time_base = tick
+        last_pts = -1
 
-            def add(time_s: float, rgb: Array) -> None:
-                nonlocal last_pts
-                if last_pts < 0:  # the codec needs even sides
-                    stream.height, stream.width = (side + side % 2 for side in rgb.shape[:2])
-                frame = av.VideoFrame.from_ndarray(rgb, format="rgb24")
-                last_pts = max(round(time_s / tick), last_pts + 1)
-                frame.pts, frame.time_base = last_pts, tick
-                container.mux(stream.encode(frame))
+        def add(time_s: float, rgb: Array) -> None:
+            nonlocal last_pts
+            if last_pts < 0:  # the codec needs even sides
+                stream.height, stream.width = (side + side % 2 for side in rgb.shape[:2])
+            frame = av.VideoFrame.from_ndarray(rgb, format="rgb24")
+            last_pts = max(round(time_s / tick), last_pts + 1)
+            frame.pts, frame.time_base = last_pts, tick
+            container.mux(stream.encode(frame))
 
-            yield add
-            container.mux(stream.encode())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+        yield add
+        container.mux(stream.encode())

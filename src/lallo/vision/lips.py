@@ -28,7 +28,7 @@ class Lips:
     opening: float = 0.0
     """The area of the mouth opening over that of the face box: 0 shut, about 0.03 wide open."""
     width: float = 0.0
-    """From corner to corner, in widths of the face box: about 0.35."""
+    """From corner to corner, in widths of the face box: about 0.27."""
     rounding: float = 0.0
     """0 at this person's usual width or wider, 1 at three quarters of it."""
     quality: float = 0.0
@@ -67,5 +67,7 @@ class LipTrack:
         return replace(self, time_s=self.time_s + by_s)
 
     def between(self, start_s: float, end_s: float) -> "LipTrack":
-        kept = (self.time_s >= start_s) & (self.time_s <= end_s)
+        return self.where((self.time_s >= start_s) & (self.time_s <= end_s))
+
+    def where(self, kept: Array) -> "LipTrack":
         return LipTrack(*(getattr(self, measure.name)[kept] for measure in fields(self)))

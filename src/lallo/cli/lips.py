@@ -1,0 +1,65 @@
+"""lallo lips"""
+
+from collections.abc import Iterator
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from lallo.cli.batch import Batch
+from lallo.errors import LalloError
+from lallo.records.tables import write_table
+
+HEADER = ("file", "frame", "time_s", "found", "opening", "quality")
+
+
+def main(
+    videos: Annotated[list[Path], typer.Argument(help="MP4, AVI, WebM or MPEG files.")],
+    overlay: Annotated[
+        Path | None, typer.Option(help="Write <stem>.lips.mp4 here, with the tracking drawn in.")
+    ] = None,
+    shape: Annotated[bool, typer.Option("--shape", help="Add width and rounding.")] = False,
+    preset: Annotated[Literal["default", "paper"], typer.Option()] = "default",
+    out: Annotated[Path | None, typer.Option(help="The CSV file, instead of stdout.")] = None,
+) -> None:
+    """Track the lips in videos: one row a frame. The measures are empty where no face is found."""
+    from lallo.records.video_files import stream_video, writing_video
+    from lallo.vision.overlay import draw
+    from lallo.vision.tracker import LipTracker
+
+    if out and out.resolve() in {video.resolve() for video in videos}:
+        raise LalloError(f"--out would overwrite the video {out}. Name a CSV file.")
+    overlays = _overlay_paths(videos, overlay) if overlay else {}
+
+    def rows(video: Path) -> Iterator[list[object]]:
+        tracker = LipTracker(preset)
+        with writing_video(overlays[video]) if overlays else nullcontext() as add_frame:
+            for frame, (time_s, rgb) in enumerate(stream_video(video)):
+                lips = tracker.push(rgb, time_s)
+                if add_frame:
+                    add_frame(time_s, draw(rgb, lips))
+                opening, width, rounding = (
+                    round(measure, 6) if lips.found else None
+                    for measure in (lips.opening, lips.width, lips.rounding)
+                )
+                row = [video, frame, round(time_s, 4), lips.found, opening, round(lips.quality, 3)]
+                yield [*row, width, rounding] if shape else row
+
+    header = (*HEADER, "width", "rounding") if shape else HEADER
+    with Batch() as batch:
+        write_table(out, header, batch.rows(videos, rows))
+
+
+def _overlay_paths(videos: list[Path], folder: Path) -> dict[Path, Path]:
+    """Videos with one stem get numbered overlays, and no overlay replaces one of the videos."""
+    taken = {video.resolve() for video in videos}
+    paths = {}
+    for video in videos:
+        path, number = folder / f"{video.stem}.lips.mp4", 1
+        while path.resolve() in taken:
+            number += 1
+            path = folder / f"{video.stem}-{number}.lips.mp4"
+        taken.add(path.resolve())
+        paths[video] = path
+    return paths

@@ -1,0 +1,54 @@
+"""Joining what was heard with what was seen. Both must be on the clock of their capture."""
+
+import numpy as np
+
+from lallo.arrays import Array
+from lallo.learning.vision_motor import JAW, LIP_HEIGHT, SeenLips, within_sight
+
+PAPER_VISION_WEIGHT = 0.5
+"""The paper sets its weight by hand, and does not give it."""
+
+_DEGREES_OF_FREEDOM = 5
+"""Of Student's t. With its heavy tails, an odd face cannot overrule a clear sound."""
+
+
+def fuse(
+    times_s: Array,
+    positions: Array,
+    variances: Array,
+    seen: SeenLips,
+    vision_weight: float | None = None,
+) -> Array:
+    """The heard positions (n, 6), with lip height averaged with the one seen at each time.
+
+    The weights are the inverse variances, unless `vision_weight` (0 to 1) is given. Where no lips
+    were seen the sound stands alone, and where its variance is infinite the lips do.
+    """
+    fused = np.array(positions, float)
+    near = within_sight(seen.time_s, times_s)
+    if not near.any():
+        return fused
+    height = np.interp(times_s, seen.time_s, seen.lip_height) - seen.jaw_share * fused[:, JAW]
+    heard_variance = np.maximum(variances[..., LIP_HEIGHT], 1e-9)
+    weight = 1 / (1 + np.interp(times_s, seen.time_s, seen.variance) / heard_variance)
+    share = near * (weight if vision_weight is None else vision_weight)
+    fused[:, LIP_HEIGHT] += share * (height - fused[:, LIP_HEIGHT])
+    return fused
+
+
+def log_likelihood(seen: SeenLips, positions: Array, start_s: float, end_s: float) -> Array:
+    """How well each position (k, 6), held from start to end, explains the lips: 0 if none seen.
+
+    Adding this to the log weights of the heard mixture is Bayes' rule. The frames count as one
+    observation, because their errors belong to the person and do not average out.
+    """
+    reach_s = max((end_s - start_s) / 2, 0.06)
+    during = np.abs(seen.time_s - (start_s + end_s) / 2) <= reach_s
+    if not during.any():
+        return np.zeros(len(positions))
+    quality = seen.quality[during]
+    look = np.average(seen.look[during], axis=0, weights=quality)
+    distances = ((look - positions[:, :6] @ seen.loadings) ** 2).sum(axis=1) * quality.mean()
+    return np.asarray(
+        -(_DEGREES_OF_FREEDOM + len(look)) / 2 * np.log1p(distances / _DEGREES_OF_FREEDOM)
+    )
