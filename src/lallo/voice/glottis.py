@@ -9,7 +9,7 @@ from lallo.arrays import Array
 PULSE_SAMPLES = 2048
 CONDUCTANCE = 0.004
 """Of the vibrating glottis, averaged over a period, in cm⁵/(dyn·s). It widens the formants."""
-LEVEL = 0.075
+LEVEL = 0.2
 """The pulse's negative peak at loudness 1, in units of full scale."""
 
 # Modal voice, in fractions of a period: peak flow, closure, and the return phase's time constant.

@@ -116,6 +116,16 @@ def lip_width_cm(positions: ArrayLike) -> Array:
     return _lips_cm(checked(positions))[2][..., 0]
 
 
+def gap_model() -> tuple[Array, Array]:
+    """The tract's width is linear in the position: `gaps_cm = means + position @ weights`.
+
+    There are 26 gaps: tongue to wall on the 25 grid lines from the pharynx to the teeth, then lip
+    to lip. A negative gap is soft tissue pressed against the wall.
+    """
+    means = np.append(_WALL_CM - _TONGUE[0], _LIPS[0][1])
+    return means, np.column_stack([-_TONGUE[1], _LIPS[1][:, 1]])[: len(PARAMETERS)]
+
+
 def _measure(model: tuple[Array, Array], positions: Array) -> Array:
     means, weights = model
     measures: Array = means + positions @ weights[: positions.shape[-1]]

@@ -6,12 +6,11 @@ from numpy.typing import ArrayLike
 from lallo.arrays import RATE_HZ, Array
 from lallo.errors import LalloError
 from lallo.voice import chain, glottis, maeda
+from lallo.voice.loudspeaker import PEAK
 from lallo.voice.trajectory import MAX_DURATION_S
 from lallo.voice.voices import F0_RANGE_HZ, MAN, Voice
 
 TUBE_SECTIONS = 17
-PEAK = 0.7
-"""No sound of the voice goes beyond this fraction of full scale."""
 
 _ROWS_AT_ONCE = 256
 _BANDWIDTH_HZ = 7600.0

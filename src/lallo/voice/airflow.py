@@ -1,0 +1,67 @@
+"""The breath: how lungs, glottis and constrictions set the strength of voice and noise.
+
+The slow flow obeys Bernoulli's law at each orifice and charges the mouth's yielding walls
+(Rothenberg 1968). Pressure behind a closure chokes the voice and, on release, makes the burst.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from lallo.arrays import Array
+from lallo.compiled import compiled
+from lallo.voice import air
+
+TICK_S = 0.001
+
+_LUNG_PRESSURE = 8000.0
+_VOICED_CM2, _SPREAD_CM2 = 0.05, 0.25
+_LAX_COMPLIANCE, _TENSE_COMPLIANCE = 2.2e-3, 8e-4
+"""Speakers let the tract swell in a voiced stop, which keeps the voice going; in cm⁵/dyn."""
+_PHONATION_THRESHOLD = 0.12
+"""The share of lung pressure that must fall across the folds for them to vibrate."""
+_BREATHINESS = 0.02
+_FRICATIVE_CM2 = 0.1
+
+
+class Breath(NamedTuple):
+    """For each tick. Strengths are 1 in an ordinary vowel, [h] and [s] respectively."""
+
+    mouth_pressure: Array
+    voice: Array
+    aspiration: Array
+    frication: Array
+
+
+def breathe(
+    loudness: Array, voicing: Array, mouth_cm2: Array, nose_cm2: Array, pressure_before: float
+) -> Breath:
+    return Breath(*_breathe(loudness, voicing, mouth_cm2, nose_cm2, pressure_before))
+
+
+@compiled
+def _breathe(
+    loudness: Array, voicing: Array, mouth_cm2: Array, nose_cm2: Array, pressure: float
+) -> Array:
+    breath = np.empty((4, len(loudness)))
+    speed = math.sqrt(2 / air.DENSITY)
+    for tick in range(len(loudness)):
+        lungs, voiced = _LUNG_PRESSURE * loudness[tick], voicing[tick]
+        glottis_cm2 = _SPREAD_CM2 + (_VOICED_CM2 - _SPREAD_CM2) * voiced
+        storing = (_TENSE_COMPLIANCE + (_LAX_COMPLIANCE - _TENSE_COMPLIANCE) * voiced) / TICK_S
+        # Each orifice acts as the conductance that it had a tick ago, which is stable at any size.
+        inlet = glottis_cm2 * speed / math.sqrt(abs(lungs - pressure) + 1)
+        outlet = (mouth_cm2[tick] + nose_cm2[tick]) * speed / math.sqrt(pressure + 1)
+        pressure = (storing * pressure + inlet * lungs) / (storing + inlet + outlet)
+
+        across_folds = max(lungs - pressure, 0.0) / _LUNG_PRESSURE
+        across_mouth = pressure / _LUNG_PRESSURE
+        drive = max(across_folds - _PHONATION_THRESHOLD * loudness[tick], 0.0)
+        breath[0, tick] = pressure
+        breath[1, tick] = voiced * voiced * (3 - 2 * voiced) * drive / (1 - _PHONATION_THRESHOLD)
+        breath[2, tick] = across_folds * (_BREATHINESS + (1 - _BREATHINESS) * (1 - voiced))
+        # Stevens (1971): turbulence grows as pressure ** 1.5 and as the root of the area.
+        opening = max(mouth_cm2[tick] - 2e-4, 0.0) / _FRICATIVE_CM2
+        breath[3, tick] = across_mouth * math.sqrt(across_mouth * opening)
+    return breath

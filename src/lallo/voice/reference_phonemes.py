@@ -1,0 +1,50 @@
+"""A table of phonemes for testing the instrument. The learner must find its own."""
+
+import numpy as np
+
+from lallo.errors import LalloError
+from lallo.ipa import normalise
+from lallo.voice.syllables import Gesture, Kind
+
+# Maeda's French vowels, and a few more placed between them.
+_VOWELS = {
+    "i": (0.5, -2.0, 1.0, -2.0, 1.0, -1.0),
+    "e": (0.0, -1.0, 1.0, -2.0, 1.0, -1.0),
+    "ɛ": (-1.0, 0.0, 1.0, -2.0, 1.0, -0.5),
+    "a": (-1.5, 1.5, 0.0, -0.5, 0.8, -0.5),
+    "ɑ": (-1.5, 2.0, 0.0, -0.5, 0.5, -0.5),
+    "ɔ": (-0.4, 3.0, 1.5, 0.0, -0.3, 0.0),
+    "o": (-0.7, 3.0, 1.5, 0.0, -0.6, 0.0),
+    "u": (0.5, 2.0, 1.5, -2.0, -0.8, 1.5),
+    "y": (0.5, -1.0, 1.0, -2.0, -0.5, 1.0),
+    "ø": (0.0, -0.2, 1.0, -1.5, -0.25, 0.5),
+    "œ": (-1.0, -0.5, 0.5, -2.0, 0.2, -0.5),
+    "ə": (0.0, 0.7, 0.0, 0.0, 0.0, 0.0),
+}
+_LIPS = (0.5, 0.0, 0.0, 0.0, -1.5, 0.0)
+_ALVEOLAR = (0.8, -0.5, -1.0, 1.5, 0.3, -0.5)
+_VELAR = (0.5, 0.0, 3.0, -0.5, 0.3, 0.0)
+_CONSONANTS: dict[str, tuple[tuple[float, ...], Kind, bool]] = {
+    "b": (_LIPS, "stop", True),
+    "d": (_ALVEOLAR, "stop", True),
+    "g": (_VELAR, "stop", True),
+    "p": (_LIPS, "stop", False),
+    "t": (_ALVEOLAR, "stop", False),
+    "k": (_VELAR, "stop", False),
+    "m": (_LIPS, "nasal", True),
+    "n": (_ALVEOLAR, "nasal", True),
+    "s": (_ALVEOLAR, "fricative", False),
+}
+
+PHONEMES = {name: Gesture(np.array(position)) for name, position in _VOWELS.items()} | {
+    name: Gesture(np.array(position), kind, voiced)
+    for name, (position, kind, voiced) in _CONSONANTS.items()
+}
+
+
+def gestures(text: str) -> list[list[Gesture]]:
+    words = normalise(text).split()
+    unknown = sorted(set("".join(words)) - PHONEMES.keys())
+    if unknown:
+        raise LalloError(f"cannot say {' '.join(unknown)}. Use IPA from: {' '.join(PHONEMES)}.")
+    return [[PHONEMES[letter] for letter in word] for word in words]
