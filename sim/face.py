@@ -23,7 +23,7 @@ class Face:
         self._lip = self._skin * [0.88, 0.62, 0.68] * rng.uniform(0.93, 1.05)
         self._hair = _HAIR[rng.integers(1 if tone > 1.5 else len(_HAIR))]
         self._mouth_y = rng.uniform(0.29, 0.33)
-        self._mouth_half_width = rng.uniform(0.15, 0.18)
+        self._mouth_half_width = rng.uniform(0.135, 0.165)
         self._lip_thickness = rng.uniform(0.034, 0.05)
         self._widest_gap = rng.uniform(0.11, 0.14)
         self._face_px = size[1] * rng.uniform(0.4, 0.47)

@@ -47,7 +47,7 @@ def view_of(clip: Clip, view: str, rng: np.random.Generator) -> Iterator[tuple[f
             yield time_s, rgb
             continue
         sway = np.sin(2 * math.pi * np.array([0.5, 0.3, 0.4, 0.25]) * time_s + phases)
-        image = framed(clip, rgb, (320, 240), 60, sway * ("swaying" in view))
+        image, _ = framed(clip, rgb, (320, 240), 60, sway * ("swaying" in view))
         gain, noise = (0.5, 5) if "dim" in view else (1, 3)
         noisy = gain * image + noise * rng.standard_normal(image.shape, np.float32)
         yield time_s, np.clip(noisy + 0.5, 0, 255).astype(np.uint8)
@@ -55,17 +55,19 @@ def view_of(clip: Clip, view: str, rng: np.random.Generator) -> Iterator[tuple[f
 
 def framed(
     clip: Clip, rgb: Array, size: tuple[int, int], face_px: float, sway: Array | None = None
-) -> Array:
-    """As another camera would see the frame. `sway` is x, y, roll and scale, each from -1 to 1."""
+) -> tuple[Array, Array]:
+    """The frame as another camera would see it, and the 2x3 map from its pixels to the new ones.
+
+    `sway` is x, y, roll and scale, each from -1 to 1.
+    """
     x, y, roll, zoom = (0, 0, 0, 0) if sway is None else sway
-    first = clip.reference[0]
-    centre = np.array(
-        [first["face_x"] + first["face_w"] / 2, first["face_y"] + first["face_h"] / 2]
-    )
-    scale = face_px / first["face_w"]
-    if scale < 1:  # average the pixels first, as a coarser sensor would
-        rgb = cv2.resize(rgb, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-        centre, scale = centre * scale, 1
-    move = cv2.getRotationMatrix2D(centre.tolist(), 8 * roll, scale * (1 + 0.15 * zoom))
+    box = clip.reference[0]
+    centre = np.array([box["face_x"] + box["face_w"] / 2, box["face_y"] + box["face_h"] / 2])
+    scale = face_px / box["face_w"]
+    shrink = min(scale, 1.0)  # average the pixels first, as a coarser sensor would
+    rgb = cv2.resize(rgb, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
+    centre *= shrink
+    move = cv2.getRotationMatrix2D(centre.tolist(), 8 * roll, scale / shrink * (1 + 0.15 * zoom))
     move[:, 2] += np.array(size) / 2 - centre + face_px * np.array([0.4 * x, 0.2 * y])
-    return cv2.warpAffine(rgb, move, size, borderMode=cv2.BORDER_REPLICATE)
+    image = cv2.warpAffine(rgb, move, size, borderMode=cv2.BORDER_REPLICATE)
+    return image, move * np.array([shrink, shrink, 1])

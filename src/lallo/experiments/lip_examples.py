@@ -16,7 +16,7 @@ from lallo.vision.head import Head
 from lallo.vision.pose import Pose, Window
 from lallo.vision.segmenter import WINDOW
 
-_SOURCE = Window(104, 104, 96)
+_SOURCE = Window(112, 112, 110)
 _GRID = np.mgrid[: WINDOW.rows, : WINDOW.columns].astype(np.float32)
 _X, _Y = _GRID[1] - WINDOW.middle.real, _GRID[0] - WINDOW.middle.imag
 
@@ -73,19 +73,26 @@ def varied(example: Example, rng: np.random.Generator) -> tuple[Array, Array]:
     turned = (_X - x0 + 1j * (_Y - y0)) * cmath.rect(1, -angle)
     # Shears and bends keep areas as they are, and turn a mouth into a smile or a sneer.
     x = (turned.real + rng.normal(0, 0.08) * turned.imag) / wide
-    y = (turned.imag + rng.normal(0, 0.005) * (np.minimum(x**2, 400) - 60)) / tall
+    y = (turned.imag + rng.normal(0, 0.005) * (np.minimum(x**2, 500) - 60)) / tall
+    width = example.width * WINDOW.pixels_per_face
+    inner, outer = np.array([example.inner_area, example.outer_area]) * WINDOW.pixels_per_face**2
+    # Read sentences never open the mouth as wide as a held [a]: stretch some between the lips.
+    half_gap = 0.75 * inner / width
+    stretch = rng.uniform(1, 2.2) if 1.8 < half_gap < 4 and rng.random() < 0.25 else 1
+    reach = half_gap * np.maximum(1 - (2 * x / width) ** 2, 0)
+    inner, outer = stretch * inner, outer + (stretch - 1) * inner
     step = _SOURCE.pixels_per_face / WINDOW.pixels_per_face
-    across, down = x * step * rng.choice([-1, 1]), y * step
+    across = step * x * rng.choice([-1, 1])
+    down = step * (y - (stretch - 1) * np.clip(y / stretch, -reach, reach))
     present = rng.random() > 0.08
     elsewhere = not present and rng.random() < 0.5
     if elsewhere:
-        far = cmath.rect(rng.uniform(40, 55), rng.uniform(0, 2 * math.pi))
+        far = cmath.rect(rng.uniform(42, 60), rng.uniform(0, 2 * math.pi))
         across, down = across + far.real, down + far.imag
     maps = [(offset + _SOURCE.middle.real).astype(np.float32) for offset in (across, down)]
     patch = cv2.remap(example.image, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
-    width = example.width * WINDOW.pixels_per_face
-    height = example.outer_area * WINDOW.pixels_per_face**2 / (math.pi / 4 * width)
+    height = outer / (math.pi / 4 * width)
     radius = np.hypot(2 * x / width, 2 * y / height).astype(np.float32)
     image = _another_person(patch.astype(np.float32) / 255, radius, y.astype(np.float32), rng)
     if not present and not elsewhere:
@@ -93,21 +100,20 @@ def varied(example: Example, rng: np.random.Generator) -> tuple[Array, Array]:
         colour = image.mean(axis=(0, 1)) * rng.uniform(0.5, 1.3) if rng.random() < 0.5 else None
         cover = (rng.random(3) if colour is None else colour) * (1 + 0.1 * _blotches(rng, 6, 3))
         image += np.clip(edge, 0, 1)[..., None] * (cover - image)
-    inner = example.inner_area * WINDOW.pixels_per_face**2 * wide * tall
-    truth = [x0, y0, width * wide, height * tall, angle, inner, present]
+    truth = [x0, y0, width * wide, height * tall, angle, inner * wide * tall, present]
     return _another_camera(image, rng), np.array(truth, np.float32)
 
 
 def _another_person(image: Array, radius: Array, y: Array, rng: np.random.Generator) -> Array:
     """`radius` is 1 on the outer edge of the lips."""
-    skin = np.clip((radius - 1) * 4, 0, 1)[..., None]
+    skin = np.clip((radius - rng.uniform(0.85, 1.3)) * 3, 0, 1)[..., None]
     if rng.random() < 0.35:  # a beard, a moustache or both
-        top = rng.uniform(-13, -8) if rng.random() < 0.8 else 4
+        top = rng.uniform(-15, -8) if rng.random() < 0.8 else 4
         bottom = 40 if top > 0 or rng.random() < 0.7 else rng.uniform(-2, 4)
         region = np.clip((y - top) / 3, 0, 1) * np.clip((bottom - y) / 3, 0, 1)
         hairs = 1 + 0.25 * _blotches(rng, 30, 14) + 0.2 * _blotches(rng, 6, 5)
         cover = np.clip(skin * region[..., None] * hairs * rng.uniform(0.3, 1), 0, 1)
-        hair = rng.uniform(0.1, 0.8) ** 2 * rng.uniform([1, 0.85, 0.7], [1.2, 0.95, 0.9])
+        hair = rng.uniform(0.1, 0.7) ** 2 * rng.uniform([1, 0.85, 0.7], [1.2, 0.95, 0.9])
         image = image + cover * (hair * hairs - image)
     if rng.random() < 0.3:  # darker skin and lips around teeth that stay white
         grey, redness = image[..., 1], image[..., 0] / (image[..., 1] + 0.02)
@@ -116,6 +122,14 @@ def _another_person(image: Array, radius: Array, y: Array, rng: np.random.Genera
             pale * np.clip((0.75 - radius) * 5, 0, 1) * np.clip(3 * grey / grey.mean() - 1.5, 0, 1)
         )
         image = image * (1 - rng.uniform(0.2, 0.65) * (1 - teeth[..., None]))
+    if rng.random() < 0.35:  # lips with the hue of the skin, often the upper one alone
+        upper = np.clip(0.5 - y / 2, 0, 1) if rng.random() < 0.6 else 1
+        cover = (np.clip((1.3 - radius) * 3, 0, 1) * upper * rng.uniform(0.5, 1))[..., None]
+        hue = image.mean(axis=(0, 1)) / image.mean()
+        image = image + cover * (image.mean(axis=2, keepdims=True) * hue - image)
+    if rng.random() < 0.3:  # lips that are lighter or darker towards their wet edge
+        ring = np.exp(-(((radius - 0.7) * 4) ** 2)) * (y * rng.choice([-1, 1]) > 0)
+        image = image * np.exp(rng.normal(0, 0.2) * ring)[..., None]
     if rng.random() < 0.5:  # paler, darker or painted lips
         tint = np.exp(rng.normal(0, 0.12) + rng.normal(0, 0.1) * np.array([0.5, -1, -0.7]))
         image = image * (1 + np.clip((1.1 - radius) * 4, 0, 1)[..., None] * (tint - 1))
@@ -127,13 +141,13 @@ def _another_camera(image: Array, rng: np.random.Generator) -> Array:
     image = grey + (image - grey) * rng.uniform(0.45, 1.4)
     image *= np.exp(rng.uniform(0, 0.25) * _blotches(rng, 3, 3))
     image = np.maximum(image, 1e-3) ** np.float32(math.exp(rng.normal(0, 0.25)))
-    brightness = rng.uniform(30, 190) / image.mean()
+    brightness = 20 * 9 ** rng.random() ** 0.7 / image.mean()
     image *= (brightness * np.exp(rng.normal(0, 0.1, 3))).astype(np.float32)
     size = image.shape[1::-1]
-    shrink = min(1.0, rng.uniform(0.5, 1.4))
+    shrink = min(1.0, rng.uniform(0.5, 1.3))
     image = cv2.GaussianBlur(image, (3, 3), rng.uniform(0.2, 0.8))
     image = cv2.resize(image, None, fx=shrink, fy=shrink)
-    image += 5 * rng.random() ** 2 * rng.standard_normal(image.shape, np.float32)
+    image += 5.5 * rng.random() ** 1.5 * rng.standard_normal(image.shape, np.float32)
     return np.asarray(np.clip(cv2.resize(image, size), 0, 255), np.uint8)
 
 

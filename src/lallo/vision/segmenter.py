@@ -17,8 +17,8 @@ from safetensors.numpy import load
 from lallo.arrays import Array
 from lallo.vision.pose import Window
 
-WINDOW = Window(48, 40, 72)
-MASKS = Window(24, 20, 36)
+WINDOW = Window(48, 40, 88)
+MASKS = Window(24, 20, 44)
 """The same view as `WINDOW`, at the resolution of the result."""
 
 LAYERS = ((12, 2, 1), (24, 2, 1), (24, 1, 1), (24, 1, 2), (24, 1, 1))

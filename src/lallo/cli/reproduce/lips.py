@@ -1,0 +1,32 @@
+"""lallo reproduce lips"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lallo.records.datasets import data_folder
+from lallo.records.tables import write_table
+
+
+def main(
+    faces: Annotated[
+        Path | None, typer.Option(help="The folder of clips. Default: faces/ in LALLO_DATA.")
+    ] = None,
+    cross_validate: Annotated[
+        Path | None,
+        typer.Option(
+            help="Test each speaker with a segmenter trained without them. The weights are kept "
+            "in this folder; training them takes a quarter of an hour."
+        ),
+    ] = None,
+    minutes: Annotated[int, typer.Option(min=0, max=120, help="Length of the long video.")] = 10,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+    out: Annotated[Path | None, typer.Option(help="The CSV file, instead of stdout.")] = None,
+) -> None:
+    """The lip tracker on real faces, against tracks that MediaPipe Face Mesh labelled."""
+    from lallo.experiments.face_clips import read_clips
+    from lallo.experiments.lip_report import HEADER, lip_results
+
+    clips = read_clips(faces or data_folder() / "faces")
+    write_table(out, HEADER, lip_results(clips, cross_validate, minutes, seed))

@@ -1,0 +1,78 @@
+"""The table of `lallo reproduce lips`."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from lallo.experiments.face_clips import VIEWS, Clip
+from lallo.experiments.lip_accuracy import ClipScore, LongRun, correlation, long_run, score_clips
+from lallo.experiments.lip_folds import SHIPPED_SPEAKERS, cross_validated
+from lallo.vision.tracker import LipTracker
+
+HEADER = ("method", "speakers", "view", "n", "measure", "value")
+Row = tuple[str, str, str, int, str, float]
+
+
+def lip_results(
+    clips: Sequence[Clip], folds_folder: Path | None, minutes: int, seed: int
+) -> Iterator[Row]:
+    """Speakers whom the segmenter was trained on are never pooled with unseen ones."""
+    segmenters = cross_validated(clips, folds_folder, seed) if folds_folder else {}
+
+    def tracker_for(speaker: str) -> LipTracker:
+        return LipTracker(segmenter=segmenters.get(speaker))
+
+    def standing(speaker: str) -> str:
+        return "trained on" if speaker in SHIPPED_SPEAKERS and not segmenters else "unseen"
+
+    scores = score_clips(clips, tracker_for, seed)
+    clip_counts = Counter(clip.speaker for clip in clips)
+    groups = {
+        f"all {kind}": [speaker for speaker in clip_counts if standing(speaker) == kind]
+        for kind in sorted(set(map(standing, clip_counts)))
+    }
+    groups |= {f"{s} ({standing(s)})": [s] for s, count in clip_counts.most_common() if count >= 4}
+    for name, speakers in groups.items():
+        for view in VIEWS:
+            chosen = [s for s in scores if s.view == view and s.clip.speaker in speakers]
+            for measure, value in _accuracy(chosen, in_full=len(speakers) > 1).items():
+                yield "default", name, view, len(chosen), measure, round(value, 3)
+
+    paper = score_clips(clips, lambda _: LipTracker("paper"), seed, VIEWS[:1])
+    for measure in ("opening r median", "frames found"):
+        yield "paper", "all", VIEWS[0], len(paper), measure, round(_accuracy(paper)[measure], 3)
+
+    if minutes:
+        speaker = clip_counts.most_common(1)[0][0]
+        own = [clip for clip in clips if clip.speaker == speaker]
+        run = long_run(own, tracker_for(speaker), minutes, seed)
+        name, view = f"{speaker} ({standing(speaker)})", f"{minutes} minutes, swaying"
+        for count, measure, value in _endurance(run):
+            yield "default", name, view, count, measure, round(value, 3)
+
+
+def _accuracy(scores: Sequence[ClipScore], in_full: bool = True) -> dict[str, float]:
+    openings = [score.opening_r for score in scores]
+    measures = {"opening r median": float(np.median(openings))}
+    if not in_full:
+        return measures
+    ours = np.concatenate([score.track.opening for score in scores])
+    reference = np.concatenate([score.clip.reference["inner_over_face"] for score in scores])
+    return measures | {
+        "opening r 10th percentile": float(np.percentile(openings, 10)),
+        "opening r pooled": correlation(ours, reference),
+        "width r median": float(np.median([score.width_r for score in scores])),
+        "frames found": float(np.concatenate([score.track.found for score in scores]).mean()),
+    }
+
+
+def _endurance(run: LongRun) -> Iterator[tuple[int, str, float]]:
+    for name, minute in (("first", 0), ("last", -1)):
+        yield 1, f"opening r median in the {name} minute", run.minute_r[minute]
+        yield 1, f"mouth offset in the {name} minute (face widths)", run.minute_offset[minute]
+    covers = len(run.recoveries_s)
+    yield covers, "frames found while covered", run.found_while_covered
+    yield covers, "median recovery (s)", float(np.median(run.recoveries_s))
+    yield covers, "slowest recovery (s)", max(run.recoveries_s)
