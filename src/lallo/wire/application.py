@@ -3,7 +3,7 @@
 import importlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import ValidationError
 
@@ -15,7 +15,7 @@ from lallo.wire.node import Node, Settings
 
 PREFIX = "/lallo"
 CARRIER = "fast_tcp"
-"""TCP without YARP's acknowledgement of each message, so that a link's delay costs no throughput."""
+"""TCP without an acknowledgement of each message, so that delay costs no throughput."""
 
 SENSES = (MicrophoneSound, EyeImage)
 ACTIONS = (SpeakerSound, LedCode)
@@ -39,7 +39,10 @@ class Module:
     @property
     def node_type(self) -> type[Node[Any]]:
         path, _, name = self.node.partition(":")
-        found: type[Node[Any]] = getattr(importlib.import_module(path), name)
+        try:
+            found: type[Node[Any]] = getattr(importlib.import_module(path), name)
+        except (ImportError, AttributeError, ValueError) as error:
+            raise LalloError(f"cannot load {self.node}: {error}. Check its name.") from error
         return found
 
     def settings(self) -> Settings:
@@ -69,13 +72,15 @@ class BodyPorts:
     eye_carrier: str = CARRIER
     """A Bayer camera needs tcp+recv.bayer+method.nearest."""
 
+    PARTS: ClassVar[dict[type, str]] = {
+        MicrophoneSound: "microphone",
+        SpeakerSound: "speaker",
+        EyeImage: "eye",
+        LedCode: "face",
+    }
+
     def of(self, kind: type) -> str:
-        return {
-            MicrophoneSound: self.microphone,
-            SpeakerSound: self.speaker,
-            EyeImage: self.eye,
-            LedCode: self.face,
-        }[kind]
+        return str(getattr(self, self.PARTS[kind]))
 
     def carrier(self, kind: type) -> str:
         return self.eye_carrier if kind is EyeImage else CARRIER

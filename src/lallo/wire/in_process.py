@@ -168,7 +168,6 @@ class _WallClock:
             for name in nodes
         }
         self._threads: list[threading.Thread] = []
-        self._failures: list[Exception] = []
 
     @property
     def now_s(self) -> float:
@@ -180,14 +179,15 @@ class _WallClock:
     def run(self, until: Callable[[], bool], end_s: float) -> bool:
         if not self._threads:
             self._threads = [
-                threading.Thread(target=self._serve, args=[runner], name=name, daemon=True)
+                threading.Thread(target=runner.serve, name=name, daemon=True)
                 for name, runner in self._runners.items()
             ]
             for thread in self._threads:
                 thread.start()
         while not until():
-            if self._failures:
-                raise self._failures[0]
+            for runner in self._runners.values():
+                if runner.failure is not None:
+                    raise runner.failure
             if self.now_s >= end_s:
                 return False
             time.sleep(POLL_S)
@@ -201,9 +201,3 @@ class _WallClock:
             runner.stop()
         for thread in self._threads:
             thread.join()
-
-    def _serve(self, runner: Runner) -> None:
-        try:
-            runner.serve()
-        except Exception as error:
-            self._failures.append(error)

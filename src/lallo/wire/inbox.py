@@ -10,7 +10,7 @@ MAX_QUEUED = 4096
 
 
 class Inbox:
-    """Keeps every queued message in order, and only the latest of each other topic."""
+    """Keeps every message in order, but only the latest of a topic whose delivery is "newest"."""
 
     def __init__(self) -> None:
         self.overflowed = 0
@@ -21,7 +21,7 @@ class Inbox:
     def put(self, item: object) -> None:
         topic = TOPICS.get(type(item))
         with self._changed:
-            if topic is not None and topic.delivery != "queued":
+            if topic is not None and topic.delivery == "newest":
                 self._items = deque(old for old in self._items if type(old) is not type(item))
             if len(self._items) >= MAX_QUEUED:
                 self._items.popleft()

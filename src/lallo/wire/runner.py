@@ -44,6 +44,9 @@ class Runner:
         self.name = name
         self.inbox = Inbox()
         self.stopping = threading.Event()
+        self.failure: Exception | None = None
+        self.warning = ""
+        """What the transport adds to the status."""
         self._build, self._send = build, send
         self._node: Node[Any] | None = None
         self._started_s = time.time()
@@ -52,8 +55,8 @@ class Runner:
         self._last_fault = ""
         self._logged_s = -REPEAT_LOG_S
 
-    def serve(self, until: Callable[[], bool] = lambda: False) -> None:
-        """Build and start the node, then feed it until `stop`. A failure to start is fatal."""
+    def serve(self) -> None:
+        """Build and start the node, then feed it until `stop` or a `failure` to start."""
         pulse = threading.Thread(target=self._pulse, name=f"{self.name} heartbeat", daemon=True)
         pulse.start()
         try:
@@ -62,9 +65,11 @@ class Runner:
                 self._emit(node, node.start(time.time()))
                 self._node, self._status = node, node.status()
                 self._send(self._heartbeat())
-                self._feed(node, until)
+                self._feed(node)
             finally:
                 node.close()
+        except Exception as error:
+            self.failure = error
         finally:
             self.stop()
             pulse.join()
@@ -99,13 +104,14 @@ class Runner:
             "overflowed": self.inbox.overflowed,
         }
         faults = ", ".join(f"{count} {what}" for what, count in counts.items() if count)
-        last = f"; last: {self._last_fault}" if self._last_fault else ""
-        return f"{self._status} ({faults}{last})" if faults else self._status
+        last = self._last_fault and f"last: {self._last_fault}"
+        notes = "; ".join(filter(None, [self.warning, faults, last]))
+        return f"{self._status} ({notes})" if notes else self._status
 
-    def _feed(self, node: Node[Any], until: Callable[[], bool]) -> None:
+    def _feed(self, node: Node[Any]) -> None:
         due_s = time.monotonic()
-        while not self.stopping.is_set() and not until():
-            wait_s = HEARTBEAT_S if node.tick_s is None else max(0.0, due_s - time.monotonic())
+        while not self.stopping.is_set():
+            wait_s = None if node.tick_s is None else max(0.0, due_s - time.monotonic())
             item = self.inbox.take(wait_s)
             if isinstance(item, _Command):
                 self._obey(node, item)

@@ -1,0 +1,123 @@
+"""A YARP network that no other machine can reach.
+
+YARP listens on every interface and has no authentication, so a name server of our own runs only
+where loopback is the one interface. Run as a script, this file tries whether that can be arranged.
+"""
+
+import ctypes
+import fcntl
+import importlib.util
+import os
+import socket
+import struct
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Self
+
+from lallo.errors import LalloError
+from lallo.wire.children import Process, program, spawn, stop
+
+_NEW_USER, _NEW_NETWORK = 0x10000000, 0x40000000
+_GET_FLAGS, _SET_FLAGS, _UP = 0x8913, 0x8914, 1
+_REQUEST = struct.Struct("16sh22x")
+
+SERVER_TIMEOUT_S = 60.0
+
+
+def private_yarp_obstacle() -> str:
+    """Why this machine cannot run a private YARP network, or "" if it can."""
+    if importlib.util.find_spec("_yarp") is None:
+        return "YARP is not installed"
+    if sys.platform != "linux":
+        return "only Linux can keep YARP off the network"
+    try:
+        program("yarpserver")
+    except LalloError:
+        return "yarpserver is not installed"
+    trial = subprocess.run([sys.executable, "-m", __name__], capture_output=True, check=False)
+    return "" if trial.returncode == 0 else "this system allows no private network namespace"
+
+
+def enter_private_network() -> None:
+    """Leave the machine's network for good. Sockets that are already open go on working.
+
+    Call it before starting any thread: without root, the kernel refuses a process that has several.
+    """
+    unshare = ctypes.CDLL(None, use_errno=True).unshare
+    user, group = os.geteuid(), os.getegid()
+    if unshare(_NEW_NETWORK) != 0:
+        if unshare(_NEW_USER | _NEW_NETWORK) != 0:
+            reason = os.strerror(ctypes.get_errno())
+            if not any(_flags(name) & _UP for _, name in socket.if_nameindex() if name != "lo"):
+                return
+            raise LalloError(
+                f"could not enter a private network namespace ({reason}). "
+                "Allow unprivileged user namespaces, or run without YARP."
+            )
+        Path("/proc/self/setgroups").write_text("deny")
+        Path("/proc/self/uid_map").write_text(f"{user} {user} 1")
+        Path("/proc/self/gid_map").write_text(f"{group} {group} 1")
+    with socket.socket() as control:
+        fcntl.ioctl(control, _SET_FLAGS, _REQUEST.pack(b"lo", _flags("lo") | _UP))
+
+
+def _flags(interface: str) -> int:
+    with socket.socket() as control:
+        answer = fcntl.ioctl(control, _GET_FLAGS, _REQUEST.pack(interface.encode(), 0))
+    return int(_REQUEST.unpack(answer)[1])
+
+
+class PrivateYarp:
+    """A name server in a private network, which this process and its children then use.
+
+    YARP reads its address once, so a process can do this once, before it first uses YARP.
+    """
+
+    def __init__(self, address: str = "127.0.0.1") -> None:
+        self._address = address
+        self._servers: list[Process] = []
+
+    def __enter__(self) -> Self:
+        enter_private_network()
+        self._folder = tempfile.TemporaryDirectory(prefix="lallo-yarp-")
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self._number = probe.getsockname()[1]
+        Path(self._folder.name, "_lallo.conf").write_text(f"{self._address} {self._number} yarp\n")
+        os.environ.update(
+            YARP_NAMESPACE="/lallo",
+            YARP_IP=self._address,
+            YARP_CONFIG_HOME=self._folder.name,
+            YARP_CONFIG_DIRS=self._folder.name,
+            YARP_DATA_HOME=self._folder.name,
+        )
+        self.start_server()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop_server()
+        self._folder.cleanup()
+
+    def start_server(self) -> None:
+        """Start the name server unless it is running."""
+        if self._servers and self._servers[0].poll() is None:
+            return
+        # Without --read the server may advertise another address than the one that it is given.
+        options = ["--ip", self._address, "--socket", str(self._number), "--read"]
+        self._servers = [spawn([program("yarpserver"), *options], quiet=True)]
+        deadline_s = time.monotonic() + SERVER_TIMEOUT_S
+        while self._servers[0].poll() is None and time.monotonic() < deadline_s:
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", self._number)) == 0:
+                    return
+            time.sleep(0.02)
+        raise LalloError("yarpserver did not start. Run it by hand to see why.")
+
+    def stop_server(self) -> None:
+        stop(self._servers, grace_s=0.0)  # it keeps nothing, and takes a second to end politely
+
+
+if __name__ == "__main__":
+    enter_private_network()

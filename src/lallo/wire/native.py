@@ -1,0 +1,62 @@
+"""Reads YARP's own Sound and Image from their bytes.
+
+YARP's readers trust the sizes in a header, and take a Sound from the socket one sample at a time.
+"""
+
+from typing import TypeVar
+
+import numpy as np
+
+from lallo.msgs.body import Image, Sound
+from lallo.wire.bottles import MalformedError, Vocab, items, parse
+
+S = TypeVar("S", bound=Sound)
+P = TypeVar("P", bound=Image)
+
+RATES_HZ = range(4_000, 384_001)
+CHANNELS = range(1, 65)
+
+_PLANES = {
+    Vocab("rgb"): (3, slice(3)),
+    Vocab("rgba"): (4, slice(3)),
+    Vocab("bgr"): (3, slice(2, None, -1)),
+    Vocab("bgra"): (4, slice(2, None, -1)),
+    Vocab("mono"): (1, slice(1)),
+}
+"""For each pixel code, the bytes in a pixel and where red, green and blue are."""
+
+
+def read_sound(kind: type[S], data: memoryview, time_s: float, sequence: int) -> S:
+    """The layout of YARP 3.10 to 3.12: frames channels 2 rate (planar samples)."""
+    match items(parse(data)):
+        case [int(frames), int(channels), 2, int(rate_hz), np.ndarray() as samples] if (
+            samples.dtype == np.int16 and len(samples) == frames * channels
+        ):
+            if rate_hz not in RATES_HZ or channels not in CHANNELS:
+                raise MalformedError(f"a Sound cannot have {channels} channels at {rate_hz} Hz")
+            return kind(time_s, rate_hz, samples.reshape(channels, frames).copy(), sequence)
+    raise MalformedError("expected a 16-bit Sound from YARP 3.10 to 3.12")
+
+
+def read_image(kind: type[P], data: memoryview, time_s: float) -> P:
+    """[mat] [code] (depth bytes quantum width height) {padded rows}. A grey image stays grey."""
+    match items(parse(data)):
+        case [Vocab("mat"), Vocab() as code, np.ndarray() as sizes, memoryview() as pixels] if (
+            len(sizes) == 5 and sizes.dtype.kind == "i"
+        ):
+            # A raw Bayer mosaic is named after its pattern, and reads as grey.
+            bayer = code.word in ("grbg", "bggr", "gbrg", "rggb")
+            depth, planes = _PLANES.get(Vocab("mono") if bayer else code, (0, slice(0)))
+            width, height = sizes[3:].tolist()
+            if not depth:
+                raise MalformedError(f"an image has pixels of type [{code.word}], not [rgb]")
+            if (
+                min(width, height) < 1
+                or len(pixels) % height
+                or len(pixels) < width * height * depth
+            ):
+                raise MalformedError(f"an image's pixels do not fill {width}x{height}")
+            rows = np.frombuffer(pixels, np.uint8).reshape(height, -1)[:, : width * depth]
+            rgb = rows.reshape(height, width, depth)[..., planes]
+            return kind(time_s, np.ascontiguousarray(rgb if depth > 1 else rgb.repeat(3, axis=2)))
+    raise MalformedError("expected an image")

@@ -1,0 +1,146 @@
+"""One node as a YARP module: its ports, its rpc commands and its life."""
+
+import signal
+import threading
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from posixpath import basename
+from typing import Any, Self, TypeVar
+
+from lallo.errors import LalloError
+from lallo.wire import network
+from lallo.wire.application import BodyPorts, outputs_of, port_name
+from lallo.wire.bottles import LIST, MalformedError, Vocab, head, items, parse, vocab
+from lallo.wire.codec import Parts, form_of
+from lallo.wire.links import Links
+from lallo.wire.node import Node
+from lallo.wire.ports import Input, Output, Port, Rpc
+from lallo.wire.runner import Runner
+
+P = TypeVar("P", bound=Port)
+
+MEND_S = 1.0
+GRACE_S = 5.0
+"""How long a node that is told to stop may take to finish what it is doing."""
+MAX_COMMAND_BYTES = 4096
+
+COMMANDS = {
+    "help": "List the commands.",
+    "status": "Say what the module is doing, and count its faults.",
+    "quit": "Close the ports and exit.",
+}
+
+
+class YarpModule:
+    """Entering opens and links the ports, then builds and runs the node on a thread of its own."""
+
+    def __init__(
+        self, node_type: type[Node[Any]], build: Callable[[], Node[Any]], name: str, body: BodyPorts
+    ) -> None:
+        self.runner = Runner(basename(name), build, self.send)
+        self._node_type, self._name, self._body = node_type, name, body
+        self._outputs: dict[type, Output] = {}
+        self._cleanup = ExitStack()
+
+    def __enter__(self) -> Self:
+        network.join()
+        if network.is_alive(f"{self._name}/rpc"):
+            raise LalloError(f"{self._name} is already running. Stop it, or give another --name.")
+        try:
+            links = self._open()
+            links.make()
+        except BaseException:
+            self._cleanup.close()
+            raise
+        for work in (self.runner.serve, lambda: self._maintain(links)):
+            thread = threading.Thread(target=work, daemon=True)
+            thread.start()
+            self._cleanup.callback(thread.join, GRACE_S)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.runner.stop()
+        self._cleanup.close()
+
+    def send(self, message: object) -> None:
+        self._outputs[type(message)].send(message)
+
+    def wait(self, timeout_s: float | None = None) -> bool:
+        """Whether the module has been told to stop. Raises what kept its node from starting."""
+        stopped = self.runner.stopping.wait(timeout_s)
+        if self.runner.failure is not None:
+            raise self.runner.failure
+        return stopped
+
+    def _open(self) -> Links:
+        node_type, name, refuse = self._node_type, self._name, self.runner.refuse
+        inputs = []
+        for kind in node_type.inputs:
+            own = port_name(node_type, name, kind, "i", self._body)
+            inputs.append(self._keep(Input(own, kind, self.runner.inbox.put, refuse)))
+        for kind in outputs_of(node_type):
+            own = port_name(node_type, name, kind, "o", self._body)
+            self._outputs[kind] = self._keep(Output(own, kind, refuse))
+        rpc = self._keep(Rpc(f"{name}/rpc", self._answer, refuse))
+        return Links(name, rpc, inputs, list(self._outputs.values()), self._body)
+
+    def _keep(self, port: P) -> P:
+        self._cleanup.callback(port.close)
+        return port
+
+    def _maintain(self, links: Links) -> None:
+        while True:
+            absent = links.absent()
+            self.runner.warning = f"no link to {' or '.join(absent)}" if absent else ""
+            if self.runner.stopping.wait(MEND_S):
+                return
+            links.mend()
+            for output in self._outputs.values():
+                if output.latched:
+                    output.greet()
+
+    def _answer(self, data: memoryview) -> bytes:
+        try:
+            match words := _words(data):
+                case ["help"]:
+                    commands = COMMANDS | self._node_type.commands
+                    return _reply("many", *(f"{word}: {text}" for word, text in commands.items()))
+                case ["status"]:
+                    return _reply("ok", self.runner.status())
+                case ["quit"]:
+                    self.runner.stop()
+                case _:
+                    self.runner.command(words)
+        except (LalloError, MalformedError) as error:
+            return _reply("fail", str(error))
+        return _reply("ok")
+
+
+def serve(
+    node_type: type[Node[Any]], build: Callable[[], Node[Any]], name: str, body: BodyPorts
+) -> None:
+    """Be this module until SIGTERM, SIGINT or `quit`."""
+    module = YarpModule(node_type, build, name, body)
+    for number in (signal.SIGTERM, signal.SIGINT):
+        # From a new thread, since the signal may arrive while this one holds the lock.
+        signal.signal(number, lambda *_: threading.Thread(target=module.runner.stop).start())
+    with module:
+        module.wait()
+        time.sleep(0.05)  # lets the reply to `quit` leave
+
+
+def _words(data: memoryview) -> list[str]:
+    if len(data) > MAX_COMMAND_BYTES:
+        raise MalformedError(f"a command is at most {MAX_COMMAND_BYTES} bytes")
+    words = items(parse(data))
+    if not all(isinstance(word, str | int | float | Vocab) for word in words):
+        raise MalformedError("a command holds only words and numbers")
+    return [word.word if isinstance(word, Vocab) else str(word) for word in words]
+
+
+def _reply(verdict: str, *lines: str) -> bytes:
+    parts: Parts = [head(LIST, 1 + len(lines)), vocab(verdict)]
+    for line in lines:
+        form_of(str).write(line, parts)
+    return b"".join(parts)
