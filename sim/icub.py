@@ -1,0 +1,168 @@
+"""The simulated iCub: its speaker, microphones, eye and LED face, in a room with a caregiver."""
+
+import math
+from collections import deque
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from pydantic import Field
+
+from lallo.arrays import RATE_HZ
+from lallo.msgs.body import EyeImage, LedCode, MicrophoneSound, SpeakerSound
+from lallo.msgs.game import Cue, Reward
+from lallo.sim.acts import HABITS, Act, Habit, append_act
+from lallo.sim.led_face import Board, Mouth, mouth_for
+from lallo.sim.room import Acoustics, Room
+from lallo.wire.node import Messages, Node, Settings
+
+if TYPE_CHECKING:
+    from lallo.sim.caregiver import Voicing
+    from lallo.sim.visitors import Visit
+
+_HISTORY = 100_000
+
+
+class IcubSimSettings(Settings):
+    seed: int = Field(
+        default=0, ge=0, description="Chooses the people, their behaviour and the room."
+    )
+    rate_hz: int = Field(
+        default=RATE_HZ, ge=8000, le=96_000, description="The microphones' sample rate."
+    )
+    channels: int = Field(default=2, ge=1, le=8, description="The number of microphones.")
+    block_s: float = Field(
+        default=0.02, ge=0.01, le=1, description="The length of a microphone block."
+    )
+    image_width: int = Field(
+        default=320, ge=160, le=1920, description="The eye's image, in pixels."
+    )
+    image_height: int = Field(
+        default=240, ge=120, le=1080, description="The eye's image, in pixels."
+    )
+    fps: float = Field(
+        default=15.0, ge=0, le=60, description="The eye's frame rate. 0 turns it off."
+    )
+    board: Board = Field(default="classic", description="Which face board decodes the LED codes.")
+    room: Acoustics = Field(default=Acoustics(), description="Delay, echo and fan.")
+    awkward: float = Field(
+        default=0.0, ge=0, le=1, description="The share of turns with a bad habit."
+    )
+    habits: tuple[Habit, ...] = Field(default=HABITS, description="The bad habits to draw from.")
+    manifests: tuple[Path, ...] = Field(
+        default=(), description="Recorded vowels, as the caregivers' voices."
+    )
+    labels: tuple[str, ...] = Field(
+        default=(), description="The recorded vowels to use, if not all."
+    )
+    truth_logs: tuple[Path, ...] = Field(
+        default=(), description="JSON Lines files for the caregivers' acts."
+    )
+
+
+class IcubSim(Node[IcubSimSettings]):
+    """A simulated iCub in a room with a caregiver, behind the real robot's ports."""
+
+    name = "icub_sim"
+    inputs = (SpeakerSound, LedCode, Cue)
+    outputs = (MicrophoneSound, EyeImage, Reward)
+    settings_type = IcubSimSettings
+    tick_s = 0.01
+
+    def __init__(self, settings: IcubSimSettings) -> None:
+        super().__init__(settings)
+        self.truth: list[Act] = []
+        self.played_s: deque[tuple[float, float]] = deque(maxlen=_HISTORY)
+        """When each stretch of the robot's voice reached the microphones, without its echo."""
+        self.mouths: deque[tuple[float, Mouth]] = deque([(-math.inf, "closed")], maxlen=_HISTORY)
+        self._room = Room(settings.room, np.random.default_rng(settings.seed), settings.rate_hz)
+        self._block = round(settings.block_s * settings.rate_hz)
+        self._epoch_s: float | None = None
+        self._speaker_free_s = self._next_image_s = -math.inf
+        self._rewards: deque[tuple[float, Reward]] = deque()
+
+    def start(self, now_s: float) -> Messages:
+        from lallo.sim.visitors import Visitors  # Praat and OpenCV: slow to import
+
+        settings = self.settings
+        size = (settings.image_width, settings.image_height)
+        self._visitors = Visitors(
+            settings.seed,
+            settings.awkward,
+            settings.habits,
+            settings.manifests,
+            settings.labels,
+            size,
+        )
+        self._visit: Visit = self._visitors.visit("")
+        return ()
+
+    def receive(self, message: object, now_s: float) -> Messages:
+        if isinstance(message, SpeakerSound):
+            self._play(message, now_s)
+        elif isinstance(message, LedCode):
+            mouth = mouth_for(message.code, self.settings.board)
+            if mouth and mouth != self.mouths[-1][1]:
+                self.mouths.append((now_s, mouth))
+        elif isinstance(message, Cue):
+            if message.participant != self._visit.participant:
+                self._visit = self._visitors.visit(message.participant)
+            self._carry_out(self._visit.caregiver.see(message, now_s), now_s)
+        return ()
+
+    def tick(self, now_s: float) -> Messages:
+        settings = self.settings
+        due_s = self._room_time_s(now_s) - self._block / settings.rate_hz + 1e-6
+        while self._room.recorded_s <= due_s:
+            pcm = np.rint(np.clip(self._room.record(self._block), -1, 1) * 32767).astype(np.int16)
+            end_s = now_s - self._room_time_s(now_s) + self._room.recorded_s
+            yield MicrophoneSound(end_s, settings.rate_hz, np.tile(pcm, (settings.channels, 1)))
+        while self._rewards and self._rewards[0][0] <= now_s:
+            yield self._rewards.popleft()[1]
+        if settings.fps and now_s >= self._next_image_s:
+            self._next_image_s = (
+                max(self._next_image_s, now_s - 0.5 / settings.fps) + 1 / settings.fps
+            )
+            yield EyeImage(now_s, self._visit.image(now_s))
+
+    def status(self) -> str:
+        replies = sum(act.kind == "reply" for act in self.truth)
+        return f"mouth {self.mouths[-1][1]}, {len(self.played_s)} sounds played, {replies} replies"
+
+    def _room_time_s(self, time_s: float) -> float:
+        """The room's clock starts when it is first read, after the slow start-up."""
+        if self._epoch_s is None:
+            self._epoch_s = time_s
+        return time_s - self._epoch_s
+
+    def _play(self, sound: SpeakerSound, now_s: float) -> None:
+        """Queue a block behind the others. A late one leaves a gap, as on the robot."""
+        if sound.rate_hz <= 0 or not sound.samples.size:
+            return
+        audio = (sound.samples.mean(axis=0) / 32768).astype(np.float32)
+        joined = now_s <= self._speaker_free_s + 1e-6
+        start_s = self._speaker_free_s if joined else now_s
+        self._speaker_free_s = start_s + len(audio) / sound.rate_hz
+        delay_s = self.settings.room.delay_s
+        since_s = self.played_s.pop()[0] if joined else start_s + delay_s
+        self.played_s.append((since_s, self._speaker_free_s + delay_s))
+        offset_s = self._room_time_s(now_s) - now_s
+        self._room.play("speaker", audio, start_s + offset_s, sound.rate_hz)
+        if sound.rate_hz != RATE_HZ:
+            import soxr
+
+            audio = soxr.resample(audio, sound.rate_hz, RATE_HZ)
+        self._carry_out(self._visit.caregiver.hear(audio, start_s + delay_s), now_s)
+
+    def _carry_out(self, decisions: Iterable["Voicing | Act | Reward"], now_s: float) -> None:
+        for decision in decisions:
+            if isinstance(decision, Act):
+                self.truth.append(decision)
+                for path in self.settings.truth_logs:
+                    append_act(path, decision)
+            elif isinstance(decision, Reward):
+                self._rewards.append((self.truth[-1].start_s, decision))
+            else:
+                at_s = self._room_time_s(now_s) + decision.start_s - now_s
+                self._room.play("caregiver", decision.spoken.audio, at_s)

@@ -1,0 +1,137 @@
+"""What a simulated person hears in the robot's audio. They know nothing else about the robot."""
+
+from collections import deque
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import parselmouth
+import soxr
+
+from lallo.arrays import RATE_HZ, Array
+from lallo.sim.people import VOWEL_FORMANTS_HZ, formant_scale_at
+
+STEP_S = 0.01
+TOLERANCE_BARK = 0.8
+"""A vowel this far from the nearest native one is only just acceptable."""
+
+_F2_WEIGHT = 0.7  # listeners notice a change in F1 sooner than one in F2
+_SHORTEST_FRAMES = 5
+_AUDIBLE_DB = 18
+_GLIDE_BARK = 1.0
+_WIDEST_FORMANT_HZ = 700
+
+
+@dataclass(frozen=True)
+class Heard:
+    phonemes: tuple[str, ...] = ()
+    """Empty if nothing was voiced. Vowels next to each other are a glide."""
+    distance_bark: float = np.inf
+    """From the worst vowel to the native vowel that it was taken for."""
+    duration_s: float = 0.0
+
+    @property
+    def acceptable(self) -> bool:
+        return self.distance_bark <= TOLERANCE_BARK
+
+    def passes_for(self, phonemes: Sequence[str]) -> bool:
+        return self.acceptable and self.phonemes == tuple(phonemes)
+
+
+class Listener:
+    """Listens to one talker, and gets used to the size of that voice from its usual pitch."""
+
+    def __init__(self, vowels_hz: Mapping[str, Sequence[float]] = VOWEL_FORMANTS_HZ) -> None:
+        self._names = tuple(vowels_hz)
+        self._native = vowel_space(np.array([hz[:2] for hz in vowels_hz.values()]))
+        self._pitches_hz: deque[float] = deque(maxlen=25)
+
+    def hear(self, audio: Array) -> Heard:
+        times_s, formants_hz = self._track(audio)
+        if len(times_s) < _SHORTEST_FRAMES:
+            return Heard()
+        vowels = [self.identify(hz) for hz in _targets_hz(formants_hz)]
+        names = [name for name, _ in vowels]
+        phonemes = [name for name, last in zip(names, ["", *names], strict=False) if name != last]
+        duration_s = float(times_s[-1] - times_s[0]) + 3 * STEP_S
+        return Heard(tuple(phonemes), max(distance for _, distance in vowels), duration_s)
+
+    def formants_hz(self, audio: Array) -> Array:
+        """A held vowel's F1 and F2 at the size of the average man, or NaN if it is not voiced."""
+        _, formants_hz = self._track(audio)
+        if len(formants_hz) < _SHORTEST_FRAMES:
+            return np.full(2, np.nan)
+        return np.asarray(np.median(formants_hz, axis=0))
+
+    def identify(self, formants_hz: Array) -> tuple[str, float]:
+        """The nearest native vowel, and its distance in Bark."""
+        distances = np.linalg.norm(self._native - vowel_space(formants_hz), axis=1)
+        return self._names[distances.argmin()], float(distances.min())
+
+    def unlike(self, vowel: str, by_bark: float) -> list[str]:
+        """The native vowels at least this far from `vowel`."""
+        distances = np.linalg.norm(self._native - self._native[self._names.index(vowel)], axis=1)
+        return [name for name, far in zip(self._names, distances >= by_bark, strict=True) if far]
+
+    def _track(self, audio: Array) -> tuple[Array, Array]:
+        """Praat's F1 and F2 in the voiced, audible frames."""
+        nothing = np.zeros(0), np.zeros((0, 2))
+        if len(audio) < 0.07 * RATE_HZ:
+            return nothing
+        pitch = parselmouth.Sound(audio, RATE_HZ).to_pitch_ac(STEP_S, 70, pitch_ceiling=600)
+        f0_hz, times_s = pitch.selected_array["frequency"], pitch.xs()
+        windows = np.rint(times_s * RATE_HZ).astype(int)[:, None] + np.arange(-240, 240)
+        power = (audio[windows] ** 2).mean(axis=1)
+        voiced = (f0_hz > 0) & (power > power.max() * 10 ** (-_AUDIBLE_DB / 10))
+        if voiced.sum() < _SHORTEST_FRAMES:
+            return nothing
+        self._pitches_hz.append(float(np.median(f0_hz[voiced])))
+        scale = formant_scale_at(float(np.median(self._pitches_hz)))
+        # Played slower by `scale`, any voice has a man's five formants below 5 kHz.
+        slowed = soxr.resample(audio, RATE_HZ / scale, 10_000)
+        formant = parselmouth.Sound(slowed, 10_000).to_formant_burg(STEP_S * scale, 5, 5000)
+        rows = [_lowest_two(formant, time_s * scale) for time_s in times_s[voiced]]
+        formants_hz = np.array(rows)
+        found = np.isfinite(formants_hz).all(axis=1)
+        return times_s[voiced][found], formants_hz[found]
+
+
+def vowel_space(formants_hz: Array) -> Array:
+    """F1 and F2 in Bark (Traunmüller 1990), weighted so that distances are perceptual."""
+    hz = formants_hz[..., :2]
+    return np.asarray((26.81 * hz / (1960 + hz) - 0.53) * [1, _F2_WEIGHT])
+
+
+def _lowest_two(formant: parselmouth.Formant, time_s: float) -> list[float]:
+    """Burg's method spends spare poles on the source's slope: those are too wide to be formants."""
+    time_s = formant.xs()[np.abs(formant.xs() - time_s).argmin()]
+    peaks_hz = [
+        formant.get_value_at_time(number, time_s)
+        for number in range(1, 5)
+        if formant.get_bandwidth_at_time(number, time_s) < _WIDEST_FORMANT_HZ
+    ]
+    return [*peaks_hz, np.nan, np.nan][:2]
+
+
+def _targets_hz(formants_hz: Array) -> list[Array]:
+    """One target for a held vowel; for a glide, its ends and the places where it turns."""
+    padded = np.pad(formants_hz, ((2, 2), (0, 0)), "reflect")
+    smooth = np.median(np.lib.stride_tricks.sliding_window_view(padded, 5, axis=0), axis=-1)
+    path = vowel_space(smooth)
+    inset = len(path) // 12
+    first, last = inset, len(path) - 1 - inset
+    corners = [first, *_turns(path, first, last), last]
+    if len(corners) == 2 and np.linalg.norm(path[first] - path[last]) < _GLIDE_BARK:
+        return [np.median(formants_hz, axis=0)]
+    return list(smooth[corners])
+
+
+def _turns(path: Array, first: int, last: int) -> list[int]:
+    """Douglas and Peucker's simplification of the path between two frames."""
+    chord, offsets = path[last] - path[first], path[first : last + 1] - path[first]
+    along = np.clip(offsets @ chord / max(chord @ chord, 1e-9), 0, 1)
+    away = np.linalg.norm(offsets - along[:, None] * chord, axis=1)
+    if away.max() < 1.3 * _GLIDE_BARK:
+        return []
+    turn = first + int(away.argmax())
+    return [*_turns(path, first, turn), turn, *_turns(path, turn, last)]
