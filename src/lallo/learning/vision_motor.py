@@ -68,7 +68,7 @@ class VisionMotorMap:
         return float(self.products[_ONE, _ONE])
 
     def learn(self, track: LipTrack, times_s: Array, positions: Array) -> "VisionMotorMap":
-        """One lesson: at these times, the caregiver was saying what the robot says by `positions`."""
+        """One lesson: at these times, the caregiver said what the robot says by `positions`."""
         seen = _usable(track)
         near = within_sight(seen.time_s, times_s)
         if not near.any():

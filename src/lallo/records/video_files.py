@@ -1,5 +1,6 @@
 """Reading and writing video files."""
 
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
@@ -31,6 +32,8 @@ def stream_video(path: Path) -> Iterator[tuple[float, Array]]:
     """
     if not path.is_file():
         raise LalloError(f"{path}: no such file. Check the path.")
+    if not path.stat().st_size:
+        raise LalloError(f"{path}: the file is empty. Copy or record it again.")
     try:
         # An open file, because FFmpeg would take a name with a colon for an address.
         with path.open("rb") as file, av.open(file, "r") as container:
@@ -52,18 +55,21 @@ def _pictures(container: av.container.InputContainer, path: Path) -> Iterator[tu
     if not container.streams.video:
         raise LalloError(f"{path}: it has no pictures. Give a video.")
     stream = container.streams.video[0]
-    _check_limits(path, stream.width, stream.height, (container.duration or 0) / av.time_base)
+    codec = stream.codec_context
+    if not codec:
+        raise LalloError(f"{path}: its video codec is unknown. Export it as H.264.")
+    _check_limits(path, codec.width, codec.height, (container.duration or 0) / av.time_base)
     period_s = 1 / float(stream.guessed_rate or 25)
     origin_s = _sound_start_s(container)
     time_s = None
     # One converter for the whole file: setting one up costs more than converting a picture.
     converter = av.video.reformatter.VideoReformatter()
-    for frame in container.decode(stream):
-        if frame.pts is None:
+    for shown_s, frame in _decoded(container, stream):
+        if shown_s is None:
             time_s = 0.0 if time_s is None else time_s + period_s
         else:
-            origin_s = frame.time if origin_s is None else origin_s
-            stamp_s = frame.time - origin_s
+            origin_s = shown_s if origin_s is None else origin_s
+            stamp_s = shown_s - origin_s
             time_s = stamp_s if time_s is None or stamp_s > time_s else time_s + period_s
         _check_limits(path, frame.width, frame.height, time_s)
         width = frame.width * float(stream.sample_aspect_ratio or 1)
@@ -73,6 +79,19 @@ def _pictures(container: av.container.InputContainer, path: Path) -> Iterator[tu
         yield time_s, np.ascontiguousarray(np.rot90(rgb, round(frame.rotation / 90)))
     if time_s is None:
         raise LalloError(f"{path}: no picture in it can be decoded. Export the video again.")
+
+
+def _decoded(
+    container: av.container.InputContainer, stream: av.VideoStream
+) -> Iterator[tuple[float | None, av.VideoFrame]]:
+    # AVI stores no presentation times, only the slots that pictures fill in the order shown.
+    is_avi = container.format.name == "avi"
+    slots_s: deque[float] = deque()
+    for packet in container.demux(stream):
+        if is_avi and packet.size and packet.dts is not None and packet.time_base:
+            slots_s.append(float(packet.dts * packet.time_base))
+        for frame in stream.decode(packet):
+            yield slots_s.popleft() if slots_s else frame.time, frame
 
 
 def _sound_start_s(container: av.container.InputContainer) -> float | None:
@@ -95,13 +114,14 @@ def writing_video(path: Path) -> Iterator[AddFrame]:
     tick = Fraction(1, 10_000)
     with replacing(path) as file, av.open(file, "w", format="mp4") as container:
         stream = container.add_stream("libx264", options={"preset": "veryfast", "crf": "20"})
-        stream.codec_context.time_base = tick
+        codec = stream.codec_context
+        codec.time_base = tick
         last_pts = -1
 
         def add(time_s: float, rgb: Array) -> None:
             nonlocal last_pts
             if last_pts < 0:  # the codec needs even sides
-                stream.height, stream.width = (side + side % 2 for side in rgb.shape[:2])
+                codec.height, codec.width = (side + side % 2 for side in rgb.shape[:2])
             frame = av.VideoFrame.from_ndarray(rgb, format="rgb24")
             last_pts = max(round(time_s / tick), last_pts + 1)
             frame.pts, frame.time_base = last_pts, tick

@@ -38,7 +38,7 @@ class LipTracker:
         self._mouth_at = USUAL_PLACE
         self._widths: deque[float] = deque(maxlen=150)
         self._now_s = self._looked_s = self._seen_s = self._scene_s = -math.inf
-        self._scene = np.zeros(0, np.uint8)
+        self._scene = np.zeros(0, np.uint8), Pose(0j, 1)
         self._looks = 0
 
     def push(self, rgb: Array, time_s: float) -> Lips:
@@ -56,14 +56,14 @@ class LipTracker:
         may_look = time_s - self._looked_s >= LOOK_EVERY_S and not (self._paper and self._head)
         if may_look and (match < GOOD_MATCH or mouth is None):
             self._looked_s = time_s
-            if found := self._look(rgb, anywhere=mouth is None):
+            if found := self._look(rgb, followed=match > 0, anywhere=mouth is None):
                 match, mouth = 1.0, found
         if self._head is None or mouth is None:
             return Lips(time_s)
 
         self._seen_s = time_s
         if time_s - self._scene_s > 0.5:
-            self._scene, self._scene_s = rgb.copy(), time_s
+            self._scene, self._scene_s = (rgb.copy(), self._head.pose), time_s
         return self._report(self._head.pose, mouth, match)
 
     def _measure(self, rgb: Array, pose: Pose) -> Mouth | None:
@@ -74,10 +74,15 @@ class LipTracker:
         patch = WINDOW.cut(rgb, pose, self._mouth_at)
         return paper_mouth(patch) if self._paper else find_mouth(patch, self._segmenter)
 
-    def _look(self, rgb: Array, anywhere: bool) -> Mouth | None:
+    def _look(self, rgb: Array, followed: bool, anywhere: bool) -> Mouth | None:
         """Detect the face where it was. Failing that, spend one pass on the rest of the image."""
+        loyal = self._now_s - self._seen_s <= LOYALTY_S
         if self._head and (face := face_near(rgb, self._head.pose)):
-            return self._adopt(rgb, face)
+            if followed:  # the size of the cascade's box is noisier than that of the flow
+                face = face.moved(turn=abs(self._head.pose.axis / face.axis) ** 0.7)
+            mouth = self._adopt(rgb, face)
+            if mouth or loyal:
+                return mouth
         if not anywhere:
             return None
         # Only the very first image gets the whole sweep, so that a clip is tracked from its start.
@@ -86,7 +91,7 @@ class LipTracker:
         self._looks += 1
         for number in passes:
             for face in faces_in_pass(rgb, number):
-                if self._is_bystander(face):
+                if loyal and self._is_bystander(face):
                     continue
                 mouth = self._adopt(rgb, face)
                 if mouth or self._paper:
@@ -95,10 +100,10 @@ class LipTracker:
         return None
 
     def _is_bystander(self, face: Pose) -> bool:
-        if self._head is None or self._now_s - self._seen_s > LOYALTY_S:
-            return False
-        before = face_near(self._scene, face)
-        return before is not None and abs(self._head.pose.point(before.centre)) > 0.7
+        """Whether someone else was already there while our person was in view."""
+        scene, ours = self._scene
+        before = face_near(scene, face)
+        return before is not None and abs(ours.point(before.centre)) > 0.6
 
     def _adopt(self, rgb: Array, face: Pose) -> Mouth | None:
         """Follow this face from now on, if it has a mouth."""
