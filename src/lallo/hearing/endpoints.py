@@ -1,5 +1,6 @@
 """Where sounds start and end, against a noise floor that moves."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from lallo.arrays import Array
 from lallo.hearing import mel
 from lallo.hearing.frames import HOP_S, VOICED, Frames
+from lallo.hearing.frontend import FrontEnd
 
 MARGIN = 10
 """Frames kept on each side of a sound. A pause of this length (150 ms) also ends it."""
@@ -134,3 +136,11 @@ class Endpointer:
         time_s = self._kept.time_s
         start_s, end_s = float(time_s[first] - HOP_S / 2), float(time_s[self._last] + HOP_S / 2)
         return [Utterance(self._kept[max(0, first - MARGIN) : stop], start_s, end_s, self._snr_db)]
+
+
+def utterances(blocks: Iterable[Array]) -> Iterator[Utterance]:
+    """Every sound in a stream of audio, in bounded memory."""
+    front_end, endpointer = FrontEnd(), Endpointer()
+    for block in blocks:
+        yield from endpointer.push(front_end.push(block))
+    yield from endpointer.flush()

@@ -15,8 +15,8 @@ _SMOOTH = np.exp(-0.5 * ((_HZ[:, None] - _HZ) / 200) ** 2).round(6)
 _TAPER = np.hanning(WINDOW).astype(np.float32)
 _LAGS = np.arange(RATE_HZ // CEILING_HZ - 1, RATE_HZ // FLOOR_HZ + 2)
 _TAPER_ECHO = np.correlate(_TAPER, _TAPER, "full")[WINDOW - 1 + _LAGS] / (_TAPER @ _TAPER)
-_WHITENING = 0.6
-_OCTAVE_COST = 0.08
+_WHITENING = 0.75
+_OCTAVE_COST = 0.065
 
 
 def pitch(windows: Array) -> tuple[Array, Array]:

@@ -2,21 +2,22 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from lallo.arrays import Array
 
 
 @dataclass(frozen=True)
 class MotorEstimate:
-    """A Gaussian mixture over the vowel's position, and the movement of the whole utterance.
+    """A distribution over the vowel's position, and the movement of the whole utterance.
 
     For a sound that is not speech, every array is empty.
     """
 
     positions: Array
     """(components, 6)"""
-    variances: Array
-    """(components, 6)"""
     weights: Array
+    """The probability of each of the positions."""
     time_s: Array
     """The frames of the utterance, on its own clock."""
     path: Array
@@ -27,6 +28,11 @@ class MotorEstimate:
     vowel_start_s: float
     vowel_end_s: float
 
+    @staticmethod
+    def no_speech() -> "MotorEstimate":
+        none, nowhere = np.zeros(0), np.zeros((0, 6))
+        return MotorEstimate(nowhere, none, none, nowhere, none, none, 0.0, 0.0)
+
     @property
     def is_speech(self) -> bool:
         return len(self.weights) > 0
@@ -36,6 +42,11 @@ class MotorEstimate:
         """The mean of the mixture."""
         mean: Array = self.weights @ self.positions
         return mean
+
+    @property
+    def variance(self) -> Array:
+        variance: Array = self.weights @ (self.positions - self.position) ** 2
+        return variance
 
 
 @dataclass(frozen=True)

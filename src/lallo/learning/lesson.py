@@ -2,11 +2,14 @@
 
 import zlib
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from lallo.arrays import Array
+from lallo.hearing.endpoints import Utterance
+from lallo.hearing.frontend import frames_of
 from lallo.vision.lips import LipTrack
 from lallo.voice.trajectory import Trajectory
 
@@ -30,3 +33,7 @@ class Lesson:
     def rng(self) -> np.random.Generator:
         """Seeded by the lesson itself, so that it teaches the same wherever it comes in a log."""
         return np.random.default_rng(zlib.crc32(self.audio.tobytes()))
+
+    @cached_property
+    def utterance(self) -> Utterance:
+        return Utterance(frames_of(self.audio), self.start_s, self.end_s, snr_db=np.inf)

@@ -1,0 +1,67 @@
+"""A recording cannot listen, so a stand-in judges the robot on its speakers' behalf.
+
+It measures formants with Praat, and shares no code with the robot's hearing.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from lallo.arrays import RATE_HZ, Array
+
+_TOLERANCE = 0.16
+"""How far from a vowel's usual place, in log formants, an imitation may still be accepted."""
+_OVERLAP = 0.04
+"""How much nearer another vowel may be: vowels overlap, and a listener knows what was meant."""
+
+
+def formants_hz(audio: Array, start_s: float = 0.0, end_s: float = np.inf) -> Array:
+    """Praat's median F1 to F3 over the middle of a vowel. NaN if it finds none."""
+    import parselmouth
+
+    first, last = start_s * RATE_HZ, min(end_s * RATE_HZ, len(audio))
+    edge = max(0.3 * (last - first) - 0.025 * RATE_HZ, 0)
+    part = audio[int(first + edge) : int(last - edge)].astype(float)
+    if len(part) < 0.06 * RATE_HZ or not part.any():
+        return np.full(3, np.nan)
+    sound = parselmouth.Sound(part, RATE_HZ)
+    pitches_hz = sound.to_pitch_ac(0.03, pitch_floor=70).selected_array["frequency"]
+    f0_hz = np.median(pitches_hz[pitches_hz > 0]) if pitches_hz.any() else 120.0
+    # Praat's ceiling must suit the tract: about 5000 Hz for men and 6300 Hz for children.
+    ceiling_hz = float(np.clip(5000 * (f0_hz / 120) ** 0.3, 4800, 6500))
+    tracks = sound.to_formant_burg(0.01, 5, ceiling_hz)
+    heard = np.array([[tracks.get_value_at_time(n, t) for n in (1, 2, 3)] for t in tracks.ts()])
+    heard = heard[~np.isnan(heard).any(axis=1)]
+    return np.median(heard, axis=0) if len(heard) else np.full(3, np.nan)
+
+
+class StandIn:
+    """Knows where its speakers put each vowel, with the length of each one's tract taken out."""
+
+    def __init__(
+        self, vowels: Sequence[tuple[str, str, Array]], robot_sounds: Sequence[Array]
+    ) -> None:
+        """`vowels` are (speaker, label, formants in Hz). `robot_sounds` show the robot's size."""
+        by_speaker, by_label = defaultdict(list), defaultdict(list)
+        measured = [vowel for vowel in vowels if not np.isnan(vowel[2]).any()]
+        for speaker, _, formants in measured:
+            by_speaker[speaker].append(formants)
+        sizes = {speaker: _size(formants) for speaker, formants in by_speaker.items()}
+        for speaker, label, formants in measured:
+            by_label[label].append(np.log(formants[:2]) - sizes[speaker])
+        self._places = {label: np.median(places, axis=0) for label, places in by_label.items()}
+        self._robot_size = _size([formants_hz(sound) for sound in robot_sounds])
+
+    def accepts(self, audio: Array, label: str) -> bool:
+        """Whether the robot's sound passes for this vowel."""
+        heard = np.log(formants_hz(audio)[:2]) - self._robot_size
+        distances = {name: np.linalg.norm(heard - place) for name, place in self._places.items()}
+        if label not in distances:
+            return False
+        return bool(distances[label] <= min(_TOLERANCE, min(distances.values()) + _OVERLAP))
+
+
+def _size(formants: Sequence[Array]) -> float:
+    """F3 tells the length of a tract, and changes little from vowel to vowel."""
+    return float(np.log(np.nanmedian(np.array(formants)[:, 2])))

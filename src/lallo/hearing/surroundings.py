@@ -1,0 +1,62 @@
+"""Imagined rooms and noises, through which the robot rehearses what it has heard."""
+
+import numpy as np
+
+from lallo.arrays import RATE_HZ, Array
+
+_MARGIN = 2400
+
+
+def smooth_curves(rng: np.random.Generator, count: int, points: int, terms: int) -> Array:
+    """Random curves of about unit spread, with less and less of each faster ripple."""
+    orders = np.arange(1, terms + 1)
+    ripples = np.cos(np.outer(orders, np.linspace(0, np.pi, points))) / orders[:, None]
+    curves: Array = (rng.standard_normal((count, terms)) @ ripples).astype(np.float32)
+    return curves
+
+
+def noise(rng: np.random.Generator, samples: int) -> Array:
+    """Noise of unit power and random colour, whose level may surge."""
+    size = _fast_size(samples)
+    hz = np.fft.rfftfreq(size, 1 / RATE_HZ)
+    knots_hz = np.geomspace(100, RATE_HZ / 2, 24)
+    colour_db = 5 * smooth_curves(rng, 1, 24, 10)[0] - rng.uniform(0, 7) * np.log2(knots_hz)
+    gain = np.interp(hz, knots_hz, 10 ** (colour_db / 20)).astype(np.float32)
+    white = rng.standard_normal(2 * len(hz), np.float32).view(np.complex64)
+    sound = np.fft.irfft(white * gain, size)[:samples]
+    surges = np.exp(rng.uniform(0, 0.4) * rng.standard_normal(2 + samples // 2000))
+    sound *= np.interp(np.arange(samples) / 2000, np.arange(len(surges)), surges)
+    unit: Array = sound / np.sqrt(np.mean(sound**2))
+    return unit
+
+
+def room_response(rng: np.random.Generator, rt60_s: float, direct_db: float) -> Array:
+    """A direct path `direct_db` above a tail of decaying noise (Polack's model)."""
+    time_s = np.arange(int(0.8 * rt60_s * RATE_HZ)) / RATE_HZ
+    response = rng.standard_normal(len(time_s)) * 10 ** (-3 * time_s / rt60_s) * (time_s > 0.003)
+    response *= 10 ** (-direct_db / 20) / np.linalg.norm(response)
+    response[0] = 1
+    return response.astype(np.float32)
+
+
+def in_room(audio: Array, response: Array) -> Array:
+    """The sound with its echo, and so longer."""
+    samples = len(audio) + len(response) - 1
+    size = _fast_size(samples)
+    return np.fft.irfft(np.fft.rfft(audio, size) * np.fft.rfft(response, size), size)[:samples]
+
+
+def imagine(audio: Array, speech_power: float, rng: np.random.Generator) -> Array:
+    """The sound in random surroundings, on the same clock and with a margin after it."""
+    heard = np.pad(audio, (0, _MARGIN))
+    if rng.random() < 0.5:
+        response = room_response(rng, rng.uniform(0.15, 0.7), rng.uniform(-6, 10))
+        heard = in_room(audio, response / np.linalg.norm(response))[: len(heard)]
+    snr_db = rng.uniform(4, 20) if rng.random() < 0.5 else rng.uniform(20, 50)
+    gain = np.float32(np.sqrt(speech_power) * 10 ** (-snr_db / 20))
+    return heard + gain * noise(rng, len(heard))
+
+
+def _fast_size(samples: int) -> int:
+    sizes = (factor << max(0, (samples - 1) // factor).bit_length() for factor in (2, 3, 5))
+    return min(sizes)

@@ -1,0 +1,42 @@
+"""Everything that a robot has learned."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lallo.arrays import Array
+from lallo.learning.mixture_map import MixtureMap
+from lallo.learning.motor_cluster import CORNERS, MotorCluster, Phoneme
+from lallo.learning.paper_map import PaperMap
+from lallo.learning.settings import Preset, Settings
+from lallo.learning.vision_motor import VisionMotorMap
+from lallo.voice.voices import Voice
+
+
+@dataclass(frozen=True, eq=False)
+class Robot:
+    """Immutable. Each part is a dataclass of arrays and plain values, and is saved as such."""
+
+    settings: Settings
+    voice: Voice
+    sound_motor: MixtureMap | PaperMap
+    vision_motor: VisionMotorMap
+    cluster: MotorCluster
+    version: int = 0
+    """Goes up with each bout of babbling, lesson and renaming."""
+    babbles: int = 0
+    """How many it has had in bulk."""
+    lessons: int = 0
+
+    @property
+    def preset(self) -> Preset:
+        return self.settings.preset
+
+    @property
+    def phonemes(self) -> tuple[Phoneme, ...]:
+        return self.cluster.phonemes
+
+    @property
+    def stored_positions(self) -> Array:
+        """The three corners, then every rewarded position."""
+        return np.vstack([CORNERS, self.cluster.positions])

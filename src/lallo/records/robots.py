@@ -1,0 +1,112 @@
+"""A robot on disk and on the wire: one safetensors file, with a JSON description inside it."""
+
+import dataclasses
+import json
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+from safetensors import SafetensorError
+
+from lallo.arrays import Array
+from lallo.errors import LalloError
+from lallo.learning.robot import Robot
+from lallo.learning.training import newborn
+from lallo.records.atomic import write_atomically
+
+FORMAT = 1
+ROBOT_FILE = "robot.safetensors"
+SUMMARY_FILE = "robot.json"
+MAX_BYTES = 256 << 20
+
+_DESCRIPTION = "lallo.json"
+
+
+def save_robot(robot: Robot, folder: Path | str) -> None:
+    """The robot is replaced in one step. The summary beside it is for people, and is never read."""
+    write_atomically(Path(folder) / ROBOT_FILE, robot_bytes(robot))
+    summary = {
+        "format": FORMAT,
+        "preset": robot.preset,
+        "version": robot.version,
+        "babbles": robot.babbles,
+        "lessons": robot.lessons,
+        "phonemes": [
+            dataclasses.asdict(phoneme) | {"position": phoneme.position.round(3).tolist()}
+            for phoneme in robot.phonemes
+        ],
+    }
+    text = json.dumps(summary, indent=1, ensure_ascii=False) + "\n"
+    write_atomically(Path(folder) / SUMMARY_FILE, text.encode())
+
+
+def load_robot(folder: Path | str) -> Robot:
+    path = Path(folder) if Path(folder).name == ROBOT_FILE else Path(folder) / ROBOT_FILE
+    if not path.is_file():
+        raise LalloError(f"there is no robot in {folder}. Give a folder made by 'lallo teach'.")
+    if path.stat().st_size > MAX_BYTES:
+        raise LalloError(f"{path} is too large to be a robot. Give one made by 'lallo teach'.")
+    return robot_from_bytes(path.read_bytes(), str(path))
+
+
+def robot_bytes(robot: Robot) -> bytes:
+    arrays: dict[str, Array] = {}
+    values: dict[str, Any] = {}
+    _flatten(robot, "robot", arrays, values)
+    description = {"format": FORMAT, "checksum": _checksum(arrays, values), "values": values}
+    encoded = np.frombuffer(json.dumps(description).encode(), np.uint8)
+    return bytes(safetensors.numpy.save({**arrays, _DESCRIPTION: encoded}))
+
+
+def robot_from_bytes(data: bytes, source: str = "the robot") -> Robot:
+    damaged = LalloError(f"{source} is damaged or cut short. Copy it again, or teach it again.")
+    try:
+        arrays = safetensors.numpy.load(data)
+        if _DESCRIPTION not in arrays:
+            raise LalloError(f"{source} is not a lallo robot. Give one made by 'lallo teach'.")
+        description = json.loads(arrays.pop(_DESCRIPTION).tobytes())
+        if description["format"] > FORMAT:
+            raise LalloError(
+                f"{source} has format {description['format']}, and this lallo reads {FORMAT}. "
+                "Upgrade lallo."
+            )
+        values = description["values"]
+        if description["checksum"] != _checksum(arrays, values):
+            raise damaged
+        template = newborn(values["robot.settings.preset"])
+        robot: Robot = _filled(template, "robot", arrays | values)
+    except (SafetensorError, KeyError, TypeError, ValueError) as error:
+        raise damaged from error
+    return robot
+
+
+def _flatten(part: Any, key: str, arrays: dict[str, Array], values: dict[str, Any]) -> None:
+    if dataclasses.is_dataclass(part):
+        for field in dataclasses.fields(part):
+            _flatten(getattr(part, field.name), f"{key}.{field.name}", arrays, values)
+    elif isinstance(part, np.ndarray):
+        arrays[key] = np.ascontiguousarray(part)
+    else:
+        values[key] = part
+
+
+def _filled(template: Any, key: str, stored: dict[str, Any]) -> Any:
+    """The file gives only numbers and text; which classes hold them is a newborn's to say."""
+    if dataclasses.is_dataclass(template):
+        names = [field.name for field in dataclasses.fields(template)]
+        parts = {name: _filled(getattr(template, name), f"{key}.{name}", stored) for name in names}
+        return template.__class__(**parts)
+    if isinstance(template, np.ndarray):
+        if len(template) and np.shape(stored[key]) != template.shape:
+            raise ValueError(f"{key} has the wrong shape")
+        return stored[key]
+    return tuple(stored[key]) if isinstance(template, tuple) else stored[key]
+
+
+def _checksum(arrays: dict[str, Array], values: dict[str, Any]) -> int:
+    checksum = zlib.crc32(json.dumps(values).encode())
+    for key in sorted(arrays):
+        checksum = zlib.crc32(arrays[key].tobytes(), checksum)
+    return checksum
