@@ -1,14 +1,10 @@
 """The imitation games, played with recordings in place of a caregiver."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from lallo.arrays import RATE_HZ, Array
-from lallo.errors import LalloError
-from lallo.hearing.endpoints import utterances
-from lallo.hearing.nucleus import has_vowel, most_prominent, nucleus
+from lallo.hearing.nucleus import nucleus
 from lallo.learning.babbling import babble_trajectory, prompt
 from lallo.learning.imitation import imitate
 from lallo.learning.lesson import Lesson
@@ -16,67 +12,13 @@ from lallo.learning.network import Progress
 from lallo.learning.perception import estimate
 from lallo.learning.robot import Robot
 from lallo.learning.training import learn
-from lallo.records.manifest import Recording
+from lallo.sim.recorded_vowels import Token
 from lallo.sim.stand_in import StandIn, formants_hz
-from lallo.vision.lips import LipTrack
 from lallo.voice.synthesizer import synthesize
-from lallo.voice.trajectory import Trajectory, through
 
-_MARGIN_S = 0.2
-_SLACK_S = 0.03
-"""A manifest's times are taken to be about this exact."""
-_LONGEST_S = 10.0
 _PATIENCE = 6
 _PATIENCE_FOR_NEW = 40
 """Attempts that the stand-in hears at a vowel that the robot knows, and at one it does not."""
-
-
-@dataclass(frozen=True)
-class Token:
-    """One vowel of a recorded caregiver."""
-
-    speaker: str
-    label: str
-    audio: Array
-    start_s: float
-    end_s: float
-    lips: LipTrack = field(default_factory=LipTrack)
-
-    def lesson(self, said: Trajectory | None = None) -> Lesson:
-        """This token as the caregiver's imitation of what the robot said."""
-        said = said or through(np.zeros(6), [0.0], loudness=0.0)
-        return Lesson(
-            "imitated", self.speaker, self.audio, self.start_s, self.end_s, said, "", self.lips
-        )
-
-
-def token(recording: Recording, audio: Array, lips: LipTrack | None = None) -> Token:
-    """Cut the vowel out of its file, where the manifest says or else where it is heard."""
-    first_s, last_s = recording.start_s or 0.0, recording.end_s or len(audio) / RATE_HZ
-    if first_s >= len(audio) / RATE_HZ:
-        raise LalloError(f"{recording.file} ends before {first_s:g} s. Correct its start_s.")
-    silent = LalloError(f"{recording.file} has no vowel to hear. Check the file and its times.")
-    if recording.start_s is None or recording.end_s is None:
-        found = most_prominent(utterances([audio[int(first_s * RATE_HZ) : int(last_s * RATE_HZ)]]))
-        if found is None:
-            raise silent
-        first_s, last_s = first_s + found.start_s, first_s + found.end_s
-    elif last_s - first_s > _LONGEST_S:
-        raise LalloError(f"{recording.file}: a vowel is over {_LONGEST_S:g} s. Correct its times.")
-    cut = int(max(0.0, first_s - _MARGIN_S) * RATE_HZ)
-    made = Token(
-        recording.speaker,
-        recording.label,
-        audio[cut : int((last_s + _MARGIN_S) * RATE_HZ)].copy(),
-        first_s - _SLACK_S - cut / RATE_HZ,
-        last_s + _SLACK_S - cut / RATE_HZ,
-        (lips or LipTrack())
-        .between(first_s - _MARGIN_S, last_s + _MARGIN_S)
-        .shifted(-cut / RATE_HZ),
-    )
-    if not has_vowel(made.lesson().utterance):
-        raise silent
-    return made
 
 
 def play(
@@ -110,7 +52,7 @@ def play(
 def _stand_in(robot: Robot, tokens: Sequence[Token], rng: np.random.Generator) -> StandIn:
     vowels = []
     for one in tokens:
-        utterance = one.lesson().utterance
+        utterance = one.utterance
         time_s = utterance.frames.time_s[nucleus(utterance).rows]
         formants = formants_hz(one.audio, max(0, time_s[0] - 0.02), time_s[-1] + 0.02)
         vowels.append((one.speaker, one.label, formants))
@@ -121,11 +63,11 @@ def _stand_in(robot: Robot, tokens: Sequence[Token], rng: np.random.Generator) -
 def _robot_imitates(
     robot: Robot, one: Token, stand_in: StandIn, rng: np.random.Generator
 ) -> Lesson | None:
-    heard = estimate(robot, one.lesson().utterance, one.speaker)
+    heard = estimate(robot, one.utterance, one.speaker)
     for attempt in range(_PATIENCE if _knows(robot, one.label) else _PATIENCE_FOR_NEW):
         said = imitate(robot, heard, rng, attempt)
         if stand_in.accepts(synthesize(said, robot.voice), one.label):
-            return replace(one.lesson(said), kind="rewarded", name=one.label)
+            return one.rewarding(said)
     return None
 
 
@@ -135,7 +77,7 @@ def _caregiver_imitates(
     for _ in range(_PATIENCE if _knows(robot, one.label) else 0):
         said = prompt(robot, rng, one.label)
         if stand_in.accepts(synthesize(said, robot.voice), one.label):
-            return one.lesson(said)
+            return one.imitating(said)
     return None
 
 

@@ -1,20 +1,22 @@
 """What the robot says back."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from lallo import ipa
 from lallo.arrays import Array
+from lallo.hearing.endpoints import Utterance
 from lallo.hearing.frames import HOP_S
+from lallo.learning import perception
 from lallo.learning.alignment import middle
 from lallo.learning.estimates import MotorEstimate
 from lallo.learning.motor_cluster import CORNERS
 from lallo.learning.robot import Robot
 from lallo.voice import maeda
-from lallo.voice.trajectory import Trajectory, through
+from lallo.voice.trajectory import Trajectory, concatenate, through
 
-LEAD_S = 2 * HOP_S
+_LEAD_S = 2 * HOP_S
 """The imitation's soft onset comes before the first frame that it follows."""
 
 _ATTRACTION = 0.4
@@ -36,7 +38,7 @@ def imitate(
     It answers a sound that is not speech with silence.
     """
     if not estimate.is_speech:
-        return through(CORNERS.mean(axis=0), [LEAD_S], loudness=0.0)
+        return through(CORNERS.mean(axis=0), [_LEAD_S], loudness=0.0)
     path, time_s = _smoothed(estimate), estimate.time_s
     in_vowel = (time_s >= estimate.vowel_start_s) & (time_s <= estimate.vowel_end_s)
     # A robot that has not babbled knows no positions but its phonemes'.
@@ -51,10 +53,24 @@ def imitate(
     f0_hz = robot.voice.f0_hz * estimate.f0_hz / np.median(estimate.f0_hz[in_vowel])
     return through(
         path[ends].clip(-maeda.LIMIT, maeda.LIMIT),
-        np.r_[0, time_s - time_s[0] + LEAD_S, time_s[-1] - time_s[0] + 2 * LEAD_S],
+        np.r_[0, time_s - time_s[0] + _LEAD_S, time_s[-1] - time_s[0] + 2 * _LEAD_S],
         f0_hz[ends].clip(60, 600),
         estimate.loudness[ends],
     )
+
+
+def imitate_all(robot: Robot, utterances: Iterable[Utterance]) -> Trajectory | None:
+    """Each utterance at the time when it was heard. None if there is no speech among them."""
+    parts: list[Trajectory] = []
+    now_s = 0.0
+    for utterance in utterances:
+        heard = perception.estimate(robot, utterance)
+        if heard.is_speech:
+            said = imitate(robot, heard)
+            wait_s = max(0.0, heard.time_s[0] - _LEAD_S - now_s)
+            parts += [through(said.positions[0], [wait_s], said.f0_hz[0], loudness=0.0), said]
+            now_s += parts[-2].duration_s + said.duration_s
+    return concatenate(parts) if parts else None
 
 
 def speak(robot: Robot, words: Sequence[Sequence[str]]) -> Trajectory:

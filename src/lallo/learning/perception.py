@@ -1,23 +1,20 @@
 """From an utterance to a distribution over positions, and from that to a phoneme."""
 
-from dataclasses import dataclass
 
 import numpy as np
 
 from lallo.arrays import Array
 from lallo.hearing.bands import smoothed
-from lallo.hearing.endpoints import NoiseFloor, Utterance
+from lallo.hearing.endpoints import Utterance
 from lallo.hearing.frames import HOP_S, Frames
 from lallo.hearing.nucleus import has_vowel, nucleus, voiced_rows
 from lallo.learning import fusion
-from lallo.learning.cues import HISTORY, LOOK_AHEAD
 from lallo.learning.estimates import MotorEstimate, Percept
 from lallo.learning.robot import Robot
 from lallo.learning.vision_motor import SeenLips
 
 _REACH = 1.2
 """How far a position may lie from a phoneme, and still be likely to mean it."""
-_AUDIBLE_DB = 4.0
 
 
 def estimate(robot: Robot, utterance: Utterance, speaker: str = "") -> MotorEstimate:
@@ -59,56 +56,12 @@ def recognise(
     elif seen:
         times_s = np.full(len(positions), (start_s + end_s) / 2)
         positions = fusion.fuse(times_s, positions, estimate.variance, seen, vision_weight)
-    chances = _chances(robot, positions[None], weights[None])[0]
+    chances = phoneme_chances(robot, positions[None], weights[None])[0]
     phoneme = robot.phonemes[chances.argmax()]
     return Percept(phoneme.label, float(chances.max()), weights @ positions, phoneme.id)
 
 
-@dataclass(frozen=True)
-class FrameLabels:
-    time_s: Array
-    labels: tuple[str, ...]
-    """Empty for a frame without a voice."""
-    confidence: Array
-
-
-class FrameListener:
-    """Labels each frame once it has heard 45 ms past the frame's centre."""
-
-    def __init__(self, robot: Robot) -> None:
-        self._robot = robot
-        self._floor = NoiseFloor()
-        self._frames = Frames.empty()
-        self._spoken = np.zeros(0, bool)
-        self._answered = 0
-
-    def push(self, frames: Frames) -> FrameLabels:
-        spoken = (self._floor.push(frames) > _AUDIBLE_DB) & frames.voiced
-        self._frames = Frames.joined([self._frames, frames])
-        self._spoken = np.append(self._spoken, spoken)
-        return self._answer(len(self._frames) - LOOK_AHEAD)
-
-    def flush(self) -> FrameLabels:
-        return self._answer(len(self._frames))
-
-    def _answer(self, stop: int) -> FrameLabels:
-        rows = slice(self._answered, max(stop, self._answered))
-        time_s = self._frames.time_s[rows]
-        spoken = smoothed(self._spoken.astype(float))[rows] > 0
-        labels, confidence = np.full(len(time_s), "", object), np.zeros(len(time_s))
-        if spoken.any():
-            robot = self._robot
-            positions, weights = robot.sound_motor.each_frame(self._frames, robot.cluster)
-            chances = _chances(robot, positions[rows][spoken], weights[rows][spoken])
-            labels[spoken] = [robot.phonemes[index].label for index in chances.argmax(axis=1)]
-            confidence[spoken] = chances.max(axis=1)
-        old = max(0, rows.stop - HISTORY)
-        self._frames, self._spoken = self._frames[old:], self._spoken[old:]
-        self._answered = rows.stop - old
-        return FrameLabels(time_s, tuple(labels), confidence)
-
-
-def _chances(robot: Robot, positions: Array, weights: Array) -> Array:
+def phoneme_chances(robot: Robot, positions: Array, weights: Array) -> Array:
     """For each of n mixtures, how much of it lies nearest to each phoneme: (n, phonemes)."""
     mahalanobis = robot.settings.distance == "mahalanobis"
     nearest, distances = robot.cluster.nearest(positions.reshape(-1, 6), mahalanobis)

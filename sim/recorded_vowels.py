@@ -1,0 +1,89 @@
+"""Caregivers' vowels, cut from the recordings that a manifest lists."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from lallo.arrays import RATE_HZ, Array
+from lallo.errors import LalloError
+from lallo.hearing.endpoints import Utterance, utterances
+from lallo.hearing.frontend import frames_of
+from lallo.hearing.nucleus import has_vowel, most_prominent
+from lallo.learning.lesson import Lesson
+from lallo.records.audio_files import read_audio
+from lallo.records.manifest import Recording
+from lallo.vision.lips import LipTrack
+from lallo.voice.trajectory import Trajectory
+
+_MARGIN_S = 0.2
+_SLACK_S = 0.03
+"""A manifest's times are taken to be about this exact."""
+_LONGEST_S = 10.0
+
+
+@dataclass(frozen=True)
+class Token:
+    """One vowel of a recorded caregiver."""
+
+    speaker: str
+    label: str
+    audio: Array
+    start_s: float
+    end_s: float
+    lips: LipTrack = field(default_factory=LipTrack)
+
+    @cached_property
+    def utterance(self) -> Utterance:
+        return Utterance(frames_of(self.audio), self.start_s, self.end_s, snr_db=np.inf)
+
+    def imitating(self, said: Trajectory) -> Lesson:
+        span_s = self.start_s, self.end_s
+        return Lesson("imitated", self.speaker, self.audio, *span_s, said, lips=self.lips)
+
+    def rewarding(self, said: Trajectory) -> Lesson:
+        return replace(self.imitating(said), kind="rewarded", name=self.label)
+
+
+def read_tokens(recordings: Sequence[Recording], preset: str = "default") -> list[Token]:
+    """Stops at the first bad recording, since a robot must not be half taught."""
+    # Rows that share a long file usually follow each other.
+    audio_of, lips_of = lru_cache(1)(read_audio), lru_cache(1)(_lips)
+    return [_token(one, audio_of(one.file), lips_of(one.video, preset)) for one in recordings]
+
+
+def _lips(video: Path | None, preset: str) -> LipTrack:
+    if video is None:
+        return LipTrack()
+    from lallo.records.video_files import track_video
+
+    return track_video(video, preset)
+
+
+def _token(recording: Recording, audio: Array, lips: LipTrack) -> Token:
+    """Cut the vowel out of its file, where the manifest says or else where it is heard."""
+    first_s, last_s = recording.start_s or 0.0, recording.end_s or len(audio) / RATE_HZ
+    if first_s >= len(audio) / RATE_HZ:
+        raise LalloError(f"{recording.file} ends before {first_s:g} s. Correct its start_s.")
+    silent = LalloError(f"{recording.file} has no vowel to hear. Check the file and its times.")
+    if recording.start_s is None or recording.end_s is None:
+        found = most_prominent(utterances([audio[int(first_s * RATE_HZ) : int(last_s * RATE_HZ)]]))
+        if found is None:
+            raise silent
+        first_s, last_s = first_s + found.start_s, first_s + found.end_s
+    elif last_s - first_s > _LONGEST_S:
+        raise LalloError(f"{recording.file}: a vowel is over {_LONGEST_S:g} s. Correct its times.")
+    cut = int(max(0.0, first_s - _MARGIN_S) * RATE_HZ)
+    made = Token(
+        recording.speaker,
+        recording.label,
+        audio[cut : int((last_s + _MARGIN_S) * RATE_HZ)].copy(),
+        first_s - _SLACK_S - cut / RATE_HZ,
+        last_s + _SLACK_S - cut / RATE_HZ,
+        lips.between(first_s - _MARGIN_S, last_s + _MARGIN_S).shifted(-cut / RATE_HZ),
+    )
+    if not has_vowel(made.utterance):
+        raise silent
+    return made

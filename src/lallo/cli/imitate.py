@@ -1,0 +1,54 @@
+"""lallo imitate"""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import typer
+
+from lallo.cli.batch import Batch
+from lallo.errors import LalloError
+from lallo.hearing.endpoints import utterances
+from lallo.learning.imitation import imitate_all
+from lallo.learning.robot import Robot
+from lallo.records.audio_files import stream_audio, write_wav
+from lallo.records.robots import load_robot
+from lallo.records.tables import write_table
+from lallo.voice import maeda
+from lallo.voice.synthesizer import synthesize
+
+_LONGEST_S = 600
+_COLUMNS = ("time_s", *maeda.PARAMETERS, "f0_hz", "loudness")
+
+
+def main(
+    robot: Annotated[Path, typer.Argument(help="A folder made by 'lallo teach' or a session.")],
+    files: Annotated[list[Path], typer.Argument(help="Audio or video, of up to ten minutes.")],
+    out: Annotated[Path, typer.Option(help="The folder for <stem>.wav and <stem>.csv.")],
+    seed: Annotated[int, typer.Option(min=0, help="For the breath noise in the voice.")] = 0,
+) -> None:
+    """Say each file back in the robot's own voice, with the file's timing."""
+    speaker = load_robot(robot)
+    files = list(dict.fromkeys(files))
+    _check_names(files, out)
+    with Batch() as batch:
+        list(batch.map(files, lambda file: _imitate(speaker, file, out, seed)))
+
+
+def _check_names(files: list[Path], out: Path) -> None:
+    stem, count = Counter(file.stem for file in files).most_common(1)[0]
+    if count > 1:
+        raise LalloError(f"{count} files would all become {stem}.wav. Give each its own --out.")
+    for file in files:
+        if (out / f"{file.stem}.wav").resolve() == file.resolve():
+            raise LalloError(f"the imitation would overwrite {file}. Give another --out.")
+
+
+def _imitate(robot: Robot, file: Path, out: Path, seed: int) -> None:
+    said = imitate_all(robot, utterances(stream_audio(file, _LONGEST_S)))
+    if said is None:
+        raise LalloError(f"{file} has no speech to imitate. Check the recording.")
+    write_wav(out / f"{file.stem}.wav", synthesize(said, robot.voice, seed))
+    table = np.column_stack([said.times_s, said.positions[:, :6], said.f0_hz, said.loudness])
+    write_table(out / f"{file.stem}.csv", _COLUMNS, table.round(4))

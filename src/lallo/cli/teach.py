@@ -1,0 +1,70 @@
+"""lallo teach"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import typer
+from tqdm import tqdm
+
+from lallo.errors import LalloError
+from lallo.learning.robot import Robot
+from lallo.learning.settings import Preset
+from lallo.learning.training import babble, newborn
+from lallo.records.manifest import read_manifest
+from lallo.records.robots import load_robot, save_robot
+from lallo.sim.recorded_games import play
+from lallo.sim.recorded_vowels import read_tokens
+
+
+def main(
+    manifests: Annotated[
+        list[Path],
+        typer.Argument(help="CSV with file, speaker, label; optionally start_s, end_s, video."),
+    ],
+    out: Annotated[Path, typer.Option(help="The robot's folder. A robot there is replaced.")],
+    speakers: Annotated[str, typer.Option(help="Only these, separated by commas.")] = "",
+    labels: Annotated[str, typer.Option(help="Only these, separated by commas.")] = "",
+    preset: Annotated[Preset | None, typer.Option(help="Our method, or the paper's.")] = None,
+    robot: Annotated[
+        Path | None, typer.Option(help="Go on teaching this robot, in place of a newborn.")
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+) -> None:
+    """A robot babbles, and then plays both imitation games with recorded caregivers."""
+    _check_folder(out)
+    pupil = load_robot(robot) if robot else newborn(preset or "default", seed)
+    if preset and preset != pupil.preset:
+        raise LalloError(f"{robot} has the preset {pupil.preset}. Leave out --preset.")
+    recordings = read_manifest(manifests, speakers.split(","), labels.split(","))
+    if not recordings:
+        raise LalloError(f"{manifests[0]} lists no recordings. Add a row for each.")
+    tokens = read_tokens(recordings, pupil.preset)
+
+    if robot is None:
+        with _bar("babbling") as bar:
+            pupil = babble(pupil, seed=seed, progress=lambda done: bar.update(done - bar.n))
+    with _bar("imitating") as bar:
+        pupil = play(pupil, tokens, np.random.default_rng(seed), lambda x: bar.update(x - bar.n))
+    _report(pupil, {recording.label for recording in recordings})
+    save_robot(pupil, out)
+
+
+def _check_folder(out: Path) -> None:
+    existing = next(path for path in (out, *out.absolute().parents) if path.exists())
+    if not existing.is_dir():
+        raise LalloError(f"{existing} is a file. Give a folder for --out.")
+
+
+def _bar(doing: str) -> "tqdm[None]":
+    return tqdm(desc=doing, total=1.0, bar_format="{l_bar}{bar}| {elapsed}", disable=None)
+
+
+def _report(robot: Robot, taught: set[str]) -> None:
+    known = [phoneme.name for phoneme in robot.phonemes if phoneme.name]
+    if not taught.intersection(known):
+        raise LalloError("no imitation earned a reward. Check that the recordings are of vowels.")
+    print(f"Learned {' '.join(known)} in {robot.lessons} lessons.", file=sys.stderr)
+    if missed := sorted(taught.difference(known)):
+        print(f"Never said well enough for a reward: {' '.join(missed)}.", file=sys.stderr)
