@@ -17,6 +17,12 @@ COMMAND_TIMEOUT_S = 10.0
 REPEAT_LOG_S = 5.0
 """A fault that comes with every message is logged only this often."""
 
+COMMANDS = {
+    "help": "List the commands.",
+    "status": "Say what the module is doing, and count its faults.",
+    "quit": "Close the ports and exit.",
+}
+
 log = logging.getLogger(__name__)
 
 
@@ -33,7 +39,7 @@ def check_output(node: Node[Any], message: object) -> None:
 
 def check_command(node: Node[Any], words: list[str]) -> None:
     if not words or words[0] not in node.commands:
-        known = ", ".join(["help", "status", "quit", *node.commands])
+        known = ", ".join(COMMANDS | node.commands)
         raise LalloError(f"there is no command '{' '.join(words)[:40]}'. Choose from: {known}.")
 
 

@@ -16,7 +16,7 @@ from lallo.wire.codec import Parts, form_of
 from lallo.wire.links import Links
 from lallo.wire.node import Node
 from lallo.wire.ports import Input, Output, Port, Rpc
-from lallo.wire.runner import Runner
+from lallo.wire.runner import COMMANDS, Runner
 
 P = TypeVar("P", bound=Port)
 
@@ -24,12 +24,6 @@ MEND_S = 1.0
 GRACE_S = 5.0
 """How long a node that is told to stop may take to finish what it is doing."""
 MAX_COMMAND_BYTES = 4096
-
-COMMANDS = {
-    "help": "List the commands.",
-    "status": "Say what the module is doing, and count its faults.",
-    "quit": "Close the ports and exit.",
-}
 
 
 class YarpModule:

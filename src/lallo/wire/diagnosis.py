@@ -1,0 +1,184 @@
+"""What `lallo doctor` makes of its observations. Nothing here touches a port."""
+
+import shutil
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from lallo.arrays import Array
+from lallo.msgs.body import Image, Sound
+
+DEAD_STEPS = 0.7
+"""A channel that varies by fewer steps of its 16 bits than this is not hearing even the room."""
+CLIPPED_SHARE = 0.001
+MAX_BLOCK_S = 0.12
+MAX_DELAY_S = 0.5
+MAX_OFFSET_S = 0.05
+"""Lips and voice are matched by their time stamps, and a syllable lasts about 0.2 s."""
+MIN_FPS = 15
+BLACK_LEVEL = 12
+MIN_FREE_GB = 1.0
+CHIRP_S = 0.25
+PEAK_OVER_NOISE = 10.0
+
+Blocks = Sequence[tuple[float, Sound]]
+"""Each with the time of its arrival, on this machine's clock."""
+
+
+class Finding(NamedTuple):
+    check: str
+    result: Literal["ok", "look", "FAIL"]
+    """`look` is for what only a person can confirm."""
+    found: str
+    cure: str = ""
+
+
+def judge(check: str, good: bool, found: str, cure: str) -> Finding:
+    return Finding(check, "ok", found) if good else Finding(check, "FAIL", found, cure)
+
+
+def microphone(blocks: Blocks) -> list[Finding]:
+    if len(blocks) < 3:
+        cure = "Start the recorder with --send_sound_on_stop false, as 'lallo launch' does."
+        return [Finding("microphone rate", "FAIL", "no stream of sound arrives", cure)]
+    sounds, rate_hz = _same_format(blocks), blocks[-1][1].rate_hz
+    samples = np.concatenate([sound.samples for sound in sounds], axis=1)
+    block_s = sounds[-1].samples.shape[1] / rate_hz
+    speed = _per_second([sound.time_s for sound in sounds]) * block_s
+    lost = int(np.clip(np.diff([sound.sequence for sound in sounds]) - 1, 0, None).sum())
+    spread = samples.std(axis=1)
+    clipped = np.mean((samples == 32767) | (samples <= -32767), axis=1)
+    levels = ", ".join(f"{level:.0f}" for level in 20 * np.log10(np.maximum(spread, 0.03) / 32768))
+    return [
+        judge(
+            "microphone rate",
+            abs(speed - 1) < 0.15 and not lost,
+            f"{rate_hz} Hz at {speed:.0%} of real time, {lost} blocks lost",
+            "Use a wired link, and a rate that the card supports (--AUDIO_BASE::rate).",
+        ),
+        judge(
+            "microphone blocks",
+            block_s <= MAX_BLOCK_S,
+            f"{1000 * block_s:.0f} ms",
+            f"Set --min_samples_over_network and --max_samples_over_network to {rate_hz // 25}.",
+        ),
+        judge(
+            "microphone level",
+            spread.min() > DEAD_STEPS,
+            f"{levels} dBFS{_channels(spread <= DEAD_STEPS, 'dead')}",
+            "Check the cable, the capture mute in alsamixer, and the card (--audio_device_id).",
+        ),
+        judge(
+            "microphone clipping",
+            clipped.max() < CLIPPED_SHARE,
+            f"{clipped.max():.1%} of samples{_channels(clipped >= CLIPPED_SHARE, 'clipping')}",
+            "Lower the capture gain in alsamixer.",
+        ),
+    ]
+
+
+def camera(times_s: Sequence[float], last: Image | None) -> list[Finding]:
+    if last is None or len(times_s) < 2:
+        cure = "Restart the camera's device, and check --eye-carrier."
+        return [Finding("camera rate", "FAIL", "no stream of images arrives", cure)]
+    fps, (height, width, _) = _per_second(times_s), last.rgb.shape
+    brightest = np.percentile(last.rgb, 99)
+    findings = [
+        judge(
+            "camera rate",
+            fps >= MIN_FPS,
+            f"{width}x{height} at {fps:.0f} fps",
+            "Use a gigabit link, or a smaller image.",
+        ),
+        judge(
+            "camera light",
+            brightest > BLACK_LEVEL,
+            f"highlights at {brightest:.0f} of 255",
+            "Open the eyelids, light the room, or reseat the camera's cable.",
+        ),
+    ]
+    if brightest > BLACK_LEVEL:
+        coloured = bool(np.ptp(last.rgb, axis=2).max() > 2)
+        cure = "Lips are found by colour. For Bayer: --eye-carrier tcp+recv.bayer+method.nearest."
+        findings.append(judge("camera colour", coloured, "colour" if coloured else "grey", cure))
+    return findings
+
+
+def chirp(rate_hz: int) -> Array:
+    """A soft sweep from 500 to 3500 Hz, the same at any rate."""
+    time_s = np.arange(round(CHIRP_S * rate_hz)) / rate_hz
+    sweep = np.sin(2 * np.pi * (500 + 1500 * time_s / CHIRP_S) * time_s)
+    return np.asarray(0.3 * sweep * np.hanning(len(time_s)) ** 0.5)
+
+
+def chirp_time_s(blocks: Blocks) -> float | None:
+    """When the chirp reached the microphone, by a matched filter, or None if it did not."""
+    sounds = _same_format(blocks)
+    rate_hz, arrivals_s = sounds[-1].rate_hz, [arrival for arrival, _ in blocks[-len(sounds) :]]
+    samples = np.concatenate([sound.samples for sound in sounds], axis=1).astype(float)
+    samples -= samples.mean(axis=1, keepdims=True)
+    ends_s = np.cumsum([sound.samples.shape[1] for sound in sounds]) / rate_hz
+    first_sample_s = np.min(arrivals_s - ends_s)  # by the block that was delayed least
+    pattern = chirp(rate_hz)
+    size = 1 << (samples.shape[1] + len(pattern)).bit_length()
+    product = np.fft.rfft(samples, size) * np.fft.rfft(pattern, size).conj()
+    match = np.abs(np.fft.irfft(product)[:, : samples.shape[1]]).max(axis=0)
+    peak = int(match.argmax())
+    # A click or a voice matches too, but for as long as the pattern lasts, and not at one instant.
+    around = match[max(0, peak - len(pattern)) : peak + len(pattern)]
+    if peak + len(pattern) > len(match) or match[peak] <= PEAK_OVER_NOISE * around.mean():
+        return None
+    return float(first_sample_s + peak / rate_hz)
+
+
+def loop_delay(delay_s: float | None) -> Finding:
+    check = "speaker to microphone"
+    if delay_s is None:
+        cure = "Start the player with --start true. Check its volume and its --audio_device_id."
+        return Finding(check, "FAIL", "the test sound was not heard", cure)
+    cure = "Start the player with --playback_network_buffer_size 0.0."
+    return judge(check, delay_s <= MAX_DELAY_S, f"{1000 * delay_s:.0f} ms", cure)
+
+
+def clocks(ages_s: Mapping[str, Sequence[float]]) -> Finding:
+    """From the age of each source's stamps on arrival. The least is offset plus network delay."""
+    offsets_s = {source: -min(ages) for source, ages in ages_s.items() if ages}
+    if not offsets_s:
+        return Finding("clocks", "FAIL", "no time stamps arrive", "Mend the ports first.")
+    worst = max(offsets_s, key=lambda source: abs(offsets_s[source]))
+    return judge(
+        "clocks",
+        abs(offsets_s[worst]) <= MAX_OFFSET_S,
+        f"the furthest of {len(offsets_s)} is {worst}, at {1000 * offsets_s[worst]:+.0f} ms",
+        "Synchronise every host to one server with chrony.",
+    )
+
+
+def disk(folder: Path) -> Finding:
+    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    try:
+        tempfile.TemporaryFile(dir=existing).close()
+    except OSError as error:
+        cure = "Choose a folder that you can write to."
+        return Finding("disk", "FAIL", f"{existing}: {error.strerror}", cure)
+    free_gb = shutil.disk_usage(existing).free / 1e9
+    cure = f"Free {MIN_FREE_GB:.0f} GB, or record to another disk."
+    return judge("disk", free_gb >= MIN_FREE_GB, f"{free_gb:.1f} GB free", cure)
+
+
+def _same_format(blocks: Blocks) -> list[Sound]:
+    """The blocks since the rate or the number of channels last changed."""
+    formats = [(sound.rate_hz, len(sound.samples)) for _, sound in blocks]
+    changes = [index + 1 for index, form in enumerate(formats) if form != formats[-1]]
+    return [sound for _, sound in blocks[max(changes, default=0) :]]
+
+
+def _per_second(times_s: Sequence[float]) -> float:
+    return (len(times_s) - 1) / max(times_s[-1] - times_s[0], 1e-9)
+
+
+def _channels(faulty: Array, fault: str) -> str:
+    return "".join(f"; channel {channel} is {fault}" for channel in np.flatnonzero(faulty))

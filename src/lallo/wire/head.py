@@ -1,0 +1,71 @@
+"""YARP's stock devices on the robot's head, with the options that a conversation needs."""
+
+from dataclasses import dataclass
+
+from lallo.arrays import RATE_HZ
+from lallo.errors import LalloError
+from lallo.wire.application import BodyPorts
+
+BLOCK_FRAMES = 1764
+"""40 ms at 44.1 kHz. The recorder sends one block in 20 ms at most, so it can still catch up."""
+LONGEST_SPEECH_S = 60
+
+
+@dataclass(frozen=True)
+class Device:
+    """One `yarpdev` process: a network wrapper and the driver behind it."""
+
+    wrapper: str
+    name: str
+    wrapper_options: str
+    driver: str
+    driver_options: str
+
+    def arguments(self) -> list[str]:
+        return [
+            *("--device", "deviceBundler", "--wrapper_device", self.wrapper, "--name", self.name),
+            *self.wrapper_options.split(),
+            *("--attached_device", self.driver, *self.driver_options.split()),
+        ]
+
+
+def microphone(body: BodyPorts, card: int = -1) -> Device:
+    return Device(
+        "audioRecorder_nws_yarp",
+        _stem(body.microphone, "/audio:o"),
+        # By default nothing is sent until the recording stops. Modules start the recording.
+        f"--send_sound_on_stop false --min_samples_over_network {BLOCK_FRAMES} "
+        f"--max_samples_over_network {BLOCK_FRAMES}",
+        "portaudioRecorder",
+        f"--audio_device_id {card} --AUDIO_BASE::rate 44100 --AUDIO_BASE::channels 2",
+    )
+
+
+def speaker(body: BodyPorts, card: int = -1) -> Device:
+    return Device(
+        "AudioPlayerWrapper",
+        _stem(body.speaker, "/audio:i"),
+        # By default each sound is held for 5 s, and one longer than 1 s overwrites its own start.
+        f"--start true --playback_network_buffer_size 0.0 --AUDIO_BASE::rate {RATE_HZ} "
+        f"--AUDIO_BASE::channels 1 --AUDIO_BASE::samples {LONGEST_SPEECH_S * RATE_HZ}",
+        "portaudioPlayer",
+        f"--audio_device_id {card}",
+    )
+
+
+def face(body: BodyPorts, serial_line: str = "/dev/ttyACM0") -> Device:
+    return Device(
+        "serialPort_nws_yarp",
+        _stem(body.face, "/in"),
+        "",
+        "serialport",
+        # The framing is that of icub-main's serialPortFaceExpressions.xml.
+        f"--comport {serial_line} --baudrate 9600 --databits 7 --paritymode EVEN --stopbits 1 "
+        "--readmincharacters 0 --readtimeoutmsec 100",
+    )
+
+
+def _stem(port: str, ending: str) -> str:
+    if not port.endswith(ending):
+        raise LalloError(f"YARP's device cannot open {port}. Choose a name that ends in {ending}.")
+    return port.removesuffix(ending)
