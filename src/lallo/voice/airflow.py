@@ -17,12 +17,12 @@ TICK_S = 0.001
 
 _LUNG_PRESSURE = 8000.0
 _VOICED_CM2, _SPREAD_CM2 = 0.05, 0.25
-_LAX_COMPLIANCE, _TENSE_COMPLIANCE = 2.2e-3, 8e-4
+_LAX_COMPLIANCE, _TENSE_COMPLIANCE = 2.2e-3, 6e-4
 """Speakers let the tract swell in a voiced stop, which keeps the voice going; in cm⁵/dyn."""
 _PHONATION_THRESHOLD = 0.12
 """The share of lung pressure that must fall across the folds for them to vibrate."""
 _BREATHINESS = 0.02
-_FRICATIVE_CM2 = 0.1
+_FRICATIVE_CM2, _WIDEST_JET_CM2 = 0.1, 0.5
 
 
 class Breath(NamedTuple):
@@ -49,10 +49,11 @@ def _breathe(
     for tick in range(len(loudness)):
         lungs, voiced = _LUNG_PRESSURE * loudness[tick], voicing[tick]
         glottis_cm2 = _SPREAD_CM2 + (_VOICED_CM2 - _SPREAD_CM2) * voiced
-        storing = (_TENSE_COMPLIANCE + (_LAX_COMPLIANCE - _TENSE_COMPLIANCE) * voiced) / TICK_S
         # Each orifice acts as the conductance that it had a tick ago, which is stable at any size.
         inlet = glottis_cm2 * speed / math.sqrt(abs(lungs - pressure) + 1)
         outlet = (mouth_cm2[tick] + nose_cm2[tick]) * speed / math.sqrt(pressure + 1)
+        swelling = voiced if inlet * (lungs - pressure) > outlet * pressure else 0.0
+        storing = (_TENSE_COMPLIANCE + (_LAX_COMPLIANCE - _TENSE_COMPLIANCE) * swelling) / TICK_S
         pressure = (storing * pressure + inlet * lungs) / (storing + inlet + outlet)
 
         across_folds = max(lungs - pressure, 0.0) / _LUNG_PRESSURE
@@ -63,5 +64,6 @@ def _breathe(
         breath[2, tick] = across_folds * (_BREATHINESS + (1 - _BREATHINESS) * (1 - voiced))
         # Stevens (1971): turbulence grows as pressure ** 1.5 and as the root of the area.
         opening = max(mouth_cm2[tick] - 2e-4, 0.0) / _FRICATIVE_CM2
-        breath[3, tick] = across_mouth * math.sqrt(across_mouth * opening)
+        spreading = 1 + (mouth_cm2[tick] / _WIDEST_JET_CM2) ** 2
+        breath[3, tick] = across_mouth * math.sqrt(across_mouth * opening) / spreading
     return breath

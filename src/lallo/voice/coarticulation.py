@@ -23,6 +23,7 @@ _VELAR_GAPS = (13, 17)
 """The tongue body meets the roof between these lines, further forward beside a front vowel."""
 _PRESSED_CM = -0.02
 _CLEAR_CM = 0.4
+_CLEAR_LIPS_CM = {"tip": 0.6, "body": 0.4}
 _STIFF = 30.0
 
 # How much of its own position a consonant keeps against the vowel, for each of the six parameters.
@@ -87,9 +88,9 @@ def _fit(start: Array, place: Place, contact: list[int], width_cm: float) -> Arr
     # The tongue is smooth: it can only fall away gradually on both sides of the contact.
     least_cm = np.minimum(width_cm + 0.02 * distance**2, _CLEAR_CM)
     if place == "lips":
-        least_cm[:_LIP_GAP] = np.clip(_gaps_cm(start)[:_LIP_GAP], 0.2, _CLEAR_CM)
+        least_cm[:_LIP_GAP] = _CLEAR_CM
     else:
-        least_cm[_LIP_GAP] = _CLEAR_CM
+        least_cm[_LIP_GAP] = _CLEAR_LIPS_CM[place]
     mobility = np.array(_MOBILITY[place])
     # Rows of `rows @ position >= floors`: the gaps, then both ends of each parameter's range.
     rows = np.vstack([_GAP_WEIGHTS.T, np.eye(len(start)), -np.eye(len(start))])

@@ -1,10 +1,11 @@
 """The voice source: the Liljencrants-Fant pulse, shared by static and moving synthesis."""
 
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
 from lallo.arrays import Array
+from lallo.voice.voices import MAN, Voice
 
 PULSE_SAMPLES = 2048
 CONDUCTANCE = 0.004
@@ -16,12 +17,14 @@ LEVEL = 0.2
 _PEAK, _CLOSURE, _RETURN = 0.45, 0.6, 0.006
 
 
-@cache
-def pulse() -> Array:
+@lru_cache
+def pulse(voice: Voice) -> Array:
     """One period of the derivative of glottal flow, which is what the lips radiate."""
     time = np.arange(PULSE_SAMPLES) / PULSE_SAMPLES
     opening = time[time <= _CLOSURE]
-    returning = -np.exp(-(time[len(opening) :] - _CLOSURE) / _RETURN)
+    # Higher voices close more gently, and so have a steeper spectrum.
+    return_phase = min(_RETURN * (voice.f0_hz / MAN.f0_hz) ** 2, 0.04)
+    returning = -np.exp(-(time[len(opening) :] - _CLOSURE) / return_phase)
     # The growth rate is the one at which the flow comes back to zero.
     low, high = 0.0, 20.0
     for _ in range(40):
@@ -32,7 +35,7 @@ def pulse() -> Array:
     return LEVEL * shape
 
 
-@cache
-def harmonics() -> Array:
+@lru_cache
+def harmonics(voice: Voice = MAN) -> Array:
     """The complex amplitudes of the pulse's harmonics, from the fundamental up."""
-    return np.fft.rfft(pulse())[1:] * 2 / PULSE_SAMPLES
+    return np.fft.rfft(pulse(voice))[1:] * 2 / PULSE_SAMPLES

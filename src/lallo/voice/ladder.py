@@ -25,12 +25,14 @@ LIPS = 17
 
 _PORT, _NOSTRILS, _LANES = 18, 30, 32
 _VELAR_NODE, _THROAT_NODE = 8, 4
-_NOSE_CM2 = (1.5, 2.5, 4.0, 5.0, 5.5, 5.5, 5.0, 4.0, 3.0, 2.0, 1.3, 1.0)
+_NOSE_CM2 = (2.0, 4.0, 6.0, 6.0, 6.0, 6.0, 6.0, 6.0, 5.0, 3.0, 1.0, 0.5)
 _NOSE_SECTION_CM = 0.92
-_NOSE_HEAT_LOSS = 14.0
+_NOSE_HEAT_LOSS = 25.0
 """The nose's folds have many times the surface of a round tube."""
-_THROAT_RADIATION = 1.0
-"""How much of one section's wall motion is heard: the voice bar of a voiced stop."""
+_THROAT_RADIATION = 7.0
+"""The neck's sound over one section's wall motion. It is heard in closures, as the voice bar."""
+_MUFFLED_HZ = 500.0
+"""Flesh and sinuses pass little above this, which the ladder's fixed losses cannot express."""
 _SHORTEST_TRACT_CM = 14.0
 _COURANT = 0.98
 _LEAST_CM2 = 0.02
@@ -42,7 +44,7 @@ _ROOT_OMEGA = math.sqrt(2 * math.pi * 1000)
 # Rows of the kernel's working table. The first five are carried from block to block.
 _FLOW, _PRESSURE, _WALL, _MASS, _COMPLIANCE = range(5)
 _AREA, _LENGTH, _HALF_MASS, _HALF_FRICTION, _RESISTANCE, _LEAK = range(5, 11)
-_FLOW_KEEP, _FLOW_GAIN, _NOISE_GAIN, _PRESSURE_KEEP, _PRESSURE_GAIN, _WALL_GAIN = range(11, 17)
+_FLOW_KEEP, _FLOW_GAIN, _JET, _PRESSURE_KEEP, _PRESSURE_GAIN, _WALL_GAIN = range(11, 17)
 _CARRIED, _ROWS = 5, 17
 
 
@@ -53,7 +55,7 @@ class Ladder:
         self._nose_cm2 = np.array(_NOSE_CM2) * voice.area_scale
         self._nose_section_cm = _NOSE_SECTION_CM * voice.mouth_scale
         self._state = np.zeros((_CARRIED, _LANES), np.float32)
-        self._radiating = np.zeros(2, np.float32)
+        self._radiating = np.zeros(3, np.float32)
 
     def run(
         self,
@@ -114,7 +116,8 @@ def _run(
         t[_AREA, i], t[_LENGTH, i], t[_LEAK, i] = 1, 0, 0
         if _PORT <= i < _NOSTRILS:
             t[_AREA, i], t[_LENGTH, i] = nose_cm2[i - _PORT], max(nose_section_cm, stable_cm)
-    lip_mass_flow, nostril_mass_flow = radiating[0], radiating[1]
+    lip_mass_flow, nostril_mass_flow, muffled = radiating[0], radiating[1], radiating[2]
+    muffling = np.float32(2 * math.pi * _MUFFLED_HZ * dt)
     nostril_resistance, nostril_rate = _radiation(nose_cm2[-1], dt)
 
     for tick in range(len(port_cm2)):
@@ -127,8 +130,8 @@ def _run(
             area, half = t[_AREA, i], t[_LENGTH, i] / np.float32(2)
             perimeter = np.float32(2 * math.sqrt(math.pi)) * np.sqrt(area)
             t[_HALF_MASS, i] = np.float32(air.DENSITY) * half / area
-            friction = np.float32(air.VISCOUS_LOSS * _ROOT_OMEGA) * perimeter
-            t[_HALF_FRICTION, i] = friction * half / (area * area)
+            shear = np.float32(air.VISCOUS_LOSS * _ROOT_OMEGA) * perimeter
+            t[_HALF_FRICTION, i] = shear * half / (area * area)
             t[_WALL_GAIN, i] = np.float32(dt / air.WALL_MASS) * perimeter * t[_LENGTH, i]
             loss = air.HEAT_LOSS * _ROOT_OMEGA * (_NOSE_HEAT_LOSS if i >= _PORT else 1.0)
             t[_LEAK, i] = np.float32(loss) * perimeter * t[_LENGTH, i]
@@ -140,14 +143,16 @@ def _run(
             t[_RESISTANCE, i + 1] = t[_HALF_FRICTION, i] + t[_HALF_FRICTION, i + 1]
             t[_PRESSURE_GAIN, i] = t[_AREA, i] * t[_LENGTH, i] * np.float32(1 / air.STIFFNESS)
         jet_resistance = math.sqrt(2 * air.DENSITY * jet_pressure[tick])
+        mouth_cm2 = _NARROW_CM2
         for i in range(1, LIPS + 1):
             area = narrowest[step, i] * (1 - part) + narrowest[step + 1, i] * part
             if area < _NARROW_CM2:
+                mouth_cm2 = min(mouth_cm2, area)
                 excess = 1 / area - 1 / _NARROW_CM2
+                friction = 4 * math.pi * air.VISCOSITY * excess
                 t[_FLOW_GAIN, i] += air.DENSITY * length / 2 * excess
-                t[_RESISTANCE, i] += (
-                    4 * math.pi * air.VISCOSITY * excess + jet_resistance
-                ) * excess
+                t[_RESISTANCE, i] += (friction + jet_resistance) * excess
+        throat = np.float32(_THROAT_RADIATION * (1 - mouth_cm2 / _NARROW_CM2))
         port = max(port_cm2[tick], 1e-6)
         t[_FLOW_GAIN, _PORT] += air.DENSITY * length / port
         t[_RESISTANCE, _PORT] += 8 * math.pi * air.VISCOSITY * length / (port * port)
@@ -168,8 +173,9 @@ def _run(
             t[_FLOW_GAIN, i] = np.float32(dt) / (mass + drag)
             t[_PRESSURE_KEEP, i] = (compliance - leak) / (compliance + leak)
             t[_PRESSURE_GAIN, i] = np.float32(dt) / (compliance + leak)
-            t[_NOISE_GAIN, i] = 0
-        t[_NOISE_GAIN, jet_junction[tick]] = t[_FLOW_GAIN, jet_junction[tick]]
+            t[_JET, i] = 0
+        t[_JET, jet_junction[tick]] = 1
+        outside = t[_JET, LIPS]
         for i in (LIPS, _NOSTRILS, _NOSTRILS + 1):
             t[_PRESSURE_KEEP, i] = t[_PRESSURE_GAIN, i] = 0
         t[_FLOW_KEEP, _NOSTRILS + 1] = t[_FLOW_GAIN, _NOSTRILS + 1] = 0
@@ -181,9 +187,7 @@ def _run(
                 for i in range(_LANES):
                     drop = t[_PRESSURE, i] - t[_PRESSURE, i + 1]
                     t[_FLOW, i + 1] = (
-                        t[_FLOW_KEEP, i + 1] * t[_FLOW, i + 1]
-                        + t[_FLOW_GAIN, i + 1] * drop
-                        + t[_NOISE_GAIN, i + 1] * noise
+                        t[_FLOW_KEEP, i + 1] * t[_FLOW, i + 1] + t[_FLOW_GAIN, i + 1] * drop
                     )
                 t[_FLOW, 0] = voice[now]
                 t[_FLOW, _PORT] += t[_FLOW_GAIN, _PORT] * t[_PRESSURE, _VELAR_NODE]
@@ -198,19 +202,18 @@ def _run(
                 )
                 for i in range(_LANES):
                     t[_WALL, i] = wall_keep * t[_WALL, i] + t[_WALL_GAIN, i] * t[_PRESSURE, i]
-                    inflow = t[_FLOW, i] - t[_FLOW, i + 1] - t[_WALL, i]
+                    inflow = t[_FLOW, i] - t[_FLOW, i + 1] - t[_WALL, i] + t[_JET, i] * noise
                     t[_PRESSURE, i] = (
                         t[_PRESSURE_KEEP, i] * t[_PRESSURE, i] + t[_PRESSURE_GAIN, i] * inflow
                     )
                 t[_PRESSURE, _VELAR_NODE] -= t[_PRESSURE_GAIN, _VELAR_NODE] * t[_FLOW, _PORT]
-                sound[now] = (
-                    lips + nostrils + np.float32(_THROAT_RADIATION) * t[_WALL, _THROAT_NODE]
-                )
+                muffled += muffling * (nostrils + throat * t[_WALL, _THROAT_NODE] - muffled)
+                sound[now] = lips + muffled + outside * noise
 
     for i in range(_LANES):
         for row in range(_CARRIED):
             state[row, i] = t[row, i]
-    radiating[0], radiating[1] = lip_mass_flow, nostril_mass_flow
+    radiating[0], radiating[1], radiating[2] = lip_mass_flow, nostril_mass_flow, muffled
     return sound
 
 

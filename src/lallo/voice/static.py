@@ -65,7 +65,7 @@ def harmonic_spectra(
     for batch in _batches(len(rows)):
         tubes = tube(*maeda.area_function(rows[batch], voice))
         amplitudes[batch] = chain.transfer(*tubes, frequencies_hz[batch], conductance)
-    amplitudes *= glottis.harmonics()[:count] * (frequencies_hz <= _BANDWIDTH_HZ)
+    amplitudes *= glottis.harmonics(voice)[:count] * (frequencies_hz <= _BANDWIDTH_HZ)
     return frequencies_hz, amplitudes
 
 

@@ -46,12 +46,12 @@ _TIMING: dict[Place, _Timing] = {
     "tip": _Timing((0.10, 0.12, 0.12, 0.07, 0.10, 0.10), 0.005, 0.065),
     "body": _Timing((0.12, 0.14, 0.12, 0.12, 0.10, 0.10), 0.015, 0.08),
 }
-_HOLD_S: dict[Kind, float] = {"vowel": 0.06, "stop": 0.075, "nasal": 0.09, "fricative": 0.14}
+_HOLD_S: dict[Kind, float] = {"vowel": 0.06, "stop": 0.075, "nasal": 0.11, "fricative": 0.14}
 _LAST_VOWEL_S = 0.12
 """A word's last vowel is longer by this much."""
 _CLOSING_S, _GLIDE_S, _PAUSE_S = 0.07, 0.1, 0.12
 _ONSET_S, _OFFSET_S, _RING_S = 0.025, 0.07, 0.02
-_GLOTTIS_S, _VELUM_S = 0.02, 0.07
+_GLOTTIS_S, _VELUM_S = 0.02, 0.1
 _BREATH_S = 0.03
 """A voiceless vowel, which is [h], is held for this long."""
 _PITCH_START, _PITCH_END, _PITCH_AFTER_VOICELESS = 1.1, 0.86, 0.1
@@ -113,7 +113,7 @@ def _word(gestures: tuple[_Key, ...]) -> Array:
     for hold in held:
         timing = _TIMING[hold.place]
         if hold.kind == "nasal":
-            velum = np.maximum(velum, _plateau(time_s, hold.start_s, hold.end_s + 0.02, _VELUM_S))
+            velum = np.maximum(velum, _plateau(time_s, hold.start_s, hold.end_s + 0.03, _VELUM_S))
         if not hold.voiced:
             lag_s = timing.voiceless_lag_s - _GLOTTIS_S / 2 if hold.kind == "stop" else 0.0
             voice_s = hold.end_s + lag_s

@@ -14,7 +14,7 @@ from lallo.voice.voices import MAN, Voice
 SAMPLES_PER_STEP = SAMPLES_PER_TICK * TICKS_PER_STEP
 
 _STEPS_AT_ONCE = 400
-_VELAR_PORT_CM2 = 1.2
+_VELAR_PORT_CM2 = 1.0
 _SPREAD_CONDUCTANCE = 0.025
 """An open glottis lets sound into the lungs, which all but removes the first formant."""
 
@@ -25,7 +25,7 @@ class Synthesizer:
     def __init__(self, voice: Voice = MAN, seed: int = 0) -> None:
         self.voice = voice
         self._ladder = Ladder(voice)
-        self._sources = Sources(self._ladder.oversampling, np.random.default_rng(seed))
+        self._sources = Sources(voice, self._ladder.oversampling, np.random.default_rng(seed))
         self._loudspeaker = Loudspeaker(self._ladder.oversampling)
         self._last_step: Array | None = None
         self._mouth_pressure = 0.0
@@ -126,7 +126,7 @@ def _constrictions(areas: Array, lengths: Array) -> tuple[Array, Array, Array]:
                 behind_teeth_cm[step] += length
             narrowest[step, junction] = min(narrowest[step, junction], area)
             if area <= 1.2 * least_cm2:
-                jet_junction[step] = min(junction + 1, LIPS)
+                jet_junction[step] = junction
                 behind_teeth_cm[step] = length if section < maeda.FIRST_LIP_SECTION else 0.0
             along_cm += length
     return narrowest, behind_teeth_cm, jet_junction
