@@ -1,0 +1,181 @@
+"""The scene as JSON, panel by panel. A page is sent only the panels that have changed."""
+
+import base64
+import json
+from dataclasses import asdict
+from functools import lru_cache
+
+import numpy as np
+
+from lallo.arrays import Array
+from lallo.console.scene import Scene
+from lallo.devices.face_boards import MOUTH_CODES
+from lallo.game.history import lesson_kind
+from lallo.game.turn import Turn
+from lallo.hearing.frames import BIN_HZ, Frames
+from lallo.records.robots import robot_from_bytes
+from lallo.voice import maeda
+from lallo.voice.trajectory import STEP_S
+
+Panels = dict[str, object]
+
+_SHAPES = {code: shape for board in MOUTH_CODES.values() for shape, code in board.items()}
+_TOP_HZ = 5000
+_DARKEST_DB, _BRIGHTEST_DB = -95.0, -25.0
+_PICTURE_WIDTH = 320
+_PICTURE_STALE_S = 2.0
+
+
+class ParticipantFeed:
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self._sent: Panels = {}
+
+    def news(self) -> Panels:
+        """Everything at first, so that a reloaded page is up to date at once."""
+        panels = self._panels()
+        changed = {
+            name: panel
+            for name, panel in panels.items()
+            if name not in self._sent or panel != self._sent[name]
+        }
+        self._sent = panels
+        return changed
+
+    def _panels(self) -> Panels:
+        scene = self._scene
+        cue, progress = scene.cue, scene.progress
+        # A cue is only as good as the conductor that gave it.
+        is_stale = scene.liveness.state("conductor", scene.now_s) == "silent"
+        phase = "paused" if is_stale and cue.phase != "finished" else cue.phase
+        is_live = phase not in ("starting", "paused", "finished")
+        return {
+            "cue": {
+                "time_s": cue.time_s,
+                "phase": phase,
+                "game": cue.game,
+                "card": cue.card if is_live else "",
+                "language": json.loads(progress.study or "{}").get("language", "en"),
+                "recording": is_live and bool(progress.participant),
+                "consent": progress.consent,
+            },
+            "mouth": _SHAPES.get(scene.led, "closed"),
+        }
+
+
+class OperatorFeed(ParticipantFeed):
+    def __init__(self, scene: Scene) -> None:
+        super().__init__(scene)
+        self._block = 0
+        self._picture_s: float | None = None
+
+    def news(self) -> Panels:
+        return super().news() | self._sound() | self._picture()
+
+    def _panels(self) -> Panels:
+        scene = self._scene
+        cue, progress, alive = scene.cue, scene.progress, scene.liveness
+        return super()._panels() | {
+            "session": {
+                "participant": progress.participant,
+                "turn": cue.turn,
+                "attempt": cue.attempt,
+                "share_done": progress.share_done,
+                "note": progress.problem or cue.note or alive.fault(scene.now_s),
+                "held": (cue.phase, cue.note) == ("paused", "by the operator"),
+            },
+            "notice": progress.notice,
+            "learned": [scene.robot.key, progress.participant, progress.entries],
+            "turns": [_turn(turn) for turn in getattr(progress, "recent", ()) or scene.free_turns],
+            "health": [
+                [name, alive.state(name, scene.now_s), beat.status if beat else ""]
+                for name in alive.modules
+                for beat in [alive.beats.get(name)]
+            ],
+            "room": asdict(scene.room),
+            "tract": self._tract(),
+            "seeing": bool(scene.overlay) and scene.now_s - scene.overlay_came_s < _PICTURE_STALE_S,
+        }
+
+    def _tract(self) -> list[list[list[float]]]:
+        scene, speech = self._scene, self._scene.speaking
+        position = np.zeros(len(maeda.PARAMETERS))
+        if speech is not None and len(speech.trajectory):
+            step = round((scene.now_s - speech.time_s - scene.room.delay_s) / STEP_S)
+            position = speech.trajectory.positions[np.clip(step, 0, len(speech.trajectory) - 1)]
+        return [contour.round(2).tolist() for contour in maeda.contours(position)]
+
+    def _sound(self) -> Panels:
+        blocks = [block for block in self._scene.heard.copy() if block[0] > self._block]
+        if not blocks:
+            return {}
+        self._block = blocks[-1][0]
+        frames = Frames.joined([frames for _, frames in blocks])
+        shown_db = frames.spectrum[:, BIN_HZ < _TOP_HZ]
+        shades = np.interp(shown_db, [_DARKEST_DB, _BRIGHTEST_DB], [0, 255])
+        level_db = float(frames.level_db[-4:].max(initial=-120))
+        return {"sound": {"bins": shades.shape[1], "shades": _text(shades), "level_db": level_db}}
+
+    def _picture(self) -> Panels:
+        overlay = self._scene.overlay
+        if overlay is None or overlay.time_s == self._picture_s:
+            return {}
+        self._picture_s = overlay.time_s
+        stride = max(1, overlay.rgb.shape[1] // _PICTURE_WIDTH)
+        rgb = overlay.rgb[::stride, ::stride]
+        return {"picture": {"width": rgb.shape[1], "height": rgb.shape[0], "rgb": _text(rgb)}}
+
+
+def vowels(scene: Scene) -> Panels:
+    """The chart and the phonemes. The first call loads the voice, so a page asks for it apart."""
+    exemplars = scene.progress.acquaintance.exemplars
+    return {
+        "phonemes": _phonemes(scene.robot.robot) if scene.robot.robot else [],
+        "caregiver": [
+            [known.name, np.median(known.person.f1_hz), np.median(known.person.f2_hz)]
+            for known in exemplars
+        ],
+    }
+
+
+@lru_cache(maxsize=1)
+def _phonemes(stored: bytes) -> list[Panels]:
+    from lallo.voice.static import formants
+
+    robot = robot_from_bytes(stored)
+
+    def points(positions: Array) -> list[list[float]]:
+        found_hz = formants(positions, robot.voice)[:, :2]
+        listed: list[list[float]] = found_hz[np.isfinite(found_hz).all(axis=1)].round().tolist()
+        return listed
+
+    return [
+        {
+            "label": phoneme.label,
+            "count": phoneme.count,
+            "centre": points(phoneme.position) if phoneme.kind == "vowel" else [],
+            "members": points(robot.cluster.members(phoneme)) if phoneme.kind == "vowel" else [],
+        }
+        for phoneme in robot.phonemes
+    ]
+
+
+def _turn(turn: Turn) -> Panels:
+    return {
+        "participant": turn.participant,
+        "number": turn.number,
+        "game": turn.game,
+        "card": turn.card,
+        "practice": turn.practice,
+        "outcome": turn.verdict.outcome,
+        "reason": turn.verdict.reason,
+        "label": turn.label,
+        "confidence": turn.confidence,
+        "reward": turn.reward,
+        "latency_s": turn.latency_s,
+        "teaches": lesson_kind(turn) is not None,
+    }
+
+
+def _text(values: Array) -> str:
+    return base64.b64encode(values.astype(np.uint8).tobytes()).decode()

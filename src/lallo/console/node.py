@@ -1,0 +1,99 @@
+import logging
+import os
+import socket
+from contextlib import ExitStack
+
+from pydantic import Field
+
+from lallo.console.address import (
+    LOOPBACK,
+    TOKEN_VARIABLE,
+    console_token,
+    console_url,
+    open_console,
+)
+from lallo.console.scene import Scene
+from lallo.errors import LalloError
+from lallo.game.room import Room
+from lallo.game.turn import PlayedTurn
+from lallo.msgs.body import LedCode, LipOverlay
+from lallo.msgs.game import Amendment, Command, Cue, Reward
+from lallo.msgs.health import Heartbeat
+from lallo.msgs.learning import Progress, RobotVersion
+from lallo.msgs.senses import Features
+from lallo.msgs.speech import Speaking
+from lallo.wire.node import Messages, Node, Settings
+
+log = logging.getLogger(__name__)
+
+
+class ConsoleSettings(Settings):
+    modules: tuple[str, ...] = Field(default=(), description="The modules whose health is shown.")
+    port: int = Field(default=0, ge=0, le=65535, description="On loopback. 0 takes a free one.")
+    socket_fd: int = Field(
+        default=-1, ge=-1, description="An inherited listening socket, in place of the port."
+    )
+
+
+class ConsoleNode(Node[ConsoleSettings]):
+    """Serves the operator's web page and the participant's, on this host only."""
+
+    name = "console"
+    inputs = (
+        Cue,
+        Progress,
+        PlayedTurn,
+        RobotVersion,
+        Room,
+        Features,
+        LipOverlay,
+        Speaking,
+        LedCode,
+        Heartbeat,
+    )
+    outputs = (Reward, Command, Amendment)
+    settings_type = ConsoleSettings
+    tick_s = 0.1
+
+    def __init__(self, settings: ConsoleSettings) -> None:
+        super().__init__(settings)
+        self.url = ""
+        self._scene, self._held = Scene(settings.modules), ExitStack()
+
+    def start(self, now_s: float) -> Messages:
+        from lallo.console.server import serving
+
+        listener, token = self._listen()
+        self._held.enter_context(serving(self._scene, listener, token))
+        self._port, self.url = listener.getsockname()[1], console_url(listener, token)
+        if not os.environ.get(TOKEN_VARIABLE):
+            log.warning("the console is at %s", self.url)
+        return ()
+
+    def receive(self, message: object, now_s: float) -> Messages:
+        self._scene.note(message, now_s)
+        orders = self._scene.orders
+        return [orders.popleft() for _ in range(len(orders))]
+
+    def tick(self, now_s: float) -> Messages:
+        return self.receive(None, now_s)
+
+    def status(self) -> str:
+        return f"on port {self._port}"
+
+    def close(self) -> None:
+        self._held.close()
+
+    def _listen(self) -> tuple[socket.socket, str]:
+        descriptor = self.settings.socket_fd
+        if descriptor < 0:
+            listener, token, _ = open_console(self.settings.port)
+            return self._held.enter_context(listener), token
+        refusal = LalloError(f"socket_fd {descriptor} is not a socket on {LOOPBACK}. Give a port.")
+        try:
+            listener = self._held.enter_context(socket.socket(fileno=os.dup(descriptor)))
+        except OSError:
+            raise refusal from None
+        if listener.getsockname()[:1] != (LOOPBACK,):
+            raise refusal
+        return listener, console_token()
