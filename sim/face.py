@@ -57,7 +57,7 @@ class Face:
             turned = cv2.warpAffine(sprite, slide, sprite.shape[1::-1])
             face = cv2.warpAffine(self._skull, slide, sprite.shape[1::-1])
             cv2.copyTo(self._back_of_head, self._skull, sprite)
-            cv2.copyTo(turned, face & self._skull, sprite)
+            cv2.copyTo(turned, np.minimum(face, self._skull), sprite)
         image = self._room.copy()
         rows, columns = image.shape[:2]
         left = self._place[0] + round(offset[0] * self._face_px) - self._origin[0]

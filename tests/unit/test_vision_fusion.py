@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from lallo.learning.fusion import fuse, log_likelihood
+from lallo.learning.fusion import fuse, fuse_path, log_likelihood, unheard
 from lallo.learning.vision_motor import LIP_HEIGHT, SeenLips, VisionMotorMap
 from lallo.vision.lips import LipTrack
 from lallo.voice.maeda import lip_opening_cm
@@ -96,3 +96,24 @@ def test_the_map_survives_its_arrays(preset):
     vision, track = taught(preset), lips_of(VOWELS[2])
     again = VisionMotorMap.from_arrays(vision.arrays())
     assert (again.estimate(track).lip_height == vision.estimate(track).lip_height).all()
+
+
+def test_lips_alone_find_the_vowel_and_its_time():
+    shut = lips_of(np.array([0, 0, 0, 0, -2, 0.0]))
+    for position in VOWELS:
+        during = (TIMES_S > 0.1) & (TIMES_S < 0.3)
+        track = replace(lips_of(position), opening=lips_of(position).opening * during)
+        estimate = unheard(taught().estimate(track), VOWELS, 120.0)
+        assert (estimate.vowel_start_s, estimate.vowel_end_s) == pytest.approx((0.12, 0.28))
+        assert (estimate.path == position).all()
+    for nothing in (taught().estimate(shut), SeenLips()):
+        assert not unheard(nothing, VOWELS, 120.0).is_speech
+
+
+def test_the_lips_count_most_where_the_sound_is_faintest():
+    heard = unheard(taught().estimate(lips_of(VOWELS[1])), VOWELS, 120.0)
+    heard = replace(heard, loudness=np.linspace(1, 0, len(TIMES_S)))
+    heights = fuse_path(heard, seen_at(-1, 0.3)).path[:, LIP_HEIGHT]
+    assert (np.diff(heights) < 0).all()
+    assert heights[0] > 0.5
+    assert heights[-1] < -0.7

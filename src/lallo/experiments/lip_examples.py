@@ -89,8 +89,8 @@ def varied(example: Example, rng: np.random.Generator) -> tuple[Array, Array]:
     if elsewhere:
         far = cmath.rect(rng.uniform(42, 60), rng.uniform(0, 2 * math.pi))
         across, down = across + far.real, down + far.imag
-    maps = [(offset + _SOURCE.middle.real).astype(np.float32) for offset in (across, down)]
-    patch = cv2.remap(example.image, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    xs, ys = ((offset + _SOURCE.middle.real).astype(np.float32) for offset in (across, down))
+    patch = cv2.remap(example.image, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
     height = outer / (math.pi / 4 * width)
     radius = np.hypot(2 * x / width, 2 * y / height).astype(np.float32)

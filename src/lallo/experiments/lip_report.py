@@ -1,14 +1,24 @@
 """The table of `lallo reproduce lips`."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
+from lallo.experiments.audiovisual import taught_face_to_face
+from lallo.experiments.audiovisual_closures import lip_closures
 from lallo.experiments.face_clips import VIEWS, Clip
-from lallo.experiments.lip_accuracy import ClipScore, LongRun, correlation, long_run, score_clips
+from lallo.experiments.lip_accuracy import (
+    ClipScore,
+    LongRun,
+    TrackerFor,
+    correlation,
+    long_run,
+    score_clips,
+)
 from lallo.experiments.lip_folds import SHIPPED_SPEAKERS, cross_validated
+from lallo.learning import training
 from lallo.vision.tracker import LipTracker
 
 HEADER = ("method", "speakers", "view", "n", "measure", "value")
@@ -51,6 +61,21 @@ def lip_results(
         name, view = f"{speaker} ({standing(speaker)})", f"{minutes} minutes, swaying"
         for count, measure, value in _endurance(run):
             yield "default", name, view, count, measure, round(value, 3)
+
+    yield from _closures(clips, tracker_for, standing, seed)
+
+
+def _closures(
+    clips: Sequence[Clip], tracker_for: TrackerFor, standing: Callable[[str], str], seed: int
+) -> Iterator[Row]:
+    """The robot has had vowels from simulated caregivers, and no consonant or real face."""
+    robot = taught_face_to_face(training.babble(training.newborn(seed=seed), seed=seed), seed)
+    for kind in sorted({standing(clip.speaker) for clip in clips}):
+        chosen = [clip for clip in clips if standing(clip.speaker) == kind]
+        for words in lip_closures(robot, chosen, tracker_for):
+            for senses, share in (("audio alone", words.heard), ("fused", words.heard_and_seen)):
+                measure = f"lips close on {words.words}"
+                yield senses, f"all {kind}", VIEWS[0], words.count, measure, round(share, 3)
 
 
 def _accuracy(scores: Sequence[ClipScore], in_full: bool = True) -> dict[str, float]:

@@ -92,11 +92,12 @@ def _loss(scores: Tensor, truth: Tensor) -> Tensor:
         + 0.1 * (seen_width - width).abs()
         + 0.1 * (error.detach().abs() * (-log_error).exp() + log_error)  # Laplace likelihood
     )
-    return (
+    loss: Tensor = (
         6 * functional.binary_cross_entropy_with_logits(lip_scores, ellipse)
         + functional.binary_cross_entropy_with_logits(presence, present)
         + (present * sizes).mean()
     )
+    return loss
 
 
 def _weights(network: nn.Sequential) -> dict[str, Array]:

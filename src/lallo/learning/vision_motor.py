@@ -113,7 +113,7 @@ class VisionMotorMap:
         own[[_ONE, 1 + JAW, 1 + LIP_HEIGHT]] = -SHUT, JAW_SHARE, 1
         theirs[_GAP] = 1
         cross, spread = own @ self.products @ theirs, theirs @ self.products @ theirs
-        slope = max(cross, 0) / (spread + SHUT_GAP**2)
+        slope = max(float(cross), 0.0) / (spread + SHUT_GAP**2)
         explained = slope * cross
         relative = (own @ self.products @ own - explained + 1) / (explained + 1e-3)
         height = SHUT + slope * gap

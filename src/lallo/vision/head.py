@@ -83,4 +83,4 @@ def _correlation(a: Array, b: Array) -> float:
     x, y = a.ravel().astype(np.float32), b.ravel().astype(np.float32)
     x -= x.sum() / x.size
     y -= y.sum() / y.size
-    return float(x @ y) / (float((x @ x) * (y @ y)) ** 0.5 + 1.0)
+    return float(x @ y / (np.sqrt((x @ x) * (y @ y)) + 1.0))
