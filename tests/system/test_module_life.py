@@ -139,7 +139,7 @@ def test_yarps_tools_talk_to_a_module_which_then_ends_cleanly(tmp_path):
     with PrivateYarp(), host(listener), echo(*options) as process:
         wait_for(lambda: listener.ready("echo"), "the echo")
         replies = tool("yarp", "rpc", "/lallo/echo/rpc", stdin="help\nstatus\ngreet\ndance\n")
-        for expected in ("greet: Send the greeting.", "[ok] running", "[fail]"):
+        for expected in ("greet: Send the greeting.", "running (no link to /audioPlayerWrapper", "[fail]"):
             assert expected in replies
         for number, carrier in enumerate(("tcp", "text")):
             ping = f"{number} typed (float32 (2) (0.5 1.5) {{}}) {{1 2}}\n"

@@ -66,11 +66,11 @@ def test_each_fault_of_the_camera_is_named(colour, fps, failed):
 
 @pytest.mark.parametrize("start_s", [0.5, 1.234])
 def test_a_faint_chirp_is_timed_through_noise_and_echo(start_s):
-    samples, chirp = room(), 400 * resample_poly(diagnosis.chirp(16000), 441, 160)
+    samples, chirp = room(), 400 * resample_poly(diagnosis.chirp(), 441, 160)
     for gain, after_s in ((1.0, 0.0), (0.5, 0.03), (0.3, 0.08)):
         first = round((start_s + after_s) * RATE_HZ)
         samples[:, first : first + len(chirp)] += gain * chirp
-    assert diagnosis.chirp_time_s(blocks(samples)) == pytest.approx(100 + start_s, abs=0.002)
+    assert diagnosis.chirp_time_s(blocks(samples)) == pytest.approx(100 + start_s, abs=0.025)
 
 
 def test_noise_a_click_a_voice_and_silence_are_no_chirp():

@@ -1,6 +1,7 @@
 """An application as pure data: its modules, the robot's port names, and the links between them."""
 
 import importlib
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
@@ -8,7 +9,7 @@ from typing import Any, ClassVar, Literal
 from pydantic import ValidationError
 
 from lallo.errors import LalloError
-from lallo.msgs.body import EyeImage, LedCode, MicrophoneSound, SpeakerSound
+from lallo.msgs.body import EyeImage, GazeTarget, LedCode, MicrophoneSound, SpeakerSound
 from lallo.msgs.health import Heartbeat
 from lallo.msgs.topics import TOPICS
 from lallo.wire.node import Node, Settings
@@ -18,7 +19,7 @@ CARRIER = "fast_tcp"
 """TCP without an acknowledgement of each message, so that delay costs no throughput."""
 
 SENSES = (MicrophoneSound, EyeImage)
-ACTIONS = (SpeakerSound, LedCode)
+ACTIONS = (SpeakerSound, LedCode, GazeTarget)
 
 Direction = Literal["i", "o"]
 
@@ -71,13 +72,22 @@ class BodyPorts:
     face: str = "/icub/face/raw/in"
     eye_carrier: str = CARRIER
     """A Bayer camera needs tcp+recv.bayer+method.nearest."""
+    gaze: str = "/iKinGazeCtrl/mono:i"
 
     PARTS: ClassVar[dict[type, str]] = {
         MicrophoneSound: "microphone",
         SpeakerSound: "speaker",
         EyeImage: "eye",
         LedCode: "face",
+        GazeTarget: "gaze",
     }
+
+    def __post_init__(self) -> None:
+        for part in self.PARTS.values():
+            if not re.fullmatch(r"/\S+", name := getattr(self, part)):
+                raise LalloError(
+                    f"'{name}' cannot be the {part} port. Start with / and use no spaces."
+                )
 
     def of(self, kind: type) -> str:
         return str(getattr(self, self.PARTS[kind]))

@@ -19,6 +19,7 @@ BODY_OPTIONS = {
     "eye_port": ("eye", "The robot's camera port."),
     "eye_carrier": ("eye_carrier", "The carrier from the camera."),
     "face_port": ("face", "The raw port of the robot's face board."),
+    "gaze_port": ("gaze", "Where iKinGazeCtrl takes a pixel to look at."),
 }
 """Each option that names a part of the robot, with its field in BodyPorts and its help."""
 

@@ -3,12 +3,16 @@
 import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from lallo.arrays import Array
+from lallo.arrays import RATE_HZ, Array
+from lallo.devices.capture import Capture
+from lallo.errors import LalloError
+from lallo.game.room import HEARD, locate
 from lallo.msgs.body import Image, Sound
 
 DEAD_STEPS = 0.7
@@ -22,7 +26,6 @@ MIN_FPS = 15
 BLACK_LEVEL = 12
 MIN_FREE_GB = 1.0
 CHIRP_S = 0.25
-PEAK_OVER_NOISE = 10.0
 
 Blocks = Sequence[tuple[float, Sound]]
 """Each with the time of its arrival, on this machine's clock."""
@@ -38,6 +41,11 @@ class Finding(NamedTuple):
 
 def judge(check: str, good: bool, found: str, cure: str) -> Finding:
     return Finding(check, "ok", found) if good else Finding(check, "FAIL", found, cure)
+
+
+def refusal(check: str, error: LalloError) -> Finding:
+    cause, _, cure = str(error).partition(". ")
+    return Finding(check, "FAIL", cause, cure)
 
 
 def microphone(blocks: Blocks) -> list[Finding]:
@@ -107,31 +115,21 @@ def camera(times_s: Sequence[float], last: Image | None) -> list[Finding]:
     return findings
 
 
-def chirp(rate_hz: int) -> Array:
-    """A soft sweep from 500 to 3500 Hz, the same at any rate."""
-    time_s = np.arange(round(CHIRP_S * rate_hz)) / rate_hz
+def chirp() -> Array:
+    """A soft sweep from 500 to 3500 Hz."""
+    time_s = np.arange(round(CHIRP_S * RATE_HZ)) / RATE_HZ
     sweep = np.sin(2 * np.pi * (500 + 1500 * time_s / CHIRP_S) * time_s)
     return np.asarray(0.3 * sweep * np.hanning(len(time_s)) ** 0.5)
 
 
 def chirp_time_s(blocks: Blocks) -> float | None:
-    """When the chirp reached the microphone, by a matched filter, or None if it did not."""
-    sounds = _same_format(blocks)
-    rate_hz, arrivals_s = sounds[-1].rate_hz, [arrival for arrival, _ in blocks[-len(sounds) :]]
-    samples = np.concatenate([sound.samples for sound in sounds], axis=1).astype(float)
-    samples -= samples.mean(axis=1, keepdims=True)
-    ends_s = np.cumsum([sound.samples.shape[1] for sound in sounds]) / rate_hz
-    first_sample_s = np.min(arrivals_s - ends_s)  # by the block that was delayed least
-    pattern = chirp(rate_hz)
-    size = 1 << (samples.shape[1] + len(pattern)).bit_length()
-    product = np.fft.rfft(samples, size) * np.fft.rfft(pattern, size).conj()
-    match = np.abs(np.fft.irfft(product)[:, : samples.shape[1]]).max(axis=0)
-    peak = int(match.argmax())
-    # A click or a voice matches too, but for as long as the pattern lasts, and not at one instant.
-    around = match[max(0, peak - len(pattern)) : peak + len(pattern)]
-    if peak + len(pattern) > len(match) or match[peak] <= PEAK_OVER_NOISE * around.mean():
-        return None
-    return float(first_sample_s + peak / rate_hz)
+    """When the chirp reached the microphone, on this machine's clock, or None if it did not."""
+    capture = Capture()
+    parts = [capture.push(replace(sound, time_s=arrival_s)) for arrival_s, sound in blocks]
+    heard = np.concatenate([part.samples for part in parts])
+    after_s, fit = locate(chirp(), heard)
+    first_s = parts[-1].time_s - (len(heard) - len(parts[-1].samples)) / RATE_HZ
+    return first_s + after_s if fit >= HEARD else None
 
 
 def loop_delay(delay_s: float | None) -> Finding:

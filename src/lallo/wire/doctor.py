@@ -10,11 +10,13 @@ from posixpath import dirname
 import numpy as np
 
 from lallo.arrays import RATE_HZ
+from lallo.errors import LalloError
 from lallo.msgs.body import EyeImage, LedCode, MicrophoneSound, SpeakerSound
 from lallo.msgs.health import Heartbeat
 from lallo.msgs.topics import TOPICS
 from lallo.wire import diagnosis, network
 from lallo.wire.application import CARRIER, BodyPorts
+from lallo.wire.bindings import yarp
 from lallo.wire.diagnosis import Finding, judge
 from lallo.wire.links import start_microphone
 from lallo.wire.ports import Input, Output
@@ -40,6 +42,13 @@ class Doctor:
 
     def examine(self, mouth_codes: Sequence[str], *, silent: bool) -> Iterator[Finding]:
         """Unless `silent`, it plays a chirp and sends the mouth each code in turn."""
+        yield Finding("yarp module", "ok", yarp.__file__)
+        try:
+            network.join()
+        except LalloError as error:
+            yield diagnosis.refusal("name server", error)
+            return
+        yield Finding("name server", "ok", yarp.Network.getNameServerContact().toURI())
         alive = {kind: network.is_alive(self._body.of(kind)) for kind in _CURES}
         for kind, answers in alive.items():
             part, port = BodyPorts.PARTS[kind], self._body.of(kind)
@@ -109,7 +118,7 @@ class Doctor:
 
     def _loop_delay_s(self) -> float | None:
         speaker = self._output(SpeakerSound)
-        samples = (32767 * diagnosis.chirp(RATE_HZ)).astype(np.int16)[None]
+        samples = (32767 * diagnosis.chirp()).astype(np.int16)[None]
         sent_s = time.time()
         speaker.send(SpeakerSound(sent_s, RATE_HZ, samples))
         while time.time() < sent_s + LONGEST_DELAY_S:

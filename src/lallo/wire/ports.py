@@ -104,6 +104,7 @@ class Output(Port):
             port = yarp.Port()
             port.setTimeout(TIMEOUT_S)
         super().__init__(name, port, _Handler(name, self._asked, refuse))
+        port.setReader(self._handler)  # opening gave a buffered port its own, trusting reader
 
     def send(self, message: object) -> None:
         with self._lock:

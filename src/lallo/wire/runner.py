@@ -56,7 +56,6 @@ class Runner:
         self._build, self._send = build, send
         self._node: Node[Any] | None = None
         self._started_s = time.time()
-        self._status = "starting"
         self._refused = self._failed = 0
         self._last_fault = ""
         self._logged_s = -REPEAT_LOG_S
@@ -69,7 +68,7 @@ class Runner:
             node = self._build()
             try:
                 self._emit(node, node.start(time.time()))
-                self._node, self._status = node, node.status()
+                self._node = node
                 self._send(self._heartbeat())
                 self._feed(node)
             finally:
@@ -112,7 +111,11 @@ class Runner:
         faults = ", ".join(f"{count} {what}" for what, count in counts.items() if count)
         last = self._last_fault and f"last: {self._last_fault}"
         notes = "; ".join(filter(None, [self.warning, faults, last]))
-        return f"{self._status} ({notes})" if notes else self._status
+        try:
+            own = "starting" if self._node is None else self._node.status()
+        except Exception as error:  # it is asked while the node works, to show its progress
+            own = f"busy, or without a status: {error}"
+        return f"{own} ({notes})" if notes else own
 
     def _feed(self, node: Node[Any]) -> None:
         due_s = time.monotonic()
@@ -133,7 +136,6 @@ class Runner:
             return
         try:
             self._emit(node, node.command(command.words, time.time()))
-            self._status = node.status()
         except Exception as error:
             if not isinstance(error, LalloError):
                 self._fail(error)
@@ -144,7 +146,6 @@ class Runner:
     def _attempt(self, node: Node[Any], method: Callable[..., Messages], *item: object) -> None:
         try:
             self._emit(node, method(*item, time.time()))
-            self._status = node.status()
         except Exception as error:
             self._fail(error)
 
