@@ -1,6 +1,5 @@
 """From an utterance to a distribution over positions, and from that to a phoneme."""
 
-
 import numpy as np
 
 from lallo.arrays import Array
@@ -59,6 +58,17 @@ def recognise(
     chances = phoneme_chances(robot, positions[None], weights[None])[0]
     phoneme = robot.phonemes[chances.argmax()]
     return Percept(phoneme.label, float(chances.max()), weights @ positions, phoneme.id)
+
+
+def understand(
+    robot: Robot, estimate: MotorEstimate, seen: SeenLips | None = None
+) -> tuple[MotorEstimate, Percept]:
+    """What an imitation should follow, with the seen lips in it, and what was said."""
+    percept = recognise(robot, estimate, seen)
+    if seen and estimate.is_speech:
+        weight = fusion.PAPER_VISION_WEIGHT if robot.preset == "paper" else None
+        estimate = fusion.fuse_path(estimate, seen, weight)
+    return estimate, percept
 
 
 def phoneme_chances(robot: Robot, positions: Array, weights: Array) -> Array:
