@@ -3,12 +3,14 @@
 from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress, groupby, pairwise
 
 import numpy as np
 import parselmouth
 import soxr
 
 from lallo.arrays import RATE_HZ, Array
+from lallo.sim.onsets import consonants
 from lallo.sim.people import VOWEL_FORMANTS_HZ, formant_scale_at
 
 STEP_S = 0.01
@@ -19,6 +21,9 @@ _F2_WEIGHT = 0.7  # listeners notice a change in F1 sooner than one in F2
 _SHORTEST_FRAMES = 5
 _AUDIBLE_DB = 18
 _GLIDE_BARK = 1.0
+_UNDERSHOOT_BARK = 1.3
+_TRANSITION_S, _CLOSURE_S = 0.03, 0.11
+_SURE = 0.5
 _WIDEST_FORMANT_HZ = 700
 
 
@@ -29,13 +34,19 @@ class Heard:
     distance_bark: float = np.inf
     """From the worst vowel to the native vowel that it was taken for."""
     duration_s: float = 0.0
-
-    @property
-    def acceptable(self) -> bool:
-        return self.distance_bark <= TOLERANCE_BARK
+    readings: tuple[frozenset[str], ...] = ()
+    """For each phoneme, those that it is good enough for."""
 
     def passes_for(self, phonemes: Sequence[str]) -> bool:
-        return self.acceptable and self.phonemes == tuple(phonemes)
+        pairs = zip(phonemes, self.readings, strict=False)
+        return 0 < len(phonemes) == len(self.readings) and all(p in good for p, good in pairs)
+
+
+@dataclass(frozen=True)
+class _Sound:
+    name: str
+    readings: frozenset[str]
+    distance_bark: float = 0.0
 
 
 class Listener:
@@ -50,11 +61,28 @@ class Listener:
         times_s, formants_hz = self._track(audio)
         if len(times_s) < _SHORTEST_FRAMES:
             return Heard()
-        vowels = [self.identify(hz) for hz in _targets_hz(formants_hz)]
-        names = [name for name, _ in vowels]
-        phonemes = [name for name, last in zip(names, ["", *names], strict=False) if name != last]
-        duration_s = float(times_s[-1] - times_s[0]) + 3 * STEP_S
-        return Heard(tuple(phonemes), max(distance for _, distance in vowels), duration_s)
+        onsets = consonants(audio, self._scale)
+        edges_s = [-np.inf, *(onset.time_s for onset in onsets), np.inf]
+        sounds: list[_Sound] = []
+        for onset, (start_s, end_s) in zip([None, *onsets], pairwise(edges_s), strict=True):
+            within = (times_s > start_s + _TRANSITION_S) & (times_s < end_s - _CLOSURE_S)
+            if onset is not None and within.any():
+                sure = onset.probability >= _SURE
+                sounds.append(_Sound(onset.consonant, frozenset([onset.consonant] if sure else [])))
+                sounds.append(self._syllable_vowel(formants_hz[within]))
+            elif within.sum() >= _SHORTEST_FRAMES:
+                sounds += (
+                    [self._syllable_vowel(formants_hz[within])]
+                    if onsets
+                    else self._vowels(formants_hz)
+                )
+        sounds = sounds or self._vowels(formants_hz)
+        return Heard(
+            phonemes=tuple(sound.name for sound in sounds),
+            distance_bark=max(sound.distance_bark for sound in sounds),
+            duration_s=float(times_s[-1] - times_s[0]) + 3 * STEP_S,
+            readings=tuple(sound.readings for sound in sounds),
+        )
 
     def formants_hz(self, audio: Array) -> Array:
         """A held vowel's F1 and F2 at the size of the average man, or NaN if it is not voiced."""
@@ -73,6 +101,26 @@ class Listener:
         distances = np.linalg.norm(self._native - self._native[self._names.index(vowel)], axis=1)
         return [name for name, far in zip(self._names, distances >= by_bark, strict=True) if far]
 
+    @property
+    def _scale(self) -> float:
+        return formant_scale_at(float(np.median(self._pitches_hz)))
+
+    def _vowels(self, formants_hz: Array) -> list[_Sound]:
+        """A vowel on its own must be nearer to the intended one than to any other."""
+        identified = map(self.identify, _targets_hz(formants_hz))
+        return [
+            _Sound(name, frozenset([name] if distance <= TOLERANCE_BARK else []), distance)
+            for _, run in groupby(identified, key=lambda vowel: vowel[0])
+            for name, distance in [min(run)]
+        ]
+
+    def _syllable_vowel(self, formants_hz: Array) -> _Sound:
+        """Beside a consonant, listeners expect a vowel to fall short of its target."""
+        target_hz = np.median(formants_hz[len(formants_hz) // 3 :], axis=0)
+        near = np.linalg.norm(self._native - vowel_space(target_hz), axis=1) <= _UNDERSHOOT_BARK
+        name, distance = self.identify(target_hz)
+        return _Sound(name, frozenset(compress(self._names, near)), distance)
+
     def _track(self, audio: Array) -> tuple[Array, Array]:
         """Praat's F1 and F2 in the voiced, audible frames."""
         nothing = np.zeros(0), np.zeros((0, 2))
@@ -86,7 +134,7 @@ class Listener:
         if voiced.sum() < _SHORTEST_FRAMES:
             return nothing
         self._pitches_hz.append(float(np.median(f0_hz[voiced])))
-        scale = formant_scale_at(float(np.median(self._pitches_hz)))
+        scale = self._scale
         # Played slower by `scale`, any voice has a man's five formants below 5 kHz.
         slowed = soxr.resample(audio, RATE_HZ / scale, 10_000)
         formant = parselmouth.Sound(slowed, 10_000).to_formant_burg(STEP_S * scale, 5, 5000)
@@ -103,12 +151,17 @@ def vowel_space(formants_hz: Array) -> Array:
 
 
 def _lowest_two(formant: parselmouth.Formant, time_s: float) -> list[float]:
-    """Burg's method spends spare poles on the source's slope: those are too wide to be formants."""
+    """Burg's method has poles to spare. They are very wide, or the shoulder of a sharper peak."""
     time_s = formant.xs()[np.abs(formant.xs() - time_s).argmin()]
+    poles = [
+        (formant.get_value_at_time(number, time_s), formant.get_bandwidth_at_time(number, time_s))
+        for number in range(1, 6)
+    ]
     peaks_hz = [
-        formant.get_value_at_time(number, time_s)
-        for number in range(1, 5)
-        if formant.get_bandwidth_at_time(number, time_s) < _WIDEST_FORMANT_HZ
+        hz
+        for (hz, width_hz), (next_hz, next_width_hz) in pairwise(poles)
+        if width_hz < _WIDEST_FORMANT_HZ
+        and not (hz > 1500 and next_hz - hz < 450 and width_hz > max(200, 1.6 * next_width_hz))
     ]
     return [*peaks_hz, np.nan, np.nan][:2]
 

@@ -12,14 +12,19 @@ from lallo.errors import LalloError
 from lallo.sim import klatt
 from lallo.sim.people import VOWELS, Person
 
-CONSONANTS = ("b", "d", "g", "m")
+NASALS = ("m", "n")
+CONSONANTS = ("b", "d", "g", *NASALS)
 PAUSE = " "
 LIP_STEP_S = 0.01
 SPEECH_RMS = 0.08
 
 _MARGIN_S = 0.02
 _LIP_MOVE_S = 0.12
+_TRANSITION_S = {"b": 0.035, "m": 0.035, "d": 0.05, "n": 0.05, "g": 0.06}
 _NEUTRAL_WIDTH = 0.5
+_MURMUR_DB = ((80, 2), (87, 14))
+_VOICE_BAR_DB = ((62, 18), (77, 28))
+"""The least and the most voicing and muffling."""
 
 
 @dataclass(frozen=True)
@@ -96,7 +101,7 @@ def speak(
     audio = klatt.render(score, person, rng)
     audio /= _loudest_rms(audio)
     for consonant, vowel in pairwise(segments):
-        if consonant.phoneme in CONSONANTS and consonant.phoneme != "m":
+        if consonant.phoneme in CONSONANTS and consonant.phoneme not in NASALS:
             burst = _burst(consonant.phoneme, targets[vowel.phoneme], person.formant_scale, rng)
             end = round(vowel.start_s * RATE_HZ) + 48
             audio[end - len(burst) : end] += burst
@@ -154,7 +159,7 @@ def _score(
             _add_vowel(score, before, segment, after, targets[name], rng)
         elif name in CONSONANTS:
             # Behind a stop's closure only the voice bar is heard; through the nose, a murmur.
-            level_db, muffling_db = (83, 8) if name == "m" else (rng.uniform(68, 76), 24)
+            level_db, muffling_db = rng.uniform(*_MURMUR_DB if name in NASALS else _VOICE_BAR_DB)
             if before == PAUSE:
                 score.voicing_db.append((start_s, 50))
             inside_s = (start_s + 0.012, end_s - 0.004)
@@ -165,12 +170,12 @@ def _score(
                 (end_s + 0.004, 0),
             ]
             closed_hz = _locus_hz(name, targets[after]) * [0, 1, 1] + [
-                450 if name == "m" else 200,
+                450 if name in NASALS else 200,
                 0,
                 0,
             ]
             score.formants_hz += [(t, closed_hz) for t in inside_s]
-            if name == "m":
+            if name in NASALS:
                 score.nasality += [
                     (start_s - 0.04, 0),
                     *((t, 1) for t in inside_s),
@@ -193,7 +198,9 @@ def _add_vowel(
     start_s, end_s = vowel.start_s, vowel.end_s
     glide_s = 0.4 * (end_s - start_s)
     rise_s, fall_s = (
-        glide_s if neighbour in VOWELS else min(0.06 if neighbour == "g" else 0.045, glide_s)
+        glide_s
+        if neighbour in VOWELS
+        else min(_TRANSITION_S.get(neighbour, 0.045) * rng.lognormal(0, 0.25), glide_s)
         for neighbour in (before, after)
     )
     drift = rng.lognormal(0, 0.012, 3)
@@ -203,7 +210,9 @@ def _add_vowel(
     ]
     for neighbour, edge_s in ((before, start_s + 0.002), (after, end_s - 0.002)):
         if neighbour in CONSONANTS:
-            score.formants_hz.append((edge_s, _locus_hz(neighbour, target_hz)))
+            score.formants_hz.append(
+                (edge_s, _locus_hz(neighbour, target_hz) * rng.lognormal(0, 0.035, 3))
+            )
     if before == PAUSE:
         score.voicing_db += [(start_s, 65), (start_s + 0.03, 90)]
     else:
@@ -217,7 +226,7 @@ def _add_vowel(
 def _locus_hz(consonant: str, vowel_hz: Array) -> Array:
     """The formants at the edge of a vowel, by locus equations: F2 is linear in the vowel's F2."""
     f1, f2, f3 = vowel_hz
-    if consonant == "d":
+    if consonant in ("d", "n"):
         edge = (0.42 * f2 + 1100, 2650)
     elif consonant == "g" and f2 > 1200:  # the velar pinch: F2 and F3 nearly meet
         edge = (0.4 * f2 + 1400, 0.4 * f2 + 1750)
@@ -239,7 +248,7 @@ def _burst(stop: str, vowel_hz: Array, scale: float, rng: np.random.Generator) -
     count = round(length_s * rng.lognormal(0, 0.15) * RATE_HZ)
     noise = _shaped_noise(count, [(hz * scale, width) for hz, width in peaks], rng)
     envelope = np.interp(np.arange(count), [0, 16, count - 32, count], [0, 1, 0.4, 0])
-    return np.asarray(level * rng.lognormal(0, 0.3) * noise * envelope)
+    return np.asarray(level * rng.lognormal(-0.2, 0.5) * noise * envelope)
 
 
 def _shaped_noise(
@@ -278,7 +287,10 @@ def _lips(
             shape = lips_for(targets[segment.phoneme])
             opening, inset_s = shape[0], min(0.4 * length_s, 0.08)
         else:
-            opening = shape[0] * {"b": 0, "m": 0, "d": 0.4, "g": 0.6, PAUSE: 0.5}[segment.phoneme]
+            opening = (
+                shape[0]
+                * {"b": 0, "m": 0, "d": 0.4, "n": 0.4, "g": 0.6, PAUSE: 0.5}[segment.phoneme]
+            )
             inset_s = 0.002
         points += [
             (t, opening, shape[1]) for t in (segment.end_s - inset_s, segment.start_s + inset_s)

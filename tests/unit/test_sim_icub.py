@@ -69,7 +69,7 @@ def test_queued_blocks_reach_the_microphones_whole_after_the_delay(rate_hz, chan
 
 @pytest.mark.parametrize("word", ["a", "u", "ia"])
 def test_the_caregiver_imitates_what_the_speaker_played(word, tmp_path):
-    stage = Stage(truth_logs=(tmp_path / "truth.jsonl",))
+    stage = Stage(room=DEAD_ROOM, truth_logs=(tmp_path / "truth.jsonl",))
     stage.robot_says("e", "babble", turn=0)
     stage.robot_says(word, "imitate_robot")
     cue = stage.cue("imitate_robot", "caregiver")

@@ -44,6 +44,7 @@ def cluster(
     By the rule `highest`, a handful of positions that show no groups each stay on their own.
     """
     from scipy.cluster.hierarchy import linkage
+    from scipy.spatial.distance import pdist
 
     positions = np.asarray(positions, float)
     linked = np.arange(len(positions))
@@ -52,14 +53,16 @@ def cluster(
     if len(positions) > MAX_LINKED:
         linked = np.sort(rng.choice(linked, MAX_LINKED, replace=False))
     points = positions[linked] - positions[linked].mean(axis=0)
-    tree = linkage(points, "average")
+    tree = linkage(pdist(points), "average")
     most = min(max_clusters, len(points))
     floor = len(points) * resolution**2
 
     # The reference is uniform in the box along the principal axes, the authors' choice (b).
     turned = points @ np.linalg.svd(points, full_matrices=False).Vh.T
     boxes = rng.uniform(turned.min(axis=0), turned.max(axis=0), (references, *turned.shape))
-    expected = np.log([_dispersions(box, linkage(box, "average"))[:most] + floor for box in boxes])
+    expected = np.log(
+        [_dispersions(box, linkage(pdist(box), "average"))[:most] + floor for box in boxes]
+    )
     gap = expected.mean(axis=0) - np.log(_dispersions(points, tree)[:most] + floor)
     error = expected.std(axis=0) * np.sqrt(1 + 1 / references)
 

@@ -19,6 +19,7 @@ RATES_HZ = (4_000, 384_000)
 QUIET_PEAK = 0.1
 """A recording that never reaches this level is raised to it."""
 
+_LIBSNDFILE_SIGNATURES = (b"RIFF", b"RF64", b"FORM", b"fLaC", b"OggS")
 _BLOCK_SAMPLES = 1 << 18
 _DEAD_CHANNEL_POWER = 0.01  # 20 dB below the loudest
 
@@ -119,11 +120,9 @@ def _decode(path: Path, max_s: float) -> Iterator[_Block]:
     if path.stat().st_size == 0:
         raise LalloError(f"{path} is empty. Record or copy it again.")
     with path.open("rb") as file:
-        # libsndfile stops early in an MP3 whose length it has to guess, and opens no video.
-        native = (
-            file.read(4) in (b"RIFF", b"RF64", b"fLaC", b"FORM") and file.read(8)[4:] != b"AVI "
-        )
-    if not native:
+        signature = file.read(12)
+    # libsndfile stops early in an MP3 whose length it has to guess, and opens no video.
+    if not signature.startswith(_LIBSNDFILE_SIGNATURES) or signature.endswith(b"AVI "):
         yield from _decode_with_ffmpeg(path, max_s)
         return
     try:
@@ -146,9 +145,11 @@ def _decode_with_ffmpeg(path: Path, max_s: float) -> Iterator[_Block]:
             if not container.streams.audio:
                 raise LalloError(f"{path} has no sound track. Give a file with sound.")
             track = container.streams.audio[0]
-            rate_hz, channels = track.rate, track.channels
+            rate_hz, channels = track.codec_context.sample_rate, track.codec_context.channels
             _check_extent(path, rate_hz, (container.duration or 0) / av.time_base, max_s)
-            to_float = av.AudioResampler("flt", track.layout, rate_hz, _BLOCK_SAMPLES // channels)
+            to_float = av.AudioResampler(
+                "flt", track.codec_context.layout, rate_hz, _BLOCK_SAMPLES // channels
+            )
             for frame in chain(container.decode(track), [None]):
                 for block in to_float.resample(frame):
                     yield _Block(rate_hz, block.to_ndarray().reshape(-1, channels))

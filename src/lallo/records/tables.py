@@ -153,6 +153,8 @@ def write_table(
     spreadsheet would run as a formula gets a leading apostrophe, which `read_table` removes.
     """
     if path is None:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # a locale's encoding may have no IPA
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
         sys.stdout.writelines(_lines(header, rows))
         return
     with replacing(path) as file:

@@ -1,0 +1,66 @@
+"""Files in and out, the motor cluster and the simulator."""
+
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+from lallo.arrays import RATE_HZ
+from lallo.experiments.bench.timing import Timing, cpu_seconds
+from lallo.learning.clustering import cluster
+from lallo.msgs.game import Cue
+from lallo.records.audio_files import read_audio
+from lallo.records.tables import read_table, write_table
+from lallo.sim.icub import IcubSim, IcubSimSettings
+from lallo.voice.maeda import PARAMETERS
+from lallo.wire.in_process import InProcess
+
+
+def measure(quick: bool) -> Iterator[Timing]:
+    rng = np.random.default_rng(0)
+    with tempfile.TemporaryDirectory() as folder:
+        for seconds in (1, 60 if quick else 600):
+            yield _audio(Path(folder) / "sound.wav", seconds, rng)
+        for rows in (1000, 20_000 if quick else 200_000):
+            yield from _table(Path(folder) / "positions.csv", rows, rng)
+    for count in (40, 10_000):
+        used_s = cpu_seconds(partial(cluster, rng.normal(size=(count, len(PARAMETERS))), rng))
+        yield Timing("clustering", "api", f"{count} positions", 1 / used_s, "clusterings/s")
+    for fps in (0, 15):
+        yield _simulator(fps, turns=3 if quick else 20)
+
+
+def _audio(path: Path, seconds: int, rng: np.random.Generator) -> Timing:
+    import librosa
+
+    soundfile.write(path, rng.integers(-9000, 9000, (seconds * 44_100, 2), np.int16), 44_100)
+    ours = seconds / cpu_seconds(lambda: read_audio(path))
+    theirs = seconds / cpu_seconds(lambda: librosa.load(path, sr=RATE_HZ))
+    size = f"{seconds} s of 44.1 kHz stereo"
+    return Timing("read audio", "api", size, ours, "x real time", "librosa.load", theirs)
+
+
+def _table(path: Path, rows: int, rng: np.random.Generator) -> Iterator[Timing]:
+    values, size = rng.normal(size=(rows, len(PARAMETERS))).round(4), f"{rows} rows"
+    theirs = rows / cpu_seconds(lambda: np.savetxt(path, values, "%.8g", ","))
+    ours = rows / cpu_seconds(lambda: write_table(path, PARAMETERS, values))
+    yield Timing("write table", "api", size, ours, "rows/s", "numpy.savetxt", theirs)
+    theirs = rows / cpu_seconds(lambda: np.loadtxt(path, delimiter=",", skiprows=1))
+    ours = rows / cpu_seconds(lambda: read_table(path, PARAMETERS).numbers(PARAMETERS))
+    yield Timing("read table", "api", size, ours, "rows/s", "numpy.loadtxt", theirs)
+
+
+def _simulator(fps: int, turns: int) -> Timing:
+    turn_s = 3.0
+    with InProcess([IcubSim(IcubSimSettings(fps=fps))]) as wire:
+
+        def play() -> None:
+            for turn in range(turns):
+                wire.send(Cue(wire.now_s, "woman1", turn, 0, "test", "caregiver", "a", ""))
+                wire.run(limit_s=turn_s)
+
+        rate = turns * turn_s / cpu_seconds(play)
+    return Timing("simulator", "api", f"eye at {fps} fps", rate, "x real time")
