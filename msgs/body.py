@@ -1,6 +1,7 @@
 """What crosses the robot's own ports, in YARP's native types. `time_s` travels in the Stamp."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from lallo.arrays import Array
 
@@ -48,3 +49,13 @@ class LedCode:
     """A command for the face board, such as M16."""
 
     code: str
+
+
+@dataclass(frozen=True)
+class GazeTarget:
+    """A pixel for iKinGazeCtrl to look at."""
+
+    camera: Literal["left", "right"]
+    u_px: float
+    v_px: float
+    depth_m: float

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Game = Literal["calibrate", "babble", "imitate_robot", "imitate_caregiver", "test"]
+Action = Literal["pause", "resume", "repeat", "skip", "stop"]
 Phase = Literal["starting", "room", "robot", "caregiver", "reward", "rest", "paused", "finished"]
 
 
@@ -48,14 +49,15 @@ class Reward:
 class Command:
     """The operator's control of the game."""
 
-    action: Literal["pause", "resume", "repeat", "skip", "stop"]
+    action: Action
 
 
 @dataclass(frozen=True)
 class Amendment:
-    """The operator's change to the record. The robot is then rebuilt from that record."""
+    """A change to the record. The robot is then rebuilt from that record."""
 
-    action: Literal["undo", "accept", "reject", "name"]
+    action: Literal["undo", "accept", "reject", "name", "keep"]
+    """`keep` is goal babbling's: the position of that babble joins the motor cluster."""
     participant: str
     turn: int
     old_name: str = ""

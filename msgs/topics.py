@@ -1,9 +1,16 @@
 """The table of topics: each class of message has one."""
 
-from lallo.msgs.body import EyeImage, LedCode, LipOverlay, MicrophoneSound, SpeakerSound
+from lallo.game.room import Room
+from lallo.game.turn import PlayedTurn
+from lallo.learning.vision_motor import SeenLips
+from lallo.msgs.body import EyeImage, GazeTarget, LedCode, LipOverlay, MicrophoneSound, SpeakerSound
 from lallo.msgs.game import Amendment, Command, Cue, Reward
 from lallo.msgs.health import Heartbeat
+from lallo.msgs.learning import Homework, Progress, RobotVersion
+from lallo.msgs.senses import Audio, Features, Heard, Onset, Understood
+from lallo.msgs.speech import Articulation, Imitate, Speak, Speaking
 from lallo.msgs.topic import Topic
+from lallo.vision.lips import Lips
 
 TOPICS: dict[type, Topic] = {
     MicrophoneSound: Topic("sound"),
@@ -11,9 +18,26 @@ TOPICS: dict[type, Topic] = {
     EyeImage: Topic("image", "newest"),
     LipOverlay: Topic("overlay", "newest"),
     LedCode: Topic("led"),
+    GazeTarget: Topic("gaze", "newest"),
     Heartbeat: Topic("heartbeat"),
+    Audio: Topic("audio"),
+    Features: Topic("features"),
+    Onset: Topic("onset"),
+    Heard: Topic("heard"),
+    Lips: Topic("lips"),
+    SeenLips: Topic("seen"),
+    Understood: Topic("understood"),
+    Speak: Topic("speak"),
+    Imitate: Topic("imitate"),
+    Articulation: Topic("articulation"),
+    Speaking: Topic("speaking"),
     Cue: Topic("cue", "latched"),
+    Room: Topic("room", "latched"),
     Reward: Topic("reward"),
     Command: Topic("command"),
     Amendment: Topic("amendment"),
+    PlayedTurn: Topic("turn"),
+    Progress: Topic("progress", "latched"),
+    Homework: Topic("homework", "latched"),
+    RobotVersion: Topic("robot", "latched"),
 }

@@ -51,7 +51,9 @@ def main() -> None:
         sys.exit(f"lallo: {error}")
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
-        sys.exit(f"lallo: {where}{error.strerror or error}. Check the path, its rights and the disk.")
+        sys.exit(
+            f"lallo: {where}{error.strerror or error}. Check the path, its rights and the disk."
+        )
 
 
 def _dispatch(words: list[str], choices: dict[str, str], arguments: list[str]) -> None:

@@ -1,0 +1,60 @@
+"""Between the recorder, which keeps the log, and the learner, which alone trains."""
+
+from dataclasses import dataclass, field
+
+from lallo.game.acquaintance import Acquaintance
+from lallo.game.turn import Turn
+from lallo.learning.lesson import Lesson
+
+
+@dataclass(frozen=True)
+class Homework:
+    """A robot and what it has yet to learn. The learner keeps no state, so it can be restarted."""
+
+    key: str
+    """Names the result: a hash of everything that the robot will then have learned."""
+    robot: bytes
+    """Empty asks for a newborn that has babbled."""
+    preset: str
+    seed: int
+    babbles: int
+    lessons: tuple[Lesson, ...] = ()
+    rename: tuple[str, ...] = ()
+    """A phoneme's old and new name, to apply after the lessons."""
+
+
+@dataclass(frozen=True)
+class RobotVersion:
+    """An immutable robot, which the other modules swap in."""
+
+    key: str
+    robot: bytes
+    problem: str = ""
+    """Why the homework could not be done. The robot is then the one that it came with."""
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Where the session stands, by the record. It is all that the conductor needs to go on."""
+
+    study: str
+    """As JSON."""
+    participant: str = ""
+    """Empty in free play, where nothing is recorded or learned."""
+    consent: tuple[str, ...] = ()
+    turns: int = 0
+    """How many are safely on disk, which is also the number of the next."""
+    entries: int = 0
+    """The length of the participant's log."""
+    share_done: float = 0.0
+    trial: int = 0
+    acquaintance: Acquaintance = field(default_factory=Acquaintance)
+    recent: tuple[Turn, ...] = ()
+    """The last few turns that stand, for the console."""
+    learned: bool = False
+    """The newest robot has learned all that the record holds."""
+    finished: bool = False
+    problem: str = ""
+    """Why the session cannot go on, if it cannot."""
+    notice: str = ""
+    """What became of the last Amendment."""

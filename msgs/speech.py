@@ -1,0 +1,49 @@
+"""From the wish to speak to the sound. `request` ties the steps of one utterance together."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from lallo.arrays import Array
+from lallo.learning.estimates import MotorEstimate
+from lallo.voice.trajectory import Trajectory
+from lallo.voice.voices import Voice
+
+
+@dataclass(frozen=True)
+class Speak:
+    """Babble, reach for a goal, prompt the caregiver, or probe the room."""
+
+    request: int
+    kind: Literal["babble", "goal", "prompt", "probe"]
+    name: str
+    """The phoneme to prompt with. Empty leaves the choice to the robot."""
+    seed: int
+
+
+@dataclass(frozen=True)
+class Imitate:
+    """Say back what was heard. Later attempts explore further from it."""
+
+    request: int
+    estimate: MotorEstimate
+    attempt: int
+    seed: int
+
+
+@dataclass(frozen=True)
+class Articulation:
+    """A movement of the vocal tract, to be sounded at once."""
+
+    request: int
+    trajectory: Trajectory
+    voice: Voice
+
+
+@dataclass(frozen=True)
+class Speaking:
+    """The first block of this utterance has just gone to the loudspeaker."""
+
+    request: int
+    time_s: float
+    trajectory: Trajectory
+    audio: Array

@@ -1,0 +1,77 @@
+from typing import ClassVar, cast, get_args
+
+from pydantic import Field
+
+from lallo.errors import LalloError
+from lallo.game.conductor import Conductor
+from lallo.game.room import Room
+from lallo.game.turn import PlayedTurn
+from lallo.msgs.game import Action, Command, Cue, Reward
+from lallo.msgs.health import Heartbeat
+from lallo.msgs.learning import Progress
+from lallo.msgs.senses import Audio, Onset, Understood
+from lallo.msgs.speech import Imitate, Speak, Speaking
+from lallo.vision.lips import Lips
+from lallo.wire.node import Messages, Node, Settings
+
+
+class ConductorSettings(Settings):
+    modules: tuple[str, ...] = Field(
+        default=(), description="The game pauses while one of these modules is silent."
+    )
+
+
+class ConductorNode(Node[ConductorSettings]):
+    """Takes turns with the caregiver: babbling, being imitated, and imitating for a reward."""
+
+    name = "conductor"
+    inputs = (Audio, Lips, Onset, Understood, Speaking, Progress, Reward, Command, Heartbeat)
+    outputs = (Cue, Speak, Imitate, PlayedTurn, Room)
+    settings_type = ConductorSettings
+    tick_s = 0.05
+    commands: ClassVar[dict[str, str]] = {
+        "reward": "reward TURN yes|no [NAME]: answer the robot's imitation in that turn",
+        "pause": "hold the game; the turn in progress starts again afterwards",
+        "resume": "go on after a pause",
+        "repeat": "start the present turn again",
+        "skip": "go on to the next trial",
+        "stop": "end the session",
+    }
+
+    def __init__(self, settings: ConductorSettings) -> None:
+        super().__init__(settings)
+        self._conductor = Conductor(settings.modules)
+
+    def start(self, now_s: float) -> Messages:
+        import parselmouth  # noqa: F401 (loaded now, not while the first caregiver waits)
+
+        return ()
+
+    def receive(self, message: object, now_s: float) -> Messages:
+        return self._conductor.step(message, now_s)
+
+    def tick(self, now_s: float) -> Messages:
+        return self._conductor.step(None, now_s)
+
+    def command(self, words: list[str], now_s: float) -> Messages:
+        cue = self._conductor.cue
+        match words:
+            case [action] if action in get_args(Action):
+                return self.receive(Command(cast(Action, action)), now_s)
+            case ["reward", turn, "yes" | "no" as answer, *name] if len(name) <= 1:
+                if (turn, cue.phase) != (str(cue.turn), "reward"):
+                    raise LalloError(
+                        f"turn {turn} is not waiting for a reward. Ask for the status."
+                    )
+                approved = answer == "yes"
+                reward = Reward(
+                    cue.participant, cue.turn, cue.attempt, approved, "".join(name), "rpc"
+                )
+                return self.receive(reward, now_s)
+        raise LalloError(f"wrong arguments. Use: {self.commands[words[0]]}.")
+
+    def status(self) -> str:
+        cue = self._conductor.cue
+        return (
+            f"{cue.phase}: {cue.note}" if cue.note else f"{cue.phase}, turn {cue.turn}, {cue.game}"
+        )

@@ -1,0 +1,53 @@
+"""The modules of the robot. Links follow from their ports' message classes."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from lallo.errors import LalloError
+from lallo.wire.application import Application, BodyPorts, Module
+
+Body = Literal["sim", "laptop", "icub"]
+
+CORE = {
+    "microphone": "lallo.nodes.microphone:MicrophoneNode",
+    "mfcc": "lallo.nodes.mfcc:MfccNode",
+    "sound_motor": "lallo.nodes.sound_motor:SoundMotorNode",
+    "lip_tracker": "lallo.nodes.lip_tracker:LipTrackerNode",
+    "vision_motor": "lallo.nodes.vision_motor:VisionMotorNode",
+    "recognizer": "lallo.nodes.recognizer:RecognizerNode",
+    "position_generator": "lallo.nodes.position_generator:PositionGeneratorNode",
+    "synthesizer": "lallo.nodes.synthesizer:SynthesizerNode",
+    "mouth": "lallo.nodes.mouth:MouthNode",
+    "learner": "lallo.nodes.learner:LearnerNode",
+    "recorder": "lallo.nodes.recorder:RecorderNode",
+    "conductor": "lallo.nodes.conductor:ConductorNode",
+}
+NODES = CORE | {
+    "console": "lallo.console.node:ConsoleNode",
+    "video_recorder": "lallo.nodes.video_recorder:VideoRecorderNode",
+    "gaze": "lallo.nodes.gaze:GazeNode",
+    "icub_sim": "lallo.sim.icub:IcubSim",
+    "laptop": "lallo.nodes.laptop:LaptopNode",
+}
+_BODY_MODULES: dict[Body, tuple[str, ...]] = {
+    "sim": ("icub_sim",),
+    "laptop": ("laptop",),
+    "icub": (),
+}
+
+
+def application(
+    body: Body,
+    options: Mapping[str, Mapping[str, object]] | None = None,
+    extras: Sequence[str] = (),
+    ports: BodyPorts | None = None,
+) -> Application:
+    """The core, the body and any `extras` from NODES. `options` are settings by module name."""
+    names = (*_BODY_MODULES[body], *CORE, *extras)
+    if unknown := set(options or {}) - set(names):
+        raise LalloError(f"there is no module {unknown.pop()} here. Use: {', '.join(names)}.")
+    settings = {name: dict((options or {}).get(name, {})) for name in names}
+    for watcher in {"conductor", "console"} & set(names):
+        settings[watcher]["modules"] = tuple(name for name in names if name != watcher)
+    modules = tuple(Module(name, NODES[name], settings[name]) for name in names)
+    return Application(f"lallo-{body}", modules, ports or BodyPorts(), external_body=body == "icub")

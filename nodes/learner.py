@@ -1,0 +1,40 @@
+from lallo.errors import LalloError
+from lallo.msgs.learning import Homework, RobotVersion
+from lallo.wire.node import Messages, Node, Settings
+
+
+class LearnerNode(Node[Settings]):
+    """Trains the maps and the motor cluster, and publishes each new version of the robot."""
+
+    name = "learner"
+    inputs = (Homework,)
+    outputs = (RobotVersion,)
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self._status = "idle"
+        self._version = RobotVersion("", b"")
+
+    def start(self, now_s: float) -> Messages:
+        import lallo.records.homework  # noqa: F401 (slow, so after the ports are open)
+
+        return ()
+
+    def receive(self, message: object, now_s: float) -> Messages:
+        from lallo.records.homework import do_homework
+
+        assert isinstance(message, Homework)
+        if message.key != self._version.key:
+            self._status = "learning" if message.robot else "babbling"
+            try:
+                self._version = RobotVersion(message.key, do_homework(message, self._babbled))
+            except LalloError as error:
+                self._version = RobotVersion(message.key, message.robot, str(error))
+            self._status = "idle"
+        return [self._version]
+
+    def status(self) -> str:
+        return self._status
+
+    def _babbled(self, share: float) -> None:
+        self._status = f"babbling, {share:.0%}"

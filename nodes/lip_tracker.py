@@ -1,0 +1,54 @@
+import json
+
+from pydantic import Field
+
+from lallo.msgs.body import EyeImage, LipOverlay
+from lallo.msgs.learning import Progress
+from lallo.vision.lips import Lips
+from lallo.wire.node import Messages, Node, Settings
+
+
+class LipTrackerSettings(Settings):
+    overlay_fps: float = Field(
+        default=5.0, ge=0, description="How often to publish the overlay image. 0 is never."
+    )
+
+
+class LipTrackerNode(Node[LipTrackerSettings]):
+    """The visual sensor: finds the face, follows it, and fits an ellipse to the lips."""
+
+    name = "lip_tracker"
+    inputs = (EyeImage, Progress)
+    outputs = (Lips, LipOverlay)
+    settings_type = LipTrackerSettings
+
+    def __init__(self, settings: LipTrackerSettings) -> None:
+        super().__init__(settings)
+        self._session = "", "default", "audiovisual"
+        self._lips, self._drawn_s = Lips(0.0), -1e9
+
+    def start(self, now_s: float) -> Messages:
+        from lallo.vision.tracker import LipTracker  # OpenCV is slow to import
+
+        self._tracker = LipTracker(self._session[1])
+        return ()
+
+    def receive(self, message: object, now_s: float) -> Messages:
+        from lallo.vision.overlay import draw
+
+        match message:
+            case Progress():
+                study = json.loads(message.study)
+                session = message.participant, study["preset"], study["senses"]
+                if session != self._session:  # a new person needs a new calibration
+                    self._session = session
+                    self.start(now_s)
+            case EyeImage() if self._session[2] == "audiovisual":
+                self._lips = self._tracker.push(message.rgb, message.time_s)
+                yield self._lips
+                if (now_s - self._drawn_s) * self.settings.overlay_fps >= 1:
+                    self._drawn_s = now_s
+                    yield LipOverlay(message.time_s, draw(message.rgb, self._lips))
+
+    def status(self) -> str:
+        return f"lips at quality {self._lips.quality:.2f}" if self._lips.found else "no face"

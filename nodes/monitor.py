@@ -1,0 +1,42 @@
+from lallo.msgs.game import Command, Cue
+from lallo.msgs.health import Heartbeat
+from lallo.msgs.learning import Progress
+from lallo.wire.node import Messages, Node, Settings
+
+
+class MonitorNode(Node[Settings]):
+    """Tells the command that started a session how it stands."""
+
+    name = "monitor"
+    inputs = (Cue, Progress, Heartbeat)
+    outputs = (Command,)
+
+    def __init__(self) -> None:
+        super().__init__(Settings())
+        self.cue = Cue(0.0, "", 0, 0, "calibrate", "starting", "", "")
+        self.progress = Progress("")
+        self._learner = ""
+
+    @property
+    def finished(self) -> bool:
+        return self.cue.phase == "finished"
+
+    def receive(self, message: object, now_s: float) -> Messages:
+        match message:
+            case Cue():
+                self.cue = message
+            case Progress():
+                self.progress = message
+            case Heartbeat(module="learner"):
+                self._learner = message.status
+        return ()
+
+    def status(self) -> str:
+        cue = self.cue
+        if self._learner.startswith("babbling"):
+            return self._learner
+        if cue.phase == "room":
+            return "listening to the room"
+        if cue.phase in ("starting", "paused", "finished"):
+            return f"{cue.phase}: {cue.note}" if cue.note else cue.phase
+        return f"{cue.participant}, turn {cue.turn}: {cue.game.replace('_', ' ')}"

@@ -1,0 +1,53 @@
+from collections import deque
+from dataclasses import replace
+
+import numpy as np
+
+from lallo.learning.perception import understand
+from lallo.learning.robot import Robot
+from lallo.learning.vision_motor import SeenLips
+from lallo.msgs.learning import RobotVersion
+from lallo.msgs.senses import Heard, Understood
+from lallo.records.robots import robot_from_bytes
+from lallo.wire.node import Messages, Node, Settings
+
+_IMAGES_KEPT = 600
+
+
+class RecognizerNode(Node[Settings]):
+    """Fuses sound and lips, and names the utterance by the robot's motor cluster."""
+
+    name = "recognizer"
+    inputs = (Heard, SeenLips, RobotVersion)
+    outputs = (Understood,)
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self._robot: Robot | None = None
+        self._key, self._last = "", "nothing heard yet"
+        self._seen: deque[SeenLips] = deque(maxlen=_IMAGES_KEPT)
+
+    def receive(self, message: object, now_s: float) -> Messages:
+        match message:
+            case RobotVersion() if message.robot:
+                self._robot, self._key = robot_from_bytes(message.robot), message.key
+                self._seen.clear()  # they came through the last version's map
+            case SeenLips() if len(message):
+                self._seen.append(message)
+            case Heard() if self._robot is not None:
+                first_s, last_s = message.utterance.frames.time_s[[0, -1]]
+                seen = [part for part in self._seen if first_s <= part.time_s[0] <= last_s]
+                fused, percept = understand(self._robot, message.estimate, _joined(seen))
+                self._last = f"last heard: {percept.label or 'no speech'}"
+                yield Understood(replace(message, estimate=fused), percept, self._key)
+
+    def status(self) -> str:
+        return self._last
+
+
+def _joined(parts: list[SeenLips]) -> SeenLips:
+    tracks = ("time_s", "lip_height", "variance", "quality", "look")
+    whole = {
+        name: np.concatenate([getattr(p, name) for p in parts or [SeenLips()]]) for name in tracks
+    }
+    return replace(parts[0], **whole) if parts else SeenLips()

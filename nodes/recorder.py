@@ -1,0 +1,95 @@
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import ClassVar, Literal, cast
+
+from pydantic import Field
+
+from lallo.errors import LalloError
+from lallo.game.room import Room
+from lallo.game.turn import PlayedTurn
+from lallo.msgs.game import Amendment
+from lallo.msgs.learning import Homework, Progress, RobotVersion
+from lallo.records.opening import Enrolment, open_session
+from lallo.wire.node import Messages, Node, Settings
+
+
+class RecorderSettings(Settings):
+    out: str = Field(default="", description="The study folder. Without it, nothing is kept.")
+    participant: tuple[str, ...] = Field(default=(), description="Pseudonyms, in order of turn.")
+    consent: tuple[str, ...] = Field(default=(), description="features, audio, video, sharing.")
+    study: str = Field(default="", description="The study's TOML file.")
+    robot: str = Field(default="", description="A robot folder to start from, or else a newborn.")
+    turns: int = Field(default=0, ge=0, description="Turns for each. 0 follows the study.")
+    devices: str = Field(default="", description="The body and its devices, for the record.")
+
+
+class RecorderNode(Node[RecorderSettings]):
+    """Keeps the append-only log, and sets the learner whatever it holds that is not yet learned."""
+
+    name = "recorder"
+    inputs = (PlayedTurn, Amendment, Room, RobotVersion)
+    outputs = (Progress, Homework)
+    settings_type = RecorderSettings
+    commands: ClassVar[dict[str, str]] = {
+        "undo": "undo TURN: take back a turn, and rebuild the robot without it",
+        "accept": "accept TURN: overrule the verdict on a reply",
+        "reject": "reject TURN: overrule the verdict on a reply",
+        "name": "name OLD NEW: name a phoneme",
+    }
+
+    def __init__(self, settings: RecorderSettings) -> None:
+        super().__init__(settings)
+        self._held, self._progress = ExitStack(), Progress("")
+
+    def start(self, now_s: float) -> Messages:
+        s = self.settings
+        out, study, robot = (Path(path) if path else None for path in (s.out, s.study, s.robot))
+        enrolment = Enrolment(out, s.participant, s.consent, study, robot, s.turns, s.devices)
+        self._session = self._held.enter_context(open_session(enrolment))
+        return self.receive(None, now_s)
+
+    def receive(self, message: object, now_s: float) -> Messages:
+        if self._progress.problem:
+            return []
+        session = self._session
+        try:
+            match message:
+                case PlayedTurn():
+                    session.add_turn(message)
+                case Amendment():
+                    session.amend(message)
+                case Room():
+                    session.note_room(message)
+                    return []
+                case RobotVersion():
+                    session.hand_in(message)
+            self._progress = session.progress()
+            return [self._progress] if session.learned else [self._progress, session.homework()]
+        except OSError as error:
+            problem = (
+                f"cannot write to {self.settings.out}: {error.strerror}. The finished turns are "
+                "safe. Free some space, then go on with --resume."
+            )
+        except LalloError as error:
+            problem = str(error)
+        self._progress = replace(self._progress, problem=problem)
+        return [self._progress]
+
+    def command(self, words: list[str], now_s: float) -> Messages:
+        participant = self._progress.participant
+        match words:
+            case ["name", old, new]:
+                return self.receive(Amendment("name", participant, 0, old, new), now_s)
+            case [action, turn] if action != "name" and turn.isdecimal():
+                verb = cast(Literal["undo", "accept", "reject"], action)
+                return self.receive(Amendment(verb, participant, int(turn)), now_s)
+        raise LalloError(f"wrong arguments. Use: {self.commands[words[0]]}.")
+
+    def status(self) -> str:
+        progress = self._progress
+        kept = f"{progress.participant}: {progress.turns} turns. {progress.notice}".strip()
+        return progress.problem or (kept if progress.participant else "free play: nothing is kept")
+
+    def close(self) -> None:
+        self._held.close()

@@ -1,0 +1,49 @@
+from contextlib import ExitStack
+from pathlib import Path
+
+from pydantic import Field
+
+from lallo.msgs.body import EyeImage
+from lallo.msgs.game import Cue
+from lallo.msgs.learning import Progress
+from lallo.wire.node import Messages, Node, Settings
+
+
+class VideoRecorderSettings(Settings):
+    out: Path = Field(default=Path(), description="The study folder, as the recorder has it.")
+
+
+class VideoRecorderNode(Node[VideoRecorderSettings]):
+    """Films each reply of a participant who has consented to video, and nobody else."""
+
+    name = "video_recorder"
+    inputs = (EyeImage, Cue, Progress)
+    settings_type = VideoRecorderSettings
+
+    def __init__(self, settings: VideoRecorderSettings) -> None:
+        super().__init__(settings)
+        self._consenting, self._film = "", ExitStack()
+        self._path: Path | None = None
+        self._first_s: float | None = None
+
+    def receive(self, message: object, now_s: float) -> Messages:
+        from lallo.records.video_files import writing_video
+
+        match message:
+            case Progress():
+                self._consenting = message.participant if "video" in message.consent else ""
+            case Cue():
+                self.close()
+                if message.phase == "caregiver" and message.participant == self._consenting != "":
+                    turns = self.settings.out / "participants" / self._consenting / "turns"
+                    self._path = turns / f"{message.turn:05d}.mp4"
+            case EyeImage() if self._path is not None:
+                if self._first_s is None:
+                    self._first_s = message.time_s
+                    self._add = self._film.enter_context(writing_video(self._path))
+                self._add(message.time_s - self._first_s, message.rgb)
+        return ()
+
+    def close(self) -> None:
+        self._path = self._first_s = None
+        self._film.close()

@@ -1,0 +1,40 @@
+import sys
+from itertools import count
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
+
+from lallo.experiments.demo import STRANGERS, demo_study, run_demo
+from lallo.game.history import played
+from lallo.wire.isolation import private_yarp_obstacle
+
+
+def main(
+    out: Annotated[Path | None, Option(help="An empty folder. By default demo, demo-2...")] = None,
+    seed: Annotated[int, Option(min=0, help="Chooses the people and the babbling.")] = 0,
+    preset: Annotated[
+        Literal["default", "paper"], Option(help="Our method or the paper's.")
+    ] = "default",
+    fast: Annotated[bool, Option("--fast", help="In one process, faster than real time.")] = False,
+) -> None:
+    """A newborn robot babbles, and plays both imitation games with simulated caregivers."""
+    names = (Path("demo" if number == 1 else f"demo-{number}") for number in count(1))
+    out = out or next(name for name in names if not name.exists())
+    obstacle = "--fast was given" if fast else private_yarp_obstacle()
+    how = (
+        f"in one process, since {obstacle}" if obstacle else "as processes on a private yarpserver"
+    )
+    print(f"Running the modules {how}.", file=sys.stderr)
+    folder = run_demo(out, demo_study(seed, preset), "virtual" if obstacle else "yarp")
+
+    from lallo.report.session_report import write_report  # it starts threads, so only now
+
+    write_report(folder, out / "report.html")
+    tests = [turn for name in STRANGERS for turn in played(folder.log(name).entries)]
+    right = sum(turn.label == turn.card for turn in tests)
+    print(
+        f"The robot named {right} of {len(tests)} vowels of simulated strangers.\n"
+        f"Open {out / 'report.html'}. The robot is in {out / 'robot'}.",
+        file=sys.stderr,
+    )

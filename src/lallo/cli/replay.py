@@ -1,0 +1,37 @@
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from lallo.errors import LalloError
+from lallo.records.replay import replay
+from lallo.records.study_file import read_study
+from lallo.records.study_folder import StudyFolder
+from lallo.records.tables import write_table
+
+
+def main(
+    folder: Annotated[Path, Argument(help="The study folder.")],
+    study: Annotated[Path | None, Option(help="What if this study's [judging] had held?")] = None,
+    out: Annotated[Path | None, Option(help="The table's file.")] = None,
+) -> None:
+    """Make every decision of a session again from its record, and compare. Nothing is changed."""
+    decisions = list(replay(StudyFolder(folder), read_study(study).judging if study else None))
+    write_table(
+        out,
+        ["participant", "turn", "decision", "recorded", "replayed", "same"],
+        [
+            [d.participant, d.turn, d.decision, d.recorded, d.replayed, int(d.same)]
+            for d in decisions
+        ],
+    )
+    differing = sum(not decision.same for decision in decisions)
+    if differing and not study:
+        raise LalloError(
+            f"{differing} of {len(decisions)} decisions differ. "
+            "Replay with the version of lallo that the log's run entry names."
+        )
+    print(
+        f"{len(decisions) - differing} of {len(decisions)} decisions are the same.", file=sys.stderr
+    )

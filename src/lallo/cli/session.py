@@ -1,0 +1,159 @@
+import os
+import sys
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from lallo.errors import LalloError
+from lallo.game.history import played
+from lallo.game.study import MAX_TURNS
+from lallo.nodes.graph import application
+from lallo.nodes.running import Transport, run_session
+from lallo.records.opening import Enrolment, check_enrolment
+from lallo.records.study_folder import StudyFolder, exclusive, is_study
+from lallo.wire.application import BodyPorts
+from lallo.wire.isolation import private_yarp_obstacle
+
+
+class Body(StrEnum):
+    sim = "sim"
+    laptop = "laptop"
+    icub = "icub"
+
+
+def main(
+    body: Annotated[Body, Option(help="A simulated iCub, this computer, or a real iCub.")],
+    out: Annotated[Path, Option(help="The study folder. It holds every participant.")],
+    study: Annotated[Path | None, Option(help="The study's TOML file.")] = None,
+    participant: Annotated[str, Option(help="A pseudonym, such as P07.")] = "",
+    consent: Annotated[str, Option(help="Of features, audio, video and sharing.")] = "",
+    turns: Annotated[
+        int | None, Option(min=1, max=MAX_TURNS, help="In all, in place of the study's.")
+    ] = None,
+    resume: Annotated[bool, Option("--resume", help="Go on with a session.")] = False,
+    robot: Annotated[Path | None, Option(help="Start from this robot, not a newborn.")] = None,
+    seed: Annotated[int | None, Option(min=0, help="In place of the study's.")] = None,
+    setting: Annotated[
+        list[str] | None,
+        Option("--set", help="A module's setting, such as mouth.board=rfe, or ports.eye=NAME."),
+    ] = None,
+    console_port: Annotated[int, Option(min=0, max=65535, help="0 takes a free one.")] = 0,
+    fast: Annotated[
+        bool, Option("--fast", help="Rehearse on a virtual clock, with no YARP and no console.")
+    ] = False,
+) -> None:
+    """Run a caregiver session, with the console."""
+    if fast and body != Body.sim:
+        raise LalloError("only a simulated caregiver keeps up with --fast. Use --body sim.")
+    folder = StudyFolder(out) if is_study(out) else None
+    participant = participant or _default_participant(body, folder)
+    log = folder.logs.get(participant) if folder else None
+    if log and played(log.entries) and not resume:
+        raise LalloError(
+            f"{out} already has a session of {participant}. "
+            "Go on with --resume, or give another --participant."
+        )
+    scopes = tuple(consent.lower().replace(",", " ").split())
+    if log:
+        scopes = scopes or log.consent
+        runs = [entry.run for entry in log.entries if entry.run]
+        turns = turns or (int(runs[-1]["turns"]) if runs else 0)
+    elif not scopes:
+        scopes = ("features", "audio", "sharing") if body == Body.sim else _ask_consent(participant)
+    design, parent = check_enrolment(Enrolment(out, (participant,), scopes, study, robot), seed)
+
+    options = _read_settings(setting or [])
+    ports = _ports(options.pop("ports", {}))
+    options.setdefault("recorder", {}).update(
+        out=str(out),
+        participant=(participant,),
+        consent=scopes,
+        turns=turns or 0,
+        devices=" ".join([body, *(setting or [])]),
+    )
+    extras = [] if fast else ["console"]
+    if "video" in scopes:
+        extras.append("video_recorder")
+        options.setdefault("video_recorder", {})["out"] = out
+    if "gaze" in options:
+        extras.append("gaze")
+    if body == Body.sim:
+        options.setdefault("icub_sim", {}).setdefault("seed", design.seed)
+    app = application(body.value, options, extras, ports)
+    for module in app.modules:
+        module.settings()
+    transport = "virtual" if fast else _transport(body)
+
+    if folder is None:
+        StudyFolder.create(out, design, parent)
+    with exclusive(out):
+        pass  # refused here, in one line, and not by the recorder once everything has started
+    if not fast:
+        from lallo.console.address import TOKEN_VARIABLE, open_console
+
+        listener, os.environ[TOKEN_VARIABLE], url = open_console(console_port)
+        fd = listener.fileno()
+        modules = [
+            replace(m, options={**m.options, "socket_fd": fd}, sockets=(fd,))
+            if m.name == "console"
+            else m
+            for m in app.modules
+        ]
+        app = replace(app, modules=tuple(modules))
+        print(f"Console: {url}", file=sys.stderr)
+    if not run_session(app, transport, [participant]):
+        raise LalloError(f"the session was interrupted. Go on with --out {out} --resume.")
+    print(f"The session is in {out}. See it with: lallo report {out}", file=sys.stderr)
+
+
+def _default_participant(body: Body, folder: StudyFolder | None) -> str:
+    if folder and folder.latest:
+        return folder.latest  # which is refused without --resume
+    return "man1" if body == Body.sim else "P01"
+
+
+def _ask_consent(participant: str) -> tuple[str, ...]:
+    if not sys.stdin.isatty():
+        return ()
+    from typer import confirm
+
+    questions = {
+        "features": "measurements of their speech and lips being kept",
+        "audio": "the sound of each turn being kept, which the robot needs in order to learn",
+        "video": "video of their face being kept",
+        "sharing": "their data being shared outside the lab",
+    }
+    return tuple(
+        scope
+        for scope, question in questions.items()
+        if confirm(f"Has {participant} agreed to {question}?", err=True)
+    )
+
+
+def _read_settings(settings: list[str]) -> dict[str, dict[str, object]]:
+    options: dict[str, dict[str, object]] = {}
+    for setting in settings:
+        key, equals, value = setting.partition("=")
+        module, dot, name = key.partition(".")
+        if not (equals and dot):
+            raise LalloError(f"--set {setting} is not MODULE.SETTING=VALUE, as in mouth.board=rfe.")
+        options.setdefault(module, {})[name] = value
+    return options
+
+
+def _ports(names: dict[str, object]) -> BodyPorts:
+    if unknown := names.keys() - vars(BodyPorts()):
+        raise LalloError(f"there is no ports.{unknown.pop()}. Use: {', '.join(vars(BodyPorts()))}.")
+    return BodyPorts(**{key: str(value) for key, value in names.items()})
+
+
+def _transport(body: Body) -> Transport:
+    if body == Body.icub:
+        return "yarp"
+    if obstacle := private_yarp_obstacle():
+        print(f"Running in one process, since {obstacle}.", file=sys.stderr)
+        return "threads"
+    return "yarp"

@@ -1,0 +1,65 @@
+"""From a microphone's blocks to one mono 16 kHz stream with a steady clock."""
+
+from collections import deque
+
+import numpy as np
+import soxr
+
+from lallo.arrays import RATE_HZ, Array
+from lallo.errors import LalloError
+from lallo.msgs.body import Sound
+from lallo.msgs.senses import Audio
+
+_RATES_HZ = (4_000, 384_000)
+_CLOCK_BLOCKS = 50
+_CLOCK_SLACK_S = 0.02
+
+
+class Capture:
+    def __init__(self, channel: int | None = None) -> None:
+        """With no `channel`, all of them are averaged."""
+        self.blocks = self.lost_blocks = 0
+        self._channel = channel
+        self._rate_hz = self._sequence = self._taken = self._given = 0
+        self._zero_s = 0.0
+        self._zeros_s: deque[float] = deque(maxlen=_CLOCK_BLOCKS)
+
+    def push(self, sound: Sound) -> Audio:
+        samples = self._mono(sound)
+        gap = sound.sequence - self._sequence - 1 if self.blocks else 0
+        self.lost_blocks += max(gap, 0)
+        self.blocks, self._sequence = self.blocks + 1, sound.sequence
+        if sound.rate_hz != self._rate_hz:
+            self._rate_hz, self._taken, self._given = sound.rate_hz, 0, 0
+            self._resampler = soxr.ResampleStream(sound.rate_hz, RATE_HZ, 1, "float32", "MQ")
+            self._zeros_s.clear()
+        if gap > 0:
+            self._zeros_s.clear()
+        self._taken += len(samples)
+        self._follow_clock(sound.time_s - self._taken / sound.rate_hz)
+        if sound.rate_hz != RATE_HZ:
+            samples = self._resampler.resample_chunk(samples)
+        audio = Audio(self._zero_s + self._given / RATE_HZ, samples)
+        self._given += len(samples)
+        return audio
+
+    def _follow_clock(self, zero_s: float) -> None:
+        """A block is stamped when it is sent, which can be late but never early."""
+        if self._zeros_s and zero_s - self._zeros_s[-1] > 0.25:  # the stream has stalled
+            self._zeros_s.clear()
+        self._zeros_s.append(zero_s)
+        if abs(min(self._zeros_s) - self._zero_s) > _CLOCK_SLACK_S:
+            self._zero_s = min(self._zeros_s)
+
+    def _mono(self, sound: Sound) -> Array:
+        channels = len(sound.samples)
+        if not (_RATES_HZ[0] <= sound.rate_hz <= _RATES_HZ[1] and channels):
+            raise LalloError(
+                f"a sound came with {channels} channels at {sound.rate_hz} Hz. "
+                "Check the recorder's --AUDIO_BASE::rate and ::channels."
+            )
+        if self._channel is not None and self._channel >= channels:
+            raise LalloError(f"the microphone has {channels} channels. Give a lower --channel.")
+        chosen = sound.samples if self._channel is None else sound.samples[[self._channel]]
+        mono: Array = chosen.mean(axis=0, dtype=np.float32) / np.float32(32768)
+        return mono

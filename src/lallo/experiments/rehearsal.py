@@ -1,0 +1,27 @@
+"""Sessions with simulated caregivers, as the experiments and the demo set them up."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from lallo.nodes.graph import application
+from lallo.wire.application import Application
+
+SIMULATED_CONSENT = ("features", "audio", "sharing")
+
+
+def rehearsal(
+    out: Path,
+    participants: Sequence[str],
+    turns: int = 0,
+    extras: Sequence[str] = (),
+    **simulator: object,
+) -> Application:
+    """The whole robot on the simulated body, recording into the study folder `out`."""
+    recorder = {
+        "out": str(out),
+        "participant": tuple(participants),
+        "consent": SIMULATED_CONSENT,
+        "turns": turns,
+        "devices": "sim",
+    }
+    return application("sim", {"recorder": recorder, "icub_sim": simulator}, extras)

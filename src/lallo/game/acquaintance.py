@@ -1,0 +1,99 @@
+"""What is known of one person's vowels, from their calibration and their later turns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from lallo.arrays import Array
+from lallo.game.measures import ceiling_for
+from lallo.game.turn import Measures, Turn
+
+_REMEMBERED = 120
+# Standard deviations of log F1 and log F2.
+_TOKEN_SD = np.array([0.085, 0.055])
+_LOCAL_SD = np.array([0.10, 0.08])
+_PERSON_SD = 0.10
+_REACH = 0.35
+"""How far in log formants one vowel tells of its neighbours."""
+_GLIDE = 0.2
+_FORMANTS_PER_PITCH = 0.25
+
+
+@dataclass(frozen=True)
+class Exemplar:
+    """One sound in both voices."""
+
+    name: str
+    robot: Measures
+    person: Measures
+
+
+@dataclass(frozen=True)
+class Acquaintance:
+    exemplars: tuple[Exemplar, ...] = ()
+
+    @staticmethod
+    def of(turns: Sequence[Turn]) -> "Acquaintance":
+        def agreed(turn: Turn) -> bool:
+            echoed = turn.game in ("calibrate", "imitate_robot")
+            return turn.verdict.outcome == "accepted" if echoed else turn.reward == "yes"
+
+        exemplars = [
+            Exemplar(turn.name or turn.card, turn.model, turn.reply.measures)
+            for turn in turns
+            if agreed(turn) and turn.model.f1_hz and turn.reply.measures.f1_hz
+        ]
+        return Acquaintance(tuple(exemplars[-_REMEMBERED:]))
+
+    @property
+    def ceiling_hz(self) -> float:
+        """The formant ceiling for this person, or 0 for a stranger."""
+        pitches_hz = [exemplar.person.f0_hz for exemplar in self.exemplars]
+        return ceiling_for(float(np.median(pitches_hz))) if pitches_hz else 0.0
+
+    def distance_from_robot(self, reply: Measures, model: Measures) -> float:
+        """How far a reply lies from this person's way of saying `model`, in standard deviations.
+
+        The gap between the two voices' log formants is a Gaussian process over the robot's vowel
+        space. So the test is lenient with a stranger, and tightens with each accepted turn.
+        """
+        said, heard = _track(model), _track(reply)
+        if np.ptp(said, axis=0).max() < _GLIDE:
+            said, heard = _steady(model)[None], _steady(reply)[None]
+        known = [(_steady(e.robot), _steady(e.person)) for e in self.exemplars]
+        robot, person = np.reshape(known, (-1, 2, 2)).transpose(1, 0, 2)
+        pitch_hz = np.median([e.person.f0_hz for e in self.exemplars] or [reply.f0_hz])
+        expected_gap = _FORMANTS_PER_PITCH * np.log(pitch_hz / model.f0_hz)
+        points, count = np.vstack([robot, said]), len(robot)
+        nearness = np.exp(-((points[:, None] - points) ** 2).sum(axis=2) / (2 * _REACH**2))
+        squares = np.zeros(len(said))
+        for formant in range(2):
+            covariance = _PERSON_SD**2 + _LOCAL_SD[formant] ** 2 * nearness
+            covariance += _TOKEN_SD[formant] ** 2 * np.eye(len(points))
+            across = covariance[:count, count:]
+            weights = np.linalg.solve(covariance[:count, :count], across)
+            gap = expected_gap + ((person - robot)[:, formant] - expected_gap) @ weights
+            variance = covariance.diagonal()[count:] - (across * weights).sum(axis=0)
+            squares += ((heard - said)[:, formant] - gap) ** 2 / variance
+        return float(np.sqrt(squares.mean()))
+
+    def examples_of(self, name: str) -> list[Measures]:
+        return [exemplar.person for exemplar in self.exemplars if exemplar.name == name]
+
+
+def distance_from_examples(reply: Measures, examples: Sequence[Measures]) -> float:
+    """How far a reply lies from the person's earlier ways of saying it, in standard deviations."""
+    usual = np.median([_steady(example) for example in examples], axis=0)
+    spread = _TOKEN_SD * np.sqrt(1 + 1 / len(examples))
+    return float(np.linalg.norm((_steady(reply) - usual) / spread))
+
+
+def _track(measures: Measures) -> Array:
+    track: Array = np.log([measures.f1_hz, measures.f2_hz]).T
+    return track
+
+
+def _steady(measures: Measures) -> Array:
+    middle: Array = np.median(_track(measures), axis=0)
+    return middle

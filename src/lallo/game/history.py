@@ -1,0 +1,134 @@
+"""A participant's log, and what it teaches once its amendments are applied."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from lallo.arrays import RATE_HZ
+from lallo.errors import LalloError
+from lallo.game.judge import OWN_VOICE
+from lallo.game.room import Room
+from lallo.game.turn import Take, Turn, Verdict
+from lallo.learning.lesson import Lesson
+from lallo.msgs.game import Amendment
+
+_MARGIN_S = 0.25
+_LONGEST_NAME = 40
+
+
+@dataclass(frozen=True)
+class Correction:
+    """A researcher's boundaries, verdict and name for a reply, from a TextGrid."""
+
+    turn: int
+    start_s: float
+    end_s: float
+    verdict: Verdict
+    name: str
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One line of a log. It has one field beside `serial`."""
+
+    serial: int
+    """Orders the entries of all the participants of a study."""
+    turn: Turn | None = None
+    amendment: Amendment | None = None
+    correction: Correction | None = None
+    room: Room | None = None
+    run: dict[str, str] | None = None
+
+
+def played(entries: Iterable[Entry]) -> list[Turn]:
+    """The turns as they were decided at the time."""
+    return [entry.turn for entry in entries if entry.turn]
+
+
+def amended(entries: Iterable[Entry]) -> list[Turn]:
+    """The turns that still stand, as they stand now."""
+    turns: dict[int, Turn] = {}
+    for entry in entries:
+        if entry.turn:
+            turns[entry.turn.number] = entry.turn
+        elif (fix := entry.correction) and (turn := turns.get(fix.turn)):
+            reply = replace(turn.reply, start_s=fix.start_s, end_s=fix.end_s)
+            turns[fix.turn] = replace(turn, reply=reply, verdict=fix.verdict, name=fix.name)
+        elif (change := entry.amendment) and (turn := turns.get(change.turn)):
+            match change.action:
+                case "undo":
+                    del turns[change.turn]
+                case "accept":
+                    turns[change.turn] = replace(
+                        turn, verdict=Verdict("accepted", "by the operator")
+                    )
+                case "reject":
+                    turns[change.turn] = replace(
+                        turn, verdict=Verdict("rejected", "by the operator")
+                    )
+                case "keep":
+                    turns[change.turn] = replace(
+                        turn, reward="yes", reward_source="goal", name=change.new_name
+                    )
+    return list(turns.values())
+
+
+def check_amendment(change: Amendment, entries: Sequence[Entry]) -> None:
+    if change.action == "name":
+        if not 0 < len(change.new_name) <= _LONGEST_NAME:
+            raise LalloError(f"a name needs 1 to {_LONGEST_NAME} characters. Type another.")
+        return
+    turn = next((turn for turn in amended(entries) if turn.number == change.turn), None)
+    if turn is None:
+        raise LalloError(
+            f"{change.participant} has no turn {change.turn}, or it is undone already. "
+            "See the turn column of the export."
+        )
+    if change.action == "accept":
+        check_acceptable(turn)
+
+
+def check_acceptable(turn: Turn) -> None:
+    """Nobody may overrule the judge where that would teach the robot its own voice."""
+    reply = turn.reply
+    if reply.end_s <= reply.start_s or reply.overlapped or reply.own_voice > OWN_VOICE:
+        raise LalloError(
+            f"turn {turn.number} has no reply apart from the robot's voice, so it cannot be "
+            "accepted. Repeat it instead."
+        )
+
+
+def lesson_kind(turn: Turn) -> Literal["babble", "imitated", "rewarded"] | None:
+    """What a turn teaches, if anything."""
+    if turn.practice or turn.game == "test" or turn.verdict.outcome != "accepted":
+        return None
+    if turn.reward == "yes":
+        return "rewarded"
+    if turn.game == "babble":
+        return "babble"
+    return None if turn.game == "imitate_caregiver" else "imitated"
+
+
+def lesson_of(turn: Turn, take: Take) -> Lesson:
+    kind, reply = lesson_kind(turn), turn.reply
+    assert kind is not None
+    from_s, until_s = max(0.0, reply.start_s - _MARGIN_S), reply.end_s + _MARGIN_S
+    # The margins stop short of the robot's own voice.
+    if turn.game == "imitate_caregiver":
+        until_s = min(until_s, max(turn.robot_start_s, reply.end_s))
+    elif turn.game != "babble":
+        from_s = max(from_s, min(turn.robot_end_s, reply.start_s))
+    first = round(from_s * RATE_HZ)
+    from_s = first / RATE_HZ
+    lips = take.lips.between(from_s, until_s).shifted(-from_s)
+    is_own = turn.game == "babble"
+    return Lesson(
+        kind,
+        speaker="self" if is_own else turn.participant,
+        audio=take.audio[first : round(until_s * RATE_HZ)],
+        start_s=reply.start_s - from_s,
+        end_s=reply.end_s - from_s,
+        said=take.said[-1],
+        name=turn.name,
+        lips=Take().lips if is_own else lips,
+    )

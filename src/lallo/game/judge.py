@@ -1,0 +1,74 @@
+"""Was that an imitation? The paper assumed so; we accept, reject or stay unsure, with a reason."""
+
+from lallo.game.acquaintance import Acquaintance, distance_from_examples
+from lallo.game.study import Judging
+from lallo.game.turn import Measures, Reply, Turn, Verdict
+
+OWN_VOICE = 0.7
+"""A correlation with the robot's recent output that another voice does not reach."""
+
+
+def judge_turn(turn: Turn, known: Acquaintance, rules: Judging) -> Verdict:
+    if turn.game in ("calibrate", "imitate_robot"):
+        return _judge_imitation(turn.reply, turn.model, known, rules)
+    verdict = _judge_card(turn.reply, turn.card, known, rules)
+    if verdict.outcome != "rejected" and not turn.label:
+        return Verdict("rejected", "the robot found no vowel to imitate")
+    return verdict
+
+
+def judge_sound(reply: Reply, rules: Judging) -> Verdict:
+    """Whether it is one clean utterance of the caregiver's, whatever was asked for."""
+    heard = reply.measures
+    faults = (
+        (reply.overlapped, "it overlapped the robot's voice"),
+        (reply.own_voice > OWN_VOICE, "it was the robot's own voice"),
+        (heard.duration_s < rules.shortest_s, "too short"),
+        (heard.voiced < rules.least_voiced or not heard.f1_hz, "not voiced"),
+        (heard.duration_s > rules.longest_s, "too long"),
+        (reply.went_on, "more speech followed"),
+        (heard.clipped > rules.most_clipped, "clipped: lower the microphone's gain"),
+    )
+    for found, reason in faults:
+        if found:
+            return Verdict("rejected", reason)
+    if reply.snr_db < rules.least_snr_db:
+        return Verdict("unsure", "too faint against the noise")
+    return Verdict("accepted", "one clear utterance")
+
+
+def _judge_imitation(reply: Reply, model: Measures, known: Acquaintance, rules: Judging) -> Verdict:
+    """Judge the caregiver's imitation of the robot."""
+    verdict = judge_sound(reply, rules)
+    if verdict.outcome != "accepted":
+        return verdict
+    if reply.measures.syllables > model.syllables:
+        return Verdict("rejected", "more syllables than the robot said")
+    if not model.f1_hz:
+        return Verdict("unsure", "the robot's sound had no vowel to compare")
+    return _by_distance(known.distance_from_robot(reply.measures, model), rules)
+
+
+def _judge_card(reply: Reply, card: str, known: Acquaintance, rules: Judging) -> Verdict:
+    """Judge the caregiver's reading of a card, against their own earlier readings."""
+    verdict = judge_sound(reply, rules)
+    if verdict.outcome != "accepted" or not card:
+        return verdict
+    if reply.measures.syllables > len(card):
+        return Verdict("rejected", "more syllables than the card has")
+    examples = known.examples_of(card)
+    if not examples:
+        return verdict
+    verdict = _by_distance(distance_from_examples(reply.measures, examples), rules)
+    if verdict.outcome == "rejected" and len(examples) < 3:
+        # It may be the earlier reading that was wrong.
+        return Verdict("unsure", "unlike this person's earlier reading", verdict.distance_sd)
+    return verdict
+
+
+def _by_distance(distance_sd: float, rules: Judging) -> Verdict:
+    if distance_sd <= rules.accept_within_sd:
+        return Verdict("accepted", "the expected vowel", distance_sd)
+    if distance_sd <= rules.reject_beyond_sd:
+        return Verdict("unsure", "far from the expected vowel", distance_sd)
+    return Verdict("rejected", "another vowel", distance_sd)

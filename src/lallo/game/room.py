@@ -1,0 +1,74 @@
+"""The way from the loudspeaker back to the microphone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lallo.arrays import RATE_HZ, Array
+from lallo.hearing import mel
+from lallo.hearing.frames import HOP_S
+from lallo.hearing.frontend import frames_of
+
+LONGEST_DELAY_S = 6.0
+"""YARP's player holds each sound for 5 s unless it is told otherwise."""
+HEARD = 0.25
+"""The least correlation that shows the probe came back."""
+
+_BANDS = 16
+_ECHO_RANGE_DB = 25.0
+
+
+@dataclass(frozen=True)
+class Room:
+    """The measured room. The defaults stand for a microphone that does not hear the speaker."""
+
+    hears_itself: bool = False
+    delay_s: float = 0.15
+    tail_s: float = 0.1
+    echo_db: float = 0.0
+    noise_db: float = 0.0
+    loudest_noise_db: float = 0.0
+    noise_spectrum_db: tuple[float, ...] = ()
+    """In mel bands up to 8 kHz."""
+
+    def window(self, sent_s: float, duration_s: float) -> tuple[float, float]:
+        """When a sound that was sent at `sent_s` is at the microphone, with its echo."""
+        return sent_s + self.delay_s, sent_s + self.delay_s + duration_s + self.tail_s
+
+
+def locate(part: Array, whole: Array) -> tuple[float, float]:
+    """Where in `whole` the waveform `part` fits best, in seconds, and the correlation there."""
+    if not len(part) or len(whole) < len(part):
+        return 0.0, 0.0
+    part, whole = np.diff(part, prepend=0), np.diff(whole, prepend=0)  # less of the fan's rumble
+    size = 1 << len(whole).bit_length()
+    products = np.fft.irfft(np.fft.rfft(whole, size) * np.fft.rfft(part, size).conj(), size)
+    energy = np.cumsum(np.r_[0, whole**2])
+    under = energy[len(part) :] - energy[: -len(part)]
+    under = np.maximum(under, 1e-3 * under.max())
+    fit = np.abs(products[: len(under)]) / (np.sqrt(under * (part @ part)) + 1e-12)
+    return float(fit.argmax() / RATE_HZ), float(fit.max())
+
+
+def likeness(heard: Array, played: Array) -> float:
+    """The best correlation of a heard sound with a played one, at any shift."""
+    return locate(heard, np.pad(played, len(heard) // 2 + 1))[1]
+
+
+def measure_room(quiet: Array, played: Array, heard: Array) -> Room:
+    """`heard` begins at the moment when `played` was sent."""
+    noise = frames_of(quiet)
+    if not len(noise):
+        return Room()
+    bands = noise.power.mean(axis=0) @ mel.filter_bank(_BANDS, 0, RATE_HZ / 2)
+    noise_db, loudest_db = np.percentile(noise.level_db, [50, 99]).tolist()
+    spectrum_db = tuple((10 * np.log10(bands)).round(1).tolist())
+    delay_s, fit = locate(played, heard)
+    if fit < HEARD:
+        return Room(noise_db=noise_db, loudest_noise_db=loudest_db, noise_spectrum_db=spectrum_db)
+    frames = frames_of(heard[round(delay_s * RATE_HZ) :])
+    during = frames.time_s <= len(played) / RATE_HZ
+    echo_db = float(frames.level_db[during].max())
+    audible = frames.level_db[~during] > max(echo_db - _ECHO_RANGE_DB, loudest_db + 1)
+    tail_s = float(np.r_[audible, False].argmin() * HOP_S)
+    return Room(True, delay_s, tail_s, echo_db, noise_db, loudest_db, spectrum_db)

@@ -1,0 +1,73 @@
+"""The order of a participant's turns. It follows from the study and the record, so it resumes."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, count, cycle, islice
+
+import numpy as np
+
+from lallo.game.study import Study
+from lallo.game.turn import Turn
+from lallo.msgs.game import Game
+
+CARD_GAMES = ("imitate_caregiver", "test")
+TRIES = 2
+CALIBRATION_TRIES = 4  # every later verdict leans on these vowels
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One place in the schedule. It takes a second turn if the first gets no usable reply."""
+
+    number: int
+    game: Game
+    card: str = ""
+    practice: bool = False
+
+
+def seed_for(study: Study, participant: str, *numbers: int) -> int:
+    """Every random choice is seeded by its place, so there is no random state to restore."""
+    entropy = [study.seed, zlib.crc32(participant.encode()), *numbers]
+    return int(np.random.SeedSequence(entropy).generate_state(1)[0] >> 1)
+
+
+def trial_count(study: Study) -> int:
+    return len(study.calibration) + sum(block.turns for block in study.block)
+
+
+def schedule(study: Study, participant: str) -> Iterator[Trial]:
+    """For a session longer than the study, the blocks that are not practice come round again."""
+    numbers = count()
+    held_out = participant in study.held_out
+    yield from (Trial(next(numbers), "calibrate", vowel, held_out) for vowel in study.calibration)
+    rng = np.random.default_rng(seed_for(study, participant))
+    tests: tuple[Game, ...] = ("test",)
+    repeated = [block for block in study.block if not block.practice] or study.block
+    for block in chain(study.block, cycle(repeated)):
+        cards = _deal(block.cards or study.inventory, rng, study.order == "shuffled")
+        for game in islice(cycle(tests if held_out else block.games), block.turns):
+            card = next(cards) if game in CARD_GAMES else ""
+            yield Trial(next(numbers), game, card, block.practice)
+
+
+def trial_at(study: Study, participant: str, number: int) -> Trial:
+    return next(islice(schedule(study, participant), number, None))
+
+
+def next_trial(turns: Sequence[Turn]) -> int:
+    """The number of the trial that follows these turns."""
+    if not turns:
+        return 0
+    last = turns[-1]
+    allowed = CALIBRATION_TRIES if last.game == "calibrate" else TRIES
+    tries = sum(turn.trial == last.trial for turn in turns[-allowed:])
+    done = last.verdict.outcome in ("accepted", "skipped") or last.game == "babble"
+    return last.trial + (done or tries >= allowed)
+
+
+def _deal(cards: Sequence[str], rng: np.random.Generator, shuffled: bool) -> Iterator[str]:
+    """Every card once before any comes again."""
+    while True:
+        for index in rng.permutation(len(cards)) if shuffled else range(len(cards)):
+            yield cards[index]

@@ -1,0 +1,55 @@
+"""The robot's part in a turn: speak, and wait until its voice has left the room."""
+
+from dataclasses import replace
+
+from lallo.arrays import RATE_HZ
+from lallo.game.room import HEARD, LONGEST_DELAY_S, Room, locate, measure_room
+from lallo.game.stage import Script, Stage
+from lallo.msgs.speech import Imitate, Speak, Speaking
+
+_ANSWER_WITHIN_S = 5.0
+_LONGEST_ECHO_S = 1.0
+_LOOK_EVERY_S = 0.25
+
+
+class InterruptedTurnError(Exception):
+    """The robot did not speak when asked to, so the turn starts again."""
+
+
+def begin_speech(stage: Stage, wish: Speak | Imitate) -> Script[Speaking]:
+    # The time makes a number that a restarted conductor does not use again.
+    request = round(stage.now_s * 1000) % 2**31
+    yield replace(wish, request=request)
+
+    def begun() -> bool:
+        return bool(stage.spoken) and stage.spoken[-1].request == request
+
+    if not (yield from stage.wait(begun, _ANSWER_WITHIN_S)):
+        raise InterruptedTurnError
+    return stage.spoken[-1]
+
+
+def window(room: Room, speech: Speaking) -> tuple[float, float]:
+    return room.window(speech.time_s, len(speech.audio) / RATE_HZ)
+
+
+def wait_out(stage: Stage, room: Room, speech: Speaking) -> Script[None]:
+    """Wait until the microphone has delivered the end of the echo."""
+    end_s = window(room, speech)[1]
+    yield from stage.wait(lambda: stage.tape_end_s >= end_s, end_s - stage.now_s + 2)
+
+
+def calibrate_room(stage: Stage, quiet_s: float) -> Script[Room]:
+    """Listen to the empty room, then play a probe and listen for it to come back."""
+    yield from stage.pause(quiet_s)
+    quiet = stage.audio(stage.tape_end_s - quiet_s, stage.tape_end_s)[1]
+    probe = yield from begin_speech(stage, Speak(0, "probe", "", 0))
+    span_s = len(probe.audio) / RATE_HZ + _LONGEST_ECHO_S
+    yield from stage.pause(span_s)
+    while True:
+        yield from stage.pause(_LOOK_EVERY_S)
+        heard = stage.audio(probe.time_s, stage.tape_end_s)[1]
+        delay_s, fit = locate(probe.audio, heard)
+        is_back = fit >= HEARD and delay_s + span_s <= len(heard) / RATE_HZ
+        if is_back or stage.now_s > probe.time_s + LONGEST_DELAY_S + span_s:
+            return measure_room(quiet, probe.audio, heard)

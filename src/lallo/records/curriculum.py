@@ -1,0 +1,120 @@
+"""What one robot of a study has to learn, and the checkpoints along the way.
+
+Each step's key hashes the step and the key before it. So undo, a correction, forgetting and
+resuming are one operation: go back to the last checkpoint whose key still holds, and learn on.
+"""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from lallo.game.history import Entry, amended, lesson_kind, lesson_of
+from lallo.game.turn import Turn
+from lallo.learning.lesson import Lesson
+from lallo.msgs.game import Amendment
+from lallo.msgs.learning import Homework
+from lallo.records.atomic import write_atomically
+from lallo.records.robots import load_robot, robot_bytes, robot_from_bytes, save_robot
+from lallo.records.study_folder import StudyFolder
+
+_CHECKPOINT_EVERY = 25
+_RECENT = 4
+
+
+@dataclass(frozen=True)
+class Step:
+    key: str
+    change: Turn | Amendment | None
+    """A turn that teaches, a renaming, or nothing for the starting robot."""
+
+
+class Curriculum:
+    def __init__(
+        self,
+        folder: StudyFolder,
+        participant: str,
+        entries: Mapping[str, Sequence[Entry]] | None = None,
+    ) -> None:
+        """For the robot that this participant meets. `entries` stands in for the whole logs."""
+        self._folder, study = folder, folder.study
+        is_fresh = study.robot == "fresh"
+        self.home = folder.log(participant).folder if is_fresh else folder.path
+        changes: list[tuple[int, Turn | Amendment]] = []
+        for log in [folder.log(participant)] if is_fresh else folder.logs.values():
+            lines = log.entries if entries is None else entries.get(log.participant, ())
+            serials = {entry.turn.number: entry.serial for entry in lines if entry.turn}
+            # A lesson that could not be rebuilt from its audio could never be undone around.
+            taught = [turn for turn in amended(lines) if lesson_kind(turn) and log.has_audio]
+            changes += [(serials[turn.number], turn) for turn in taught]
+            changes += [
+                (e.serial, e.amendment)
+                for e in lines
+                if e.amendment and e.amendment.action == "name"
+            ]
+        self.steps = [
+            Step(_hash(study.preset, study.seed, study.babbles, folder.parent_sha256), None)
+        ]
+        for _, change in sorted(changes, key=lambda pair: pair[0]):
+            self.steps.append(Step(_hash(self.steps[-1].key, *_identity(change)), change))
+
+    @property
+    def key(self) -> str:
+        """Of the robot that has learned it all."""
+        return self.steps[-1].key
+
+    def homework(self) -> Homework:
+        """The next stretch to learn. It has no lessons if the last checkpoint is up to date."""
+        study, checkpoints = self._folder.study, self.home / "checkpoints"
+        birth = study.preset, study.seed, study.babbles
+        if not self._folder.start.exists():
+            return Homework(self.steps[0].key, b"", *birth)
+        stored = {path.name for path in checkpoints.glob("*")}
+        done = max((n for n, step in enumerate(self.steps) if step.key in stored), default=0)
+        key = self.steps[done].key
+        robot = (
+            (checkpoints / key).read_bytes()
+            if done
+            else robot_bytes(load_robot(self._folder.start))
+        )
+        lessons: list[Lesson] = []
+        for step in self.steps[done + 1 : (done // _CHECKPOINT_EVERY + 1) * _CHECKPOINT_EVERY + 1]:
+            key = step.key
+            if isinstance(step.change, Amendment):
+                rename = step.change.old_name, step.change.new_name
+                return Homework(key, robot, *birth, tuple(lessons), rename)
+            lessons.append(self.lesson(step))
+        return Homework(key, robot, *birth, tuple(lessons))
+
+    def lesson(self, step: Step) -> Lesson:
+        turn = step.change
+        assert isinstance(turn, Turn)
+        return lesson_of(turn, self._folder.log(turn.participant).take(turn.number))
+
+    def hand_in(self, key: str, robot: bytes) -> None:
+        """Keep a finished homework. The last one is also the study's robot."""
+        keys = [step.key for step in self.steps]
+        if key == keys[0] and not self._folder.start.exists():
+            save_robot(robot_from_bytes(robot), self._folder.start)
+        elif key in keys[1:]:
+            write_atomically(self.home / "checkpoints" / key, robot)
+        if key == self.key:
+            save_robot(robot_from_bytes(robot), self.home / "robot")
+            self.prune()
+
+    def prune(self) -> None:
+        """Delete every checkpoint that is not needed, and so all that knew an erased turn."""
+        wanted = {step.key for step in self.steps[::_CHECKPOINT_EVERY] + self.steps[-_RECENT:]}
+        for path in list(self.home.glob("checkpoints/*")):
+            if path.name not in wanted:
+                path.unlink()
+
+
+def _identity(change: Turn | Amendment) -> tuple[object, ...]:
+    if isinstance(change, Amendment):
+        return change.old_name, change.new_name
+    span_s = change.time_s, change.reply.start_s, change.reply.end_s
+    return change.participant, change.number, lesson_kind(change), change.name, *span_s
+
+
+def _hash(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]

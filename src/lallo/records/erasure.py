@@ -1,0 +1,60 @@
+"""Taking back a turn or a whole participant, and rebuilding the robots that learned from them."""
+
+import shutil
+from pathlib import Path
+
+from lallo.errors import LalloError
+from lallo.game.history import Entry, amended, check_amendment
+from lallo.msgs.game import Amendment
+from lallo.records.curriculum import Curriculum
+from lallo.records.homework import rebuild
+from lallo.records.study_folder import StudyFolder, exclusive
+
+_DERIVED = ("robot", "imitations", "report.html")
+
+
+def undo(path: Path, participant: str = "", turn: int | None = None) -> Amendment:
+    """By default the last standing turn of the latest participant. Its record stays, marked."""
+    with exclusive(path):
+        folder = StudyFolder(path)
+        if not participant and turn is not None and len(folder.logs) > 1:
+            raise LalloError(
+                f"whose turn {turn}? Add --participant, one of: {', '.join(folder.logs)}."
+            )
+        log = folder.log(participant or folder.latest)
+        if turn is None:
+            if not (standing := amended(log.entries)):
+                raise LalloError(
+                    f"{log.participant} has no turn left to undo. Nothing was changed."
+                )
+            turn = standing[-1].number
+        change = Amendment("undo", log.participant, turn)
+        check_amendment(change, log.entries)
+        log.append(Entry(folder.next_serial, amendment=change))
+        rebuild(Curriculum(folder, log.participant))
+        return change
+
+
+def forget(path: Path, participant: str) -> list[str]:
+    """Delete all that the study holds of a person. Gives the exports that it cannot reach.
+
+    Their folder goes last, so a run that is interrupted can simply be repeated.
+    """
+    with exclusive(path):
+        folder = StudyFolder(path, skipping=participant)
+        home = path / "participants" / participant
+        if participant not in [entry.name for entry in path.glob("participants/*")]:
+            folder.log(participant)  # which raises, and lists those that there are
+        listed = home / "exports.txt"
+        exports = listed.read_text("utf-8").splitlines() if listed.exists() else []
+        (home / "log.jsonl").unlink(missing_ok=True)
+        # The drafts are what a crash left of a file that was being replaced.
+        for derived in [*(path / name for name in _DERIVED), *path.glob(".*.part")]:
+            shutil.rmtree(derived) if derived.is_dir() else derived.unlink(missing_ok=True)
+        if folder.study.robot == "accumulates":
+            curriculum = Curriculum(folder, "")
+            curriculum.prune()
+            if folder.start.exists():
+                rebuild(curriculum)
+        shutil.rmtree(home)
+        return exports

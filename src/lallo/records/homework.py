@@ -1,0 +1,42 @@
+"""Doing homework: live in the learner, or offline to rebuild a study's robot."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from lallo.errors import LalloError
+from lallo.learning import training
+from lallo.learning.robot import Robot
+from lallo.msgs.learning import Homework
+from lallo.records.curriculum import Curriculum
+from lallo.records.robots import robot_bytes, robot_from_bytes
+
+
+def do_homework(homework: Homework, progress: Callable[[float], None] | None = None) -> bytes:
+    """`progress` is told the share of a newborn's babbling that is done."""
+    if not homework.robot:
+        newborn = training.newborn(homework.preset, homework.seed)
+        if not homework.babbles:
+            return robot_bytes(newborn)
+        return robot_bytes(training.babble(newborn, homework.babbles, homework.seed, progress))
+    robot = homework.robot
+    # One at a time and through the stored form, so that a rebuilt robot equals the live one.
+    for lesson in homework.lessons:
+        robot = robot_bytes(training.learn(robot_from_bytes(robot), [lesson]))
+    if homework.rename:
+        robot = robot_bytes(renamed(robot_from_bytes(robot), *homework.rename))
+    return robot
+
+
+def renamed(robot: Robot, old: str, new: str) -> Robot:
+    with suppress(LalloError):  # the turns that made that phoneme have since been taken back
+        return training.rename(robot, old, new)
+    return robot
+
+
+def rebuild(curriculum: Curriculum) -> None:
+    """Bring the robot's folder up to date with the record."""
+    while True:
+        homework = curriculum.homework()
+        curriculum.hand_in(homework.key, do_homework(homework))
+        if homework.key == curriculum.key:
+            return

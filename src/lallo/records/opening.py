@@ -1,0 +1,78 @@
+"""Opening a session. Everything is checked, consent included, before a byte is written."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from lallo.errors import LalloError
+from lallo.game.study import Study
+from lallo.learning.robot import Robot
+from lallo.records.free_play import FreePlay
+from lallo.records.participant_log import check_admission
+from lallo.records.provenance import provenance
+from lallo.records.robots import load_robot
+from lallo.records.session import Session
+from lallo.records.study_file import read_study
+from lallo.records.study_folder import StudyFolder, check_design, check_vacant, exclusive, is_study
+
+
+@dataclass(frozen=True)
+class Enrolment:
+    out: Path | None
+    participants: tuple[str, ...] = ()
+    consent: tuple[str, ...] = ()
+    study_file: Path | None = None
+    robot: Path | None = None
+    turns: int = 0
+    devices: str = ""
+
+
+def check_enrolment(enrolment: Enrolment, seed: int | None = None) -> tuple[Study, Robot | None]:
+    """The study and the starting robot that it asks for. Nothing is written."""
+    out = enrolment.out
+    folder = StudyFolder(out) if out is not None and is_study(out) else None
+    parent = load_robot(enrolment.robot) if enrolment.robot else None
+    study = folder.study if folder else Study(robot="accumulates")
+    if enrolment.study_file:
+        study = read_study(enrolment.study_file)
+        if folder and "seed" not in study.model_fields_set:
+            study = study.model_copy(update={"seed": folder.study.seed})
+    if seed is not None:
+        study = study.model_copy(update={"seed": seed})
+    if parent is not None:
+        study = study.model_copy(update={"preset": parent.preset})
+    if out is None:
+        if enrolment.participants:
+            raise LalloError("a participant's session needs a folder. Add --out.")
+        return study, parent
+    if not enrolment.participants:
+        raise LalloError("a recorded session needs a participant. Add --participant P01.")
+    if folder:
+        check_design(folder, study, parent)
+    else:
+        check_vacant(out)
+    for participant in enrolment.participants:
+        log = folder.logs.get(participant) if folder else None
+        if log is None:
+            check_admission(participant, enrolment.consent)
+        elif enrolment.consent and set(enrolment.consent) != set(log.consent):
+            raise LalloError(
+                f"{participant} consented to {','.join(log.consent)}. To change that, "
+                "forget them or go on under a new pseudonym."
+            )
+    return study, parent
+
+
+@contextmanager
+def open_session(enrolment: Enrolment) -> Iterator[Session | FreePlay]:
+    """A session goes on from whatever its folder holds, so a restart loses nothing."""
+    study, parent = check_enrolment(enrolment)
+    out = enrolment.out
+    if out is None:
+        yield FreePlay(study, parent)
+        return
+    folder = StudyFolder(out) if is_study(out) else StudyFolder.create(out, study, parent)
+    with exclusive(out):
+        run = provenance() | {"devices": enrolment.devices, "turns": str(enrolment.turns)}
+        yield Session(folder, enrolment.participants, enrolment.consent, enrolment.turns, run)

@@ -1,0 +1,90 @@
+"""One participant's folder: their consent, an append-only log, and the signals of each turn."""
+
+import json
+import os
+import re
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from lallo.errors import LalloError
+from lallo.game.history import Entry
+from lallo.game.turn import Take
+from lallo.records.atomic import write_atomically
+from lallo.records.takes import read_take, write_take
+
+SCOPES = ("features", "audio", "video", "sharing")
+CONSENT = "consent.json"
+
+_ENTRY = TypeAdapter(Entry)
+
+
+def check_admission(participant: str, consent: Sequence[str]) -> None:
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}", participant):
+        raise LalloError(
+            f"{participant!r} is not a participant's id. "
+            "Give a pseudonym of up to 40 letters, digits, - and _, such as P07."
+        )
+    if unknown := [scope for scope in consent if scope not in SCOPES]:
+        raise LalloError(f"{unknown[0]!r} is not a scope of consent. Use: {', '.join(SCOPES)}.")
+    if "features" not in consent:
+        raise LalloError(
+            f"nothing is recorded without {participant}'s consent. Once they have given it, "
+            "add --consent features,audio (and video or sharing, if they agreed to those)."
+        )
+
+
+class ParticipantLog:
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.participant = folder, folder.name
+        self._path = folder / "log.jsonl"
+        try:
+            self.consent: tuple[str, ...] = tuple(
+                json.loads((folder / CONSENT).read_bytes())["scopes"]
+            )
+        except (ValueError, KeyError, TypeError):
+            raise LalloError(f"{folder / CONSENT} is damaged. Restore it from a backup.") from None
+        # A last line with no newline was torn by a crash, and was never acknowledged.
+        *lines, _ = self._path.read_bytes().split(b"\n") if self._path.exists() else [b""]
+        self.entries = [self._parse(line, number) for number, line in enumerate(lines, 1)]
+        self._size = sum(len(line) + 1 for line in lines)
+
+    @staticmethod
+    def admit(folder: Path, consent: Sequence[str]) -> "ParticipantLog":
+        check_admission(folder.name, consent)
+        given = {"scopes": list(consent), "given": datetime.now(UTC).isoformat(timespec="seconds")}
+        write_atomically(folder / CONSENT, json.dumps(given).encode())
+        return ParticipantLog(folder)
+
+    @property
+    def has_audio(self) -> bool:
+        return "audio" in self.consent
+
+    def append(self, entry: Entry, take: Take | None = None) -> None:
+        """The line comes last, so a turn that is in the log has all its files."""
+        if entry.turn and take:
+            write_take(self._stem(entry.turn.number), take, self.has_audio)
+        line = _ENTRY.dump_json(entry, exclude_none=True) + b"\n"
+        with self._path.open("ab") as file:
+            file.truncate(self._size)
+            file.write(line)
+            file.flush()
+            os.fsync(file.fileno())
+        self._size += len(line)
+        self.entries.append(entry)
+
+    def take(self, turn: int) -> Take:
+        return read_take(self._stem(turn), self.has_audio)
+
+    def _stem(self, turn: int) -> Path:
+        return self.folder / "turns" / f"{turn:05d}"
+
+    def _parse(self, line: bytes, number: int) -> Entry:
+        try:
+            return _ENTRY.validate_json(line)
+        except ValidationError:
+            raise LalloError(
+                f"line {number} of {self._path} is damaged. Restore the file from a backup."
+            ) from None

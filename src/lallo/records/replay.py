@@ -1,0 +1,126 @@
+"""Makes a session's decisions again from its record, with no robot, YARP or waiting."""
+
+from collections import OrderedDict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from lallo.game.acquaintance import Acquaintance
+from lallo.game.history import Entry, amended, played
+from lallo.game.judge import judge_turn
+from lallo.game.measures import measure
+from lallo.game.schedule import next_trial, seed_for, trial_at
+from lallo.game.study import Judging
+from lallo.game.turn import Take, Turn
+from lallo.learning import training
+from lallo.learning.imitation import imitate
+from lallo.learning.perception import estimate, understand
+from lallo.learning.robot import Robot
+from lallo.msgs.game import Amendment
+from lallo.records.curriculum import Curriculum, Step
+from lallo.records.homework import renamed
+from lallo.records.participant_log import ParticipantLog
+from lallo.records.robots import load_robot, robot_bytes, robot_from_bytes
+from lallo.records.study_folder import StudyFolder, sha256_of
+
+_ROBOTS_KEPT = 16
+_SAME_POSITION = 0.01
+
+
+@dataclass(frozen=True)
+class Decision:
+    participant: str
+    turn: int | None
+    decision: str
+    """trial, verdict, label, imitation or robot."""
+    recorded: str
+    replayed: str
+
+    @property
+    def same(self) -> bool:
+        return self.recorded == self.replayed
+
+
+def replay(folder: StudyFolder, rules: Judging | None = None) -> Iterator[Decision]:
+    """With other `rules` it is a what-if: each verdict given the turns as they really went."""
+    if not folder.start.exists():
+        return
+    robots = _Robots(folder)
+    so_far: dict[str, list[Entry]] = {participant: [] for participant in folder.logs}
+    lines = [(entry.serial, entry, log) for log in folder.logs.values() for entry in log.entries]
+    for _, entry, log in sorted(lines, key=lambda line: line[0]):
+        before = so_far[log.participant]
+        if turn := entry.turn:
+            # An amendment may have come while the turn was under way.
+            began = so_far | {log.participant: before[: turn.entries]}
+            curricula = (Curriculum(folder, log.participant, logs) for logs in (began, so_far))
+            robot = next((robots.at(c) for c in curricula if c.key == turn.robot), None)
+            for decision in _decisions(folder, log, turn, robot, rules or folder.study.judging):
+                yield Decision(log.participant, turn.number, *decision)
+        before.append(entry)
+    is_fresh = folder.study.robot == "fresh"
+    for participant in folder.logs if is_fresh else [""]:
+        curriculum = Curriculum(folder, participant)
+        if (curriculum.home / "robot").exists():
+            pair = load_robot(curriculum.home / "robot"), robots.at(curriculum)
+            recorded, replayed = (sha256_of(robot)[:16] for robot in pair)
+            yield Decision(participant, None, "robot", recorded, replayed)
+
+
+def _decisions(
+    folder: StudyFolder, log: ParticipantLog, turn: Turn, robot: Robot | None, rules: Judging
+) -> Iterator[tuple[str, str, str]]:
+    """`robot` is None where the one that played had learned from someone since forgotten."""
+    before = log.entries[: turn.entries]
+    trial = trial_at(folder.study, log.participant, next_trial(played(before)))
+    yield "trial", f"{turn.game} {turn.card}".strip(), f"{trial.game} {trial.card}".strip()
+    if turn.game == "babble" or turn.verdict.outcome in ("silent", "skipped"):
+        return
+    known = Acquaintance.of(amended(before))
+    take = log.take(turn.number) if log.has_audio else Take()
+    again = turn
+    for utterance in take.heard:
+        measures = measure(take.audio, turn.reply.start_s, turn.reply.end_s, known.ceiling_hz)
+        again = replace(turn, reply=replace(turn.reply, measures=measures))
+        if robot is None:
+            continue
+        heard = estimate(robot, utterance, log.participant)
+        lips = take.lips.between(*utterance.frames.time_s[[0, -1]])
+        fused, percept = understand(robot, heard, robot.vision_motor.estimate(lips))
+        yield "label", turn.label, percept.label
+        again = replace(again, label=percept.label)
+        for attempt, said in enumerate(
+            take.said if turn.game in ("imitate_caregiver", "test") else ()
+        ):
+            seed = seed_for(folder.study, log.participant, turn.number, attempt)
+            anew = imitate(robot, fused, np.random.default_rng(seed), attempt).positions
+            steps = min(len(anew), len(said))
+            apart = float(np.abs(anew[:steps] - said.positions[:steps]).max())
+            yield "imitation", "same", "same" if apart < _SAME_POSITION else f"{apart:.2f} away"
+    recorded, replayed = turn.verdict, judge_turn(again, known, rules)
+    yield "verdict", *(f"{v.outcome}: {v.reason}" for v in (recorded, replayed))
+
+
+class _Robots:
+    """Learns each version anew from the starting robot. It trusts no checkpoint."""
+
+    def __init__(self, folder: StudyFolder) -> None:
+        self._start = load_robot(folder.start)
+        self._recent: OrderedDict[str, Robot] = OrderedDict()
+
+    def at(self, curriculum: Curriculum) -> Robot:
+        steps = curriculum.steps
+        done = max((n for n, step in enumerate(steps) if step.key in self._recent), default=0)
+        robot = self._recent.get(steps[done].key, self._start)
+        for step in steps[done + 1 :]:
+            robot = self._recent[step.key] = self._after(robot, step, curriculum)
+            if len(self._recent) > _ROBOTS_KEPT:
+                self._recent.popitem(last=False)
+        return robot
+
+    @staticmethod
+    def _after(robot: Robot, step: Step, curriculum: Curriculum) -> Robot:
+        if isinstance(step.change, Amendment):
+            return renamed(robot, step.change.old_name, step.change.new_name)
+        return robot_from_bytes(robot_bytes(training.learn(robot, [curriculum.lesson(step)])))

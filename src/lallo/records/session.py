@@ -1,0 +1,112 @@
+"""A running session's record: the one place that writes to a study folder during play."""
+
+from collections.abc import Mapping, Sequence
+
+from lallo.errors import LalloError
+from lallo.game.acquaintance import Acquaintance
+from lallo.game.history import Entry, amended, check_amendment, played
+from lallo.game.room import Room
+from lallo.game.schedule import next_trial, trial_count
+from lallo.game.turn import PlayedTurn, Turn
+from lallo.msgs.game import Amendment
+from lallo.msgs.learning import Homework, Progress, RobotVersion
+from lallo.records.curriculum import Curriculum
+from lallo.records.study_folder import StudyFolder
+
+_RECENT = 6
+
+
+class Session:
+    """The participants come one after another, each until their schedule or `turns` is done."""
+
+    def __init__(
+        self,
+        folder: StudyFolder,
+        participants: Sequence[str],
+        consent: Sequence[str],
+        turns: int,
+        run: Mapping[str, str],
+    ) -> None:
+        self._folder, self._waiting = folder, list(participants)
+        self._consent, self._turns, self._run = consent, turns, dict(run)
+        self._room: Room | None = None
+        self._published = self._notice = ""
+        self._admit_next()
+
+    @property
+    def learned(self) -> bool:
+        return self._published == self._curriculum.key
+
+    def progress(self) -> Progress:
+        log, turns = self._log, played(self._log.entries)
+        share_done, standing = self._share_done(turns), amended(log.entries)
+        return Progress(
+            study=self._folder.study.model_dump_json(),
+            participant=log.participant,
+            consent=log.consent,
+            turns=len(turns),
+            entries=len(log.entries),
+            share_done=share_done,
+            trial=next_trial(turns),
+            acquaintance=Acquaintance.of(standing),
+            recent=tuple(standing[-_RECENT:]),
+            learned=self.learned,
+            finished=share_done >= 1,
+            notice=self._notice,
+        )
+
+    def homework(self) -> Homework:
+        return self._curriculum.homework()
+
+    def note_room(self, room: Room) -> None:
+        self._room = room
+
+    def add_turn(self, played_turn: PlayedTurn) -> None:
+        """A turn that comes twice, because its acknowledgement was lost, is written once."""
+        turn, log = played_turn.turn, self._log
+        if (turn.participant, turn.number) != (log.participant, len(played(log.entries))):
+            return
+        rooms = [entry.room for entry in log.entries if entry.room]
+        if self._room is not None and rooms[-1:] != [self._room]:
+            log.append(Entry(self._folder.next_serial, room=self._room))
+        log.append(Entry(self._folder.next_serial, turn=turn), played_turn.take)
+        self._replan()
+
+    def amend(self, change: Amendment) -> None:
+        try:
+            if change.participant != self._log.participant:
+                raise LalloError(f"{change.participant} is not in this session. Use lallo undo.")
+            check_amendment(change, self._log.entries)
+        except LalloError as refusal:
+            self._notice = str(refusal)
+            return
+        self._log.append(Entry(self._folder.next_serial, amendment=change))
+        subject = change.new_name if change.action == "name" else f"turn {change.turn}"
+        self._notice = f"{change.action}: {subject}"
+        self._replan()
+
+    def hand_in(self, version: RobotVersion) -> None:
+        if version.problem and any(step.key == version.key for step in self._curriculum.steps):
+            raise LalloError(f"{version.problem} Undo the last turn, then use --resume.")
+        self._curriculum.hand_in(version.key, version.robot)
+        self._published = version.key
+        self._move_on()
+
+    def _replan(self) -> None:
+        self._curriculum = Curriculum(self._folder, self._log.participant)
+        self._move_on()
+
+    def _move_on(self) -> None:
+        if self._waiting and self.learned and self._share_done(played(self._log.entries)) >= 1:
+            self._admit_next()
+
+    def _admit_next(self) -> None:
+        self._log = self._folder.admit(self._waiting.pop(0), self._consent)
+        self._log.append(Entry(self._folder.next_serial, run=self._run))
+        self._published = ""  # so that this participant's robot is published, and saved
+        self._replan()
+
+    def _share_done(self, turns: Sequence[Turn]) -> float:
+        if self._turns:
+            return min(1.0, len(turns) / self._turns)
+        return min(1.0, next_trial(turns) / trial_count(self._folder.study))

@@ -1,0 +1,65 @@
+"""A turn's signals on disk: a WAV, and beside it the arrays as safetensors."""
+
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import safetensors.numpy
+from safetensors import SafetensorError
+
+from lallo.arrays import Array
+from lallo.errors import LalloError
+from lallo.game.turn import Take
+from lallo.hearing.endpoints import Utterance
+from lallo.hearing.frames import Frames
+from lallo.records.atomic import write_atomically
+from lallo.records.audio_files import write_wav
+from lallo.vision.lips import LipTrack
+from lallo.voice.trajectory import Trajectory
+
+Tracks = TypeVar("Tracks", LipTrack, Trajectory, Frames)
+
+
+def write_take(stem: Path, take: Take, with_audio: bool) -> None:
+    """Without consent to audio the frames stay out too, since a voice can be rebuilt from them."""
+    arrays = _flatten("lips", take.lips)
+    for attempt, trajectory in enumerate(take.said):
+        arrays |= _flatten(f"said{attempt}", trajectory)
+    if with_audio:
+        write_wav(stem.with_suffix(".wav"), take.audio)
+        for sound in take.heard:
+            arrays |= _flatten("heard", sound.frames)
+            arrays["heard"] = np.array([sound.start_s, sound.end_s, sound.snr_db])
+    write_atomically(stem.with_suffix(".safetensors"), safetensors.numpy.save(arrays))
+
+
+def read_take(stem: Path, with_audio: bool) -> Take:
+    import soundfile
+
+    try:
+        arrays = safetensors.numpy.load(stem.with_suffix(".safetensors").read_bytes())
+        # The samples as they were stored: read_audio would level them.
+        audio = soundfile.read(stem.with_suffix(".wav"), dtype="float32")[0] if with_audio else None
+        attempts = sum(name.endswith(".positions") for name in arrays)
+        said = tuple(_gather(Trajectory, f"said{attempt}", arrays) for attempt in range(attempts))
+        heard: tuple[Utterance, ...] = ()
+        if "heard" in arrays:
+            heard = (Utterance(_gather(Frames, "heard", arrays), *arrays["heard"].tolist()),)
+        lips = _gather(LipTrack, "lips", arrays)
+    except (SafetensorError, soundfile.LibsndfileError, FileNotFoundError, KeyError):
+        raise LalloError(
+            f"{stem}.wav or .safetensors is missing or damaged. Restore it, or undo that turn."
+        ) from None
+    return Take(Take().audio if audio is None else audio, said, heard, lips)
+
+
+def _flatten(prefix: str, tracks: Any) -> dict[str, Array]:
+    return {
+        f"{prefix}.{field.name}": np.ascontiguousarray(getattr(tracks, field.name))
+        for field in fields(tracks)
+    }
+
+
+def _gather(kind: type[Tracks], prefix: str, arrays: dict[str, Array]) -> Tracks:
+    return kind(*(arrays[f"{prefix}.{field.name}"] for field in fields(kind)))
