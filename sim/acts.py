@@ -36,6 +36,7 @@ class Act:
 
 
 def append_act(path: Path, act: Act) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a", encoding="utf-8") as file:
         file.write(json.dumps(asdict(act), ensure_ascii=False) + "\n")
 

@@ -20,7 +20,8 @@ QUIET_PEAK = 0.1
 """A recording that never reaches this level is raised to it."""
 
 _LIBSNDFILE_SIGNATURES = (b"RIFF", b"RF64", b"FORM", b"fLaC", b"OggS")
-_BLOCK_SAMPLES = 1 << 18
+_BLOCK_SAMPLES = 1 << 17
+_KEPT_BLOCKS = 8
 _DEAD_CHANNEL_POWER = 0.01  # 20 dB below the loudest
 
 
@@ -40,11 +41,11 @@ def stream_audio(path: Path | str, max_s: float = MAX_STREAM_S) -> Iterator[Arra
     """A file's sound in blocks, in bounded memory, without DC offset or dead channels."""
     path = Path(path)
     decoded = _decode(path, max_s)
-    head = list(islice(decoded, 4))
+    head = list(islice(decoded, _KEPT_BLOCKS))
     offsets, weights = _mixdown(path, chain(head, decoded), max_s)
     # The mix depends on the whole file, so a long one is decoded twice rather than kept.
-    blocks = head if len(head) < 4 else _decode(path, max_s)
-    mono = ((block.samples - offsets) @ weights for block in blocks)
+    blocks = head if len(head) < _KEPT_BLOCKS else _decode(path, max_s)
+    mono = (np.dot(block.samples, weights) - offsets @ weights for block in blocks)
     yield from _resample(mono, head[0].rate_hz)
 
 
@@ -75,7 +76,7 @@ def _mixdown(path: Path, blocks: Iterable[_Block], max_s: float) -> tuple[Array,
         if not np.isfinite([lowest[-1], highest[-1]]).all():
             raise LalloError(f"{path} has samples that are not numbers. Export it again.")
         sums.append(channels.sum(axis=1))
-        products.append(channels @ channels.T)
+        products.append(np.vecdot(channels[:, None], channels))
     if not frames:
         raise LalloError(f"{path} has no samples. Record or export it again.")
     offsets = np.sum(sums, axis=0) / frames
@@ -129,8 +130,10 @@ def _decode(path: Path, max_s: float) -> Iterator[_Block]:
         with soundfile.SoundFile(path) as sound:
             _check_extent(path, sound.samplerate, sound.frames / sound.samplerate, max_s)
             frames = _BLOCK_SAMPLES // sound.channels
-            while len(samples := sound.read(frames, "float32", always_2d=True)):
-                yield _Block(sound.samplerate, samples)
+            # NumPy turns 16-bit samples into floats several times faster than libsndfile does.
+            dtype, step = ("int16", 2**-15) if sound.subtype == "PCM_16" else ("float32", 1)
+            while len(samples := sound.read(frames, dtype, always_2d=True)):
+                yield _Block(sound.samplerate, np.multiply(samples, step, dtype=np.float32))
     except soundfile.LibsndfileError as error:
         reason = error.error_string.rstrip(".")
         raise LalloError(f"{path} is damaged ({reason}). Copy or export it again.") from error

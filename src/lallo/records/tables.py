@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +20,7 @@ from lallo.records.atomic import replacing
 MAX_ROWS = 2_000_000
 MAX_BYTES = 256 << 20
 
-_TITLE_LINES = 50
+_TITLE_LINES, _TITLE_CHARACTERS = 50, 100_000
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
@@ -67,7 +66,7 @@ class Table:
         if self.delimiter != "," and "." not in body:
             body = body.replace(",", ".")
         with suppress(ValueError):
-            values = np.loadtxt(io.StringIO(body), delimiter=self.delimiter, comments=None, ndmin=2)
+            values = np.loadtxt(body.split("\n"), delimiter=self.delimiter, comments=None, ndmin=2)
             if values.shape[1] == len(self.columns) and np.isfinite(values).all():
                 return values
         return None
@@ -121,12 +120,12 @@ class Table:
 def read_table(path: Path | str, required: Sequence[str]) -> Table:
     """The table under the first line that names every required column."""
     path = Path(path)
-    text = io.StringIO(_read_text(path))
+    text = _read_text(path)
     wanted = [_column_name(name) for name in required]
     missing = wanted
-    for number, line in enumerate(islice(text, _TITLE_LINES), 1):
+    for number, line in enumerate(text[:_TITLE_CHARACTERS].split("\n")[:_TITLE_LINES], 1):
         for delimiter in ",;\t|":
-            cells = next(csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True))
+            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
             names = tuple(map(_column_name, cells))
             absent = [name for name in wanted if name not in names]
             missing = min(missing, absent, key=len)
@@ -134,7 +133,7 @@ def read_table(path: Path | str, required: Sequence[str]) -> Table:
                 continue
             if twice := [name for name in wanted if names.count(name) > 1]:
                 raise LalloError(f"{path} has two columns named {twice[0]}. Remove one.")
-            body = text.read()
+            body = "".join(text.split("\n", number)[number:])
             if not re.search(r'[^\s,;|"]', body):
                 raise LalloError(f"{path} has a header but no rows. Add at least one.")
             return Table(path, names, delimiter, number, body)
