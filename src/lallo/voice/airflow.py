@@ -21,6 +21,8 @@ _LAX_COMPLIANCE, _TENSE_COMPLIANCE = 2.2e-3, 6e-4
 """Speakers let the tract swell in a voiced stop, which keeps the voice going; in cm⁵/dyn."""
 _PHONATION_THRESHOLD = 0.12
 """The share of lung pressure that must fall across the folds for them to vibrate."""
+_LAMINAR = 0.06
+"""Below this share of lung pressure, as in close vowels, a jet is not turbulent."""
 _BREATHINESS = 0.02
 _FRICATIVE_CM2, _WIDEST_JET_CM2 = 0.1, 0.5
 
@@ -57,7 +59,7 @@ def _breathe(
         pressure = (storing * pressure + inlet * lungs) / (storing + inlet + outlet)
 
         across_folds = max(lungs - pressure, 0.0) / _LUNG_PRESSURE
-        across_mouth = pressure / _LUNG_PRESSURE
+        across_mouth = max(pressure / _LUNG_PRESSURE - _LAMINAR, 0.0) / (1 - _LAMINAR)
         drive = max(across_folds - _PHONATION_THRESHOLD * loudness[tick], 0.0)
         breath[0, tick] = pressure
         breath[1, tick] = voiced * voiced * (3 - 2 * voiced) * drive / (1 - _PHONATION_THRESHOLD)

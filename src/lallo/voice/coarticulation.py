@@ -19,7 +19,7 @@ FRICATIVE_CM2 = 0.11
 
 _GAPS_CM, _GAP_WEIGHTS = maeda.gap_model()
 _LIP_GAP, _FIRST_TIP_GAP = 25, 20
-_VELAR_GAPS = (13, 17)
+_VELAR_GAPS = slice(13, 18)
 """The tongue body meets the roof between these lines, further forward beside a front vowel."""
 _PRESSED_CM = -0.02
 _CLEAR_CM = 0.4
@@ -46,14 +46,29 @@ def place_of(position: ArrayLike) -> Place:
     return "lips" if gap == _LIP_GAP else "tip" if gap >= _FIRST_TIP_GAP else "body"
 
 
-def beside(consonant: ArrayLike, vowel: ArrayLike, *, closed: bool) -> Array:
-    """The consonant's position beside the vowel: just closed, or just open enough to hiss."""
-    own, context = _six(consonant), _six(vowel)
+def between(
+    consonant: ArrayLike, before: ArrayLike, after: ArrayLike, *, closed: bool
+) -> tuple[Array, Array]:
+    """The consonant's position as it forms after one vowel, and as it opens into the next.
+
+    Both are just closed, or just open enough to hiss. They touch at the same point, so the tongue
+    can travel from one to the other without breaking the contact.
+    """
+    own = _six(consonant)
     place, gap = place_of(own), _tightest_gap(own)
-    start = context + np.array(_RESISTANCE[place]) * (own - context)
-    if place == "body" and gap >= _VELAR_GAPS[0] - 2:
-        gap = _VELAR_GAPS[0] + int(_gaps_cm(start)[_VELAR_GAPS[0] : _VELAR_GAPS[1] + 1].argmin())
+    forming, opening = (
+        vowel + np.array(_RESISTANCE[place]) * (own - vowel) for vowel in map(_six, (before, after))
+    )
+    if place == "body" and gap >= _VELAR_GAPS.start - 2:
+        gap = _VELAR_GAPS.start + int(_gaps_cm(opening)[_VELAR_GAPS].argmin())
     contact = [gap] if place == "lips" else [gap, gap + 1]
+    last = _constricted(opening, place, contact, closed)
+    if np.array_equal(forming, opening):
+        return last, last
+    return _constricted(forming, place, contact, closed), last
+
+
+def _constricted(start: Array, place: Place, contact: list[int], closed: bool) -> Array:
     if closed:
         return _fit(start, place, contact, _PRESSED_CM)
     width_cm = 0.12

@@ -5,11 +5,12 @@ which sound crosses less than a section a step: every section then updates at on
 registers. The ladder is linear, and is driven by the derivatives of the sources, so the flow that
 leaves it is already the radiated pressure.
 
-Flow i enters node i. Nodes 0 to 16 are the pharynx and mouth, and flow 17 leaves the lips. Flow 18
-passes the velum, nodes 18 to 29 are the nose, and flow 30 leaves the nostrils.
+A lane is a node and the flow that leaves it. 17 lanes are the pharynx and mouth; the next is the
+air outside the lips, and holds the velar port's elements; 12 are the nose; the next is air again.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,10 +22,12 @@ from lallo.voice.voices import Voice
 TICKS_PER_STEP = 5
 """The ladder's elements are refreshed every millisecond: a tick."""
 SAMPLES_PER_TICK = 16
-LIPS = 17
+SECTIONS = 17
 
-_PORT, _NOSTRILS, _LANES = 18, 30, 32
-_VELAR_NODE, _THROAT_NODE = 8, 4
+_FIRST, _END = 16, 48
+_THROAT_NODE, _VELAR_NODE, _LIPS, _PORT, _NOSE, _NOSTRILS = (
+    _FIRST + lane for lane in (4, 8, 16, 17, 18, 29)
+)
 _NOSE_CM2 = (2.0, 4.0, 6.0, 6.0, 6.0, 6.0, 6.0, 6.0, 5.0, 3.0, 1.0, 0.5)
 _NOSE_SECTION_CM = 0.92
 _NOSE_HEAT_LOSS = 25.0
@@ -41,188 +44,192 @@ _NARROW_CM2 = 0.15
 _ROOT_OMEGA = math.sqrt(2 * math.pi * 1000)
 """Boundary-layer losses grow with frequency; a ladder must fix them at one."""
 
-# Rows of the kernel's working table. The first five are carried from block to block.
-_FLOW, _PRESSURE, _WALL, _MASS, _COMPLIANCE = range(5)
-_AREA, _LENGTH, _HALF_MASS, _HALF_FRICTION, _RESISTANCE, _LEAK = range(5, 11)
-_FLOW_KEEP, _FLOW_GAIN, _JET, _PRESSURE_KEEP, _PRESSURE_GAIN, _WALL_GAIN = range(11, 17)
-_CARRIED, _ROWS = 5, 17
+# The rows of the table of lanes: the state, the geometry, the elements, and the update's gains.
+_INFLOW, _OUTFLOW, _WALL_FLOW, _AIR_FLOW, _PRESSURE, _LAST_MASS, _LAST_COMPLIANCE = range(7)
+_AREA, _LENGTH, _HEAT_LOSS = range(7, 10)
+_HALF_MASS, _HALF_FRICTION, _MASS, _RESISTANCE, _COMPLIANCE, _LEAK = range(10, 16)
+_FLOW_KEEP, _FLOW_GAIN, _PRESSURE_KEEP, _PRESSURE_GAIN, _WALL_GAIN = range(16, 21)
+_AIR_RESISTANCE, _AIR_RATE, _AT_GLOTTIS, _AT_JET, _AT_PORT = range(21, 26)
+_ROWS, _COLUMNS = 26, 64
+
+
+class Tubes(NamedTuple):
+    """The tract at the start of the first step, and at the end of every step."""
+
+    areas_cm2: Array
+    section_cm: Array
+    narrowest_cm2: Array
+    """The least area on the way out of each section."""
+
+
+class Valves(NamedTuple):
+    """For each tick."""
+
+    port_cm2: Array
+    glottal_conductance: Array
+    jet_pressure: Array
+    jet_node: Array
+    """Where turbulence enters. SECTIONS is outside the lips."""
 
 
 class Ladder:
     def __init__(self, voice: Voice) -> None:
-        shortest_cm = _SHORTEST_TRACT_CM * min(voice.mouth_scale, voice.pharynx_scale) / LIPS
+        shortest_cm = _SHORTEST_TRACT_CM * min(voice.mouth_scale, voice.pharynx_scale) / SECTIONS
         self.oversampling = math.ceil(air.SOUND_SPEED / (_COURANT * shortest_cm * RATE_HZ))
-        self._nose_cm2 = np.array(_NOSE_CM2) * voice.area_scale
-        self._nose_section_cm = _NOSE_SECTION_CM * voice.mouth_scale
-        self._state = np.zeros((_CARRIED, _LANES), np.float32)
-        self._radiating = np.zeros(3, np.float32)
+        self._dt = 1 / (RATE_HZ * self.oversampling)
+        self._muffled = 0.0
+        self._lanes = lanes = np.zeros((_ROWS, _COLUMNS), np.float32)
+        nose = slice(_NOSE, _NOSTRILS + 1)
+        lanes[_AREA], lanes[_HEAT_LOSS] = 1, air.HEAT_LOSS * _ROOT_OMEGA
+        lanes[_AREA, nose] = np.array(_NOSE_CM2) * voice.area_scale
+        lanes[_LENGTH, nose] = max(_NOSE_SECTION_CM * voice.mouth_scale, shortest_cm)
+        lanes[_HEAT_LOSS, nose] *= _NOSE_HEAT_LOSS
+        lanes[_AT_GLOTTIS, _FIRST] = 1
+        lanes[_AT_PORT, [_VELAR_NODE, _NOSE]] = -1, 1
 
-    def run(
-        self,
-        tubes: tuple[Array, Array, Array],
-        port_cm2: Array,
-        glottal_conductance: Array,
-        jet: tuple[Array, Array],
-        voice: Array,
-        frication: Array,
-    ) -> Array:
-        """The radiated sound, oversampled like the voice source.
-
-        `tubes` holds the section areas, the section length and each junction's narrowest area, at
-        the start of the first step and the end of every step. The velar port, the glottis and
-        the jet (its pressure drop, and the junction that it strikes) are given for each tick, and
-        frication for each audio sample.
-        """
-        return _run(
-            *tubes,
-            port_cm2,
-            glottal_conductance,
-            *jet,
-            voice,
-            frication,
-            self._nose_cm2,
-            self._nose_section_cm,
-            self._state,
-            self._radiating,
+    def run(self, tubes: Tubes, valves: Valves, voice: Array, frication: Array) -> Array:
+        """The radiated sound, oversampled like the voice. Frication is at the audio rate."""
+        sound, self._muffled = _run(
+            self._lanes, tubes, valves, voice, frication, self._muffled, self._dt
         )
+        return sound
 
 
 @compiled
 def _run(
-    areas: Array,
-    section_cm: Array,
-    narrowest: Array,
-    port_cm2: Array,
-    glottal_conductance: Array,
-    jet_pressure: Array,
-    jet_junction: Array,
+    lanes: Array,
+    tubes: Tubes,
+    valves: Valves,
     voice: Array,
     frication: Array,
-    nose_cm2: Array,
-    nose_section_cm: float,
-    state: Array,
-    radiating: Array,
-) -> Array:
-    oversampling = len(voice) // len(frication)
-    dt = 1 / (RATE_HZ * oversampling)
-    stable_cm = air.SOUND_SPEED * dt / _COURANT
-    wall_keep = np.float32(1 - dt * air.WALL_RESISTANCE / air.WALL_MASS)
+    muffled_before: float,
+    dt: float,
+) -> tuple[Array, float]:
+    # A copy of known shape, so that the compiler can see that its rows do not overlap.
+    t = np.empty((_ROWS, _COLUMNS), np.float32)
+    _copy(lanes, t)
     sound = np.empty(len(voice), np.float32)
-    # One table of fixed shape, so that the compiler can see that its rows do not overlap.
-    t = np.zeros((_ROWS, _LANES + 1), np.float32)
-    for i in range(_LANES):
-        for row in range(_CARRIED):
-            t[row, i] = state[row, i]
-        t[_AREA, i], t[_LENGTH, i], t[_LEAK, i] = 1, 0, 0
-        if _PORT <= i < _NOSTRILS:
-            t[_AREA, i], t[_LENGTH, i] = nose_cm2[i - _PORT], max(nose_section_cm, stable_cm)
-    lip_mass_flow, nostril_mass_flow, muffled = radiating[0], radiating[1], radiating[2]
-    muffling = np.float32(2 * math.pi * _MUFFLED_HZ * dt)
-    nostril_resistance, nostril_rate = _radiation(nose_cm2[-1], dt)
-
-    for tick in range(len(port_cm2)):
+    oversampling = len(voice) // len(frication)
+    wall_keep = np.float32(1 - dt * air.WALL_RESISTANCE / air.WALL_MASS)
+    muffled, muffling = np.float32(muffled_before), np.float32(2 * math.pi * _MUFFLED_HZ * dt)
+    for tick in range(len(valves.port_cm2)):
         step, part = tick // TICKS_PER_STEP, (tick % TICKS_PER_STEP + 1) / TICKS_PER_STEP
-        length = max(section_cm[step] * (1 - part) + section_cm[step + 1] * part, stable_cm)
-        for i in range(LIPS):
-            t[_AREA, i] = max(areas[step, i] * (1 - part) + areas[step + 1, i] * part, _LEAST_CM2)
-            t[_LENGTH, i] = length
-        for i in range(_LANES):
-            area, half = t[_AREA, i], t[_LENGTH, i] / np.float32(2)
-            perimeter = np.float32(2 * math.sqrt(math.pi)) * np.sqrt(area)
-            t[_HALF_MASS, i] = np.float32(air.DENSITY) * half / area
-            shear = np.float32(air.VISCOUS_LOSS * _ROOT_OMEGA) * perimeter
-            t[_HALF_FRICTION, i] = shear * half / (area * area)
-            t[_WALL_GAIN, i] = np.float32(dt / air.WALL_MASS) * perimeter * t[_LENGTH, i]
-            loss = air.HEAT_LOSS * _ROOT_OMEGA * (_NOSE_HEAT_LOSS if i >= _PORT else 1.0)
-            t[_LEAK, i] = np.float32(loss) * perimeter * t[_LENGTH, i]
-        t[_LEAK, 0] += glottal_conductance[tick]
-
-        # The gain rows hold each junction's mass and each node's compliance until the last loop.
-        for i in range(_LANES):
-            t[_FLOW_GAIN, i + 1] = t[_HALF_MASS, i] + t[_HALF_MASS, i + 1]
-            t[_RESISTANCE, i + 1] = t[_HALF_FRICTION, i] + t[_HALF_FRICTION, i + 1]
-            t[_PRESSURE_GAIN, i] = t[_AREA, i] * t[_LENGTH, i] * np.float32(1 / air.STIFFNESS)
-        jet_resistance = math.sqrt(2 * air.DENSITY * jet_pressure[tick])
-        mouth_cm2 = _NARROW_CM2
-        for i in range(1, LIPS + 1):
-            area = narrowest[step, i] * (1 - part) + narrowest[step + 1, i] * part
-            if area < _NARROW_CM2:
-                mouth_cm2 = min(mouth_cm2, area)
-                excess = 1 / area - 1 / _NARROW_CM2
-                friction = 4 * math.pi * air.VISCOSITY * excess
-                t[_FLOW_GAIN, i] += air.DENSITY * length / 2 * excess
-                t[_RESISTANCE, i] += (friction + jet_resistance) * excess
-        throat = np.float32(_THROAT_RADIATION * (1 - mouth_cm2 / _NARROW_CM2))
-        port = max(port_cm2[tick], 1e-6)
-        t[_FLOW_GAIN, _PORT] += air.DENSITY * length / port
-        t[_RESISTANCE, _PORT] += 8 * math.pi * air.VISCOSITY * length / (port * port)
-        t[_PRESSURE_GAIN, _VELAR_NODE] += port * length / (2 * air.STIFFNESS)
-        lip_resistance, lip_rate = _radiation(float(t[_AREA, LIPS - 1]), dt)
-        t[_RESISTANCE, LIPS] += lip_resistance
-        t[_RESISTANCE, _NOSTRILS] += nostril_resistance
-
-        for i in range(_LANES):
-            mass = max(t[_FLOW_GAIN, i], np.float32(1e-12))
-            compliance = max(t[_PRESSURE_GAIN, i], np.float32(1e-12))
-            # A moving wall may take energy from the sound but never add any: no jump can blow up.
-            t[_FLOW, i] *= np.sqrt(min(t[_MASS, i] / mass, np.float32(1)))
-            t[_PRESSURE, i] *= np.sqrt(min(t[_COMPLIANCE, i] / compliance, np.float32(1)))
-            t[_MASS, i], t[_COMPLIANCE, i] = mass, compliance
-            drag, leak = np.float32(dt / 2) * t[_RESISTANCE, i], np.float32(dt / 2) * t[_LEAK, i]
-            t[_FLOW_KEEP, i] = (mass - drag) / (mass + drag)
-            t[_FLOW_GAIN, i] = np.float32(dt) / (mass + drag)
-            t[_PRESSURE_KEEP, i] = (compliance - leak) / (compliance + leak)
-            t[_PRESSURE_GAIN, i] = np.float32(dt) / (compliance + leak)
-            t[_JET, i] = 0
-        t[_JET, jet_junction[tick]] = 1
-        outside = t[_JET, LIPS]
-        for i in (LIPS, _NOSTRILS, _NOSTRILS + 1):
-            t[_PRESSURE_KEEP, i] = t[_PRESSURE_GAIN, i] = 0
-        t[_FLOW_KEEP, _NOSTRILS + 1] = t[_FLOW_GAIN, _NOSTRILS + 1] = 0
-
+        _set_sections(t, tubes, step, part, dt)
+        closure = _add_constrictions(t, tubes.narrowest_cm2, step, part, valves.jet_pressure[tick])
+        _add_openings(t, valves.port_cm2[tick], valves.glottal_conductance[tick], dt)
+        _set_gains(t, valves.jet_node[tick], dt)
+        throat, outside = np.float32(_THROAT_RADIATION * closure), t[_AT_JET, _LIPS + 1]
+        # The port joins lanes that are not neighbours, so its flow is kept apart.
+        port_flow = t[_OUTFLOW, _PORT]
+        port_keep, port_gain = t[_FLOW_KEEP, _PORT], t[_FLOW_GAIN, _PORT]
+        t[_FLOW_KEEP, _PORT] = t[_FLOW_GAIN, _PORT] = 0
         for sample in range(tick * SAMPLES_PER_TICK, (tick + 1) * SAMPLES_PER_TICK):
             noise = frication[sample]
             for now in range(sample * oversampling, (sample + 1) * oversampling):
-                lips_before, nostrils_before = t[_FLOW, LIPS], t[_FLOW, _NOSTRILS]
-                for i in range(_LANES):
-                    drop = t[_PRESSURE, i] - t[_PRESSURE, i + 1]
-                    t[_FLOW, i + 1] = (
-                        t[_FLOW_KEEP, i + 1] * t[_FLOW, i + 1] + t[_FLOW_GAIN, i + 1] * drop
-                    )
-                t[_FLOW, 0] = voice[now]
-                t[_FLOW, _PORT] += t[_FLOW_GAIN, _PORT] * t[_PRESSURE, _VELAR_NODE]
-                t[_FLOW, LIPS] += t[_FLOW_GAIN, LIPS] * lip_resistance * lip_mass_flow
-                t[_FLOW, _NOSTRILS] += (
-                    t[_FLOW_GAIN, _NOSTRILS] * nostril_resistance * nostril_mass_flow
-                )
-                lips, nostrils = t[_FLOW, LIPS], t[_FLOW, _NOSTRILS]
-                lip_mass_flow += lip_rate * (lips + lips_before - lip_mass_flow - lip_mass_flow)
-                nostril_mass_flow += nostril_rate * (
-                    nostrils + nostrils_before - nostril_mass_flow - nostril_mass_flow
-                )
-                for i in range(_LANES):
-                    t[_WALL, i] = wall_keep * t[_WALL, i] + t[_WALL_GAIN, i] * t[_PRESSURE, i]
-                    inflow = t[_FLOW, i] - t[_FLOW, i + 1] - t[_WALL, i] + t[_JET, i] * noise
-                    t[_PRESSURE, i] = (
-                        t[_PRESSURE_KEEP, i] * t[_PRESSURE, i] + t[_PRESSURE_GAIN, i] * inflow
-                    )
-                t[_PRESSURE, _VELAR_NODE] -= t[_PRESSURE_GAIN, _VELAR_NODE] * t[_FLOW, _PORT]
-                muffled += muffling * (nostrils + throat * t[_WALL, _THROAT_NODE] - muffled)
-                sound[now] = lips + muffled + outside * noise
-
-    for i in range(_LANES):
-        for row in range(_CARRIED):
-            state[row, i] = t[row, i]
-    radiating[0], radiating[1], radiating[2] = lip_mass_flow, nostril_mass_flow, muffled
-    return sound
+                across_port = t[_PRESSURE, _VELAR_NODE] - t[_PRESSURE, _NOSE]
+                port_flow = port_keep * port_flow + port_gain * across_port
+                pulse = voice[now]
+                # Both of a node's flows are computed in its lane. That doubles the work on flows,
+                # but reading a neighbour's fresh result would stall the processor for longer.
+                for i in range(_FIRST, _END):
+                    pressure, before, air_flow = t[_PRESSURE, i], t[_OUTFLOW, i], t[_AIR_FLOW, i]
+                    rise = t[_PRESSURE, i - 1] - pressure
+                    drop = pressure + t[_AIR_RESISTANCE, i] * air_flow - t[_PRESSURE, i + 1]
+                    inflow = t[_FLOW_KEEP, i - 1] * t[_INFLOW, i] + t[_FLOW_GAIN, i - 1] * rise
+                    outflow = t[_FLOW_KEEP, i] * before + t[_FLOW_GAIN, i] * drop
+                    t[_INFLOW, i], t[_OUTFLOW, i] = inflow, outflow
+                    t[_AIR_FLOW, i] += t[_AIR_RATE, i] * (outflow + before - air_flow - air_flow)
+                for i in range(_FIRST, _END):
+                    pressure = t[_PRESSURE, i]
+                    t[_WALL_FLOW, i] = wall_keep * t[_WALL_FLOW, i] + t[_WALL_GAIN, i] * pressure
+                    fed = t[_AT_GLOTTIS, i] * pulse + t[_AT_JET, i] * noise - t[_WALL_FLOW, i]
+                    net = fed + t[_AT_PORT, i] * port_flow + t[_INFLOW, i] - t[_OUTFLOW, i]
+                    t[_PRESSURE, i] = t[_PRESSURE_KEEP, i] * pressure + t[_PRESSURE_GAIN, i] * net
+                indirect = t[_OUTFLOW, _NOSTRILS] + throat * t[_WALL_FLOW, _THROAT_NODE]
+                muffled += muffling * (indirect - muffled)
+                sound[now] = t[_OUTFLOW, _LIPS] + muffled + outside * noise
+        t[_OUTFLOW, _PORT] = port_flow
+    _copy(t, lanes)
+    return sound, float(muffled)
 
 
 @compiled
-def _radiation(area_cm2: float, dt: float) -> tuple[np.float32, np.float32]:
-    """Flanagan's load, a resistance in parallel with a mass, under the trapezoidal rule.
+def _copy(source: Array, target: Array) -> None:
+    """A slice assignment would take seconds to compile."""
+    for row in range(_ROWS):
+        for i in range(_COLUMNS):
+            target[row, i] = source[row, i]
 
-    Returns the resistance that one step sees, and the rate at which the mass's flow follows.
-    """
-    conductance = 9 * math.pi**2 * area_cm2 / (128 * air.DENSITY * air.SOUND_SPEED)
-    mobility = dt / 2 * 3 * math.pi * math.sqrt(math.pi * area_cm2) / (8 * air.DENSITY)
-    return np.float32(1 / (conductance + mobility)), np.float32(mobility / (conductance + mobility))
+
+@compiled
+def _set_sections(t: Array, tubes: Tubes, step: int, part: float, dt: float) -> None:
+    length = tubes.section_cm[step] * (1 - part) + tubes.section_cm[step + 1] * part
+    for i in range(SECTIONS):
+        area = tubes.areas_cm2[step, i] * (1 - part) + tubes.areas_cm2[step + 1, i] * part
+        t[_AREA, _FIRST + i] = max(area, _LEAST_CM2)
+        t[_LENGTH, _FIRST + i] = max(length, air.SOUND_SPEED * dt / _COURANT)
+    for i in range(_FIRST, _END):
+        area, length = t[_AREA, i], t[_LENGTH, i]
+        surface = np.float32(2 * math.sqrt(math.pi)) * np.sqrt(area) * length
+        t[_HALF_MASS, i] = np.float32(air.DENSITY / 2) * length / area
+        t[_HALF_FRICTION, i] = (
+            np.float32(air.VISCOUS_LOSS * _ROOT_OMEGA / 2) * surface / area / area
+        )
+        t[_COMPLIANCE, i] = np.float32(1 / air.STIFFNESS) * area * length
+        t[_LEAK, i] = t[_HEAT_LOSS, i] * surface
+        t[_WALL_GAIN, i] = np.float32(dt / air.WALL_MASS) * surface
+    for i in range(_FIRST, _END):
+        t[_MASS, i] = t[_HALF_MASS, i] + t[_HALF_MASS, i + 1]
+        t[_RESISTANCE, i] = t[_HALF_FRICTION, i] + t[_HALF_FRICTION, i + 1]
+
+
+@compiled
+def _add_constrictions(t: Array, narrowest: Array, step: int, part: float, jet: float) -> float:
+    """Returns how closed the mouth is, from 0 to 1."""
+    least_cm2 = _NARROW_CM2
+    for i in range(SECTIONS):
+        area = narrowest[step, i] * (1 - part) + narrowest[step + 1, i] * part
+        if area < _NARROW_CM2:
+            least_cm2 = min(least_cm2, area)
+            excess = 1 / area - 1 / _NARROW_CM2
+            poiseuille, bernoulli = 4 * math.pi * air.VISCOSITY, math.sqrt(2 * air.DENSITY * jet)
+            t[_MASS, _FIRST + i] += air.DENSITY * t[_LENGTH, _FIRST] / 2 * excess
+            t[_RESISTANCE, _FIRST + i] += (poiseuille * excess + bernoulli) * excess
+    return 1 - least_cm2 / _NARROW_CM2
+
+
+@compiled
+def _add_openings(t: Array, port_cm2: float, glottal_conductance: float, dt: float) -> None:
+    t[_LEAK, _FIRST] += glottal_conductance
+    port, length = max(port_cm2, 1e-6), t[_LENGTH, _VELAR_NODE]
+    t[_MASS, _PORT] += air.DENSITY * length / port
+    t[_RESISTANCE, _PORT] += 8 * math.pi * air.VISCOSITY * length / (port * port)
+    t[_COMPLIANCE, _VELAR_NODE] += port * length / (2 * air.STIFFNESS)
+    # Flanagan's radiation load, a resistance in parallel with a mass, under the trapezoidal rule.
+    for i in (_LIPS, _NOSTRILS):
+        conductance = 9 * math.pi**2 * t[_AREA, i] / (128 * air.DENSITY * air.SOUND_SPEED)
+        mobility = dt / 2 * 3 * math.pi * math.sqrt(math.pi * t[_AREA, i]) / (8 * air.DENSITY)
+        t[_AIR_RESISTANCE, i] = 1 / (conductance + mobility)
+        t[_AIR_RATE, i] = mobility / (conductance + mobility)
+        t[_RESISTANCE, i] += t[_AIR_RESISTANCE, i]
+
+
+@compiled
+def _set_gains(t: Array, jet_node: int, dt: float) -> None:
+    one, tiny, half_dt = np.float32(1), np.float32(1e-12), np.float32(dt / 2)
+    for i in range(_FIRST, _END):
+        mass, compliance = max(t[_MASS, i], tiny), max(t[_COMPLIANCE, i], tiny)
+        # A moving wall may take energy from the sound but never add any: no jump can blow up.
+        t[_OUTFLOW, i] *= np.sqrt(min(t[_LAST_MASS, i] / mass, one))
+        t[_PRESSURE, i] *= np.sqrt(min(t[_LAST_COMPLIANCE, i] / compliance, one))
+        t[_LAST_MASS, i], t[_LAST_COMPLIANCE, i] = mass, compliance
+        drag, leak = half_dt * t[_RESISTANCE, i], half_dt * t[_LEAK, i]
+        t[_FLOW_KEEP, i] = (mass - drag) / (mass + drag)
+        t[_FLOW_GAIN, i] = np.float32(dt) / (mass + drag)
+        t[_PRESSURE_KEEP, i] = (compliance - leak) / (compliance + leak)
+        t[_PRESSURE_GAIN, i] = np.float32(dt) / (compliance + leak)
+        t[_AT_JET, i] = one if i == _FIRST + jet_node else 0
+    for i in range(_FIRST, _END):
+        t[_INFLOW, i] = t[_OUTFLOW, i - 1]
+    for outdoors in (_LIPS + 1, _NOSTRILS + 1):
+        t[_PRESSURE_GAIN, outdoors] = 0

@@ -12,6 +12,7 @@ _CUTOFF_HZ = 7400.0
 _FILTER_SAMPLES = 16
 _LOOK_AHEAD = 16
 _RELEASE_S = 0.05
+_ROUNDING = 1.000001
 
 
 class Loudspeaker:
@@ -32,7 +33,8 @@ class Loudspeaker:
         signal = np.concatenate([self._unfiltered, oversampled])
         self._unfiltered = signal[len(oversampled) :]
         audio = np.concatenate([self._unplayed, _decimate(signal, self._taps, self._oversampling)])
-        self._gain = _limit(audio, self._gain)
+        if self._gain < 1 or np.abs(audio).max() * _ROUNDING > PEAK:
+            self._gain = _limit(audio, self._gain)
         self._unplayed = audio[-_LOOK_AHEAD:].copy()
         return audio[:-_LOOK_AHEAD]
 
@@ -41,11 +43,16 @@ class Loudspeaker:
 def _decimate(signal: Array, taps: Array, factor: int) -> Array:
     audio = np.empty((len(signal) - len(taps)) // factor + 1, np.float32)
     for sample in range(len(audio)):
-        window = signal[sample * factor :]
-        total = np.float32(0)
-        for tap in range(len(taps)):
-            total += taps[tap] * window[tap]
-        audio[sample] = total
+        audio[sample] = 0
+    # One phase of the filter at a time, so that the long inner loop runs over adjacent samples.
+    phased = np.empty(len(signal) // factor, np.float32)
+    for phase in range(factor):
+        for sample in range(len(phased)):
+            phased[sample] = signal[np.uint32(sample * factor + phase)]
+        for delay in range(_FILTER_SAMPLES):
+            tap = taps[delay * factor + phase]
+            for sample in range(len(audio)):
+                audio[sample] += tap * phased[sample + delay]
     return audio
 
 
@@ -56,7 +63,7 @@ def _limit(audio: Array, gain: float) -> float:
     for start in range(0, len(audio) - _LOOK_AHEAD, _LOOK_AHEAD):
         peak = PEAK
         for sample in range(start, start + 2 * _LOOK_AHEAD):
-            peak = max(peak, abs(audio[sample]) * 1.000001)
+            peak = max(peak, abs(audio[sample]) * _ROUNDING)
         slope = (min(PEAK / peak, gain * (1 + recovery)) - gain) / _LOOK_AHEAD
         for sample in range(start, start + _LOOK_AHEAD):
             gain += slope

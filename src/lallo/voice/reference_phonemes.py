@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from lallo.errors import LalloError
-from lallo.ipa import normalise
+from lallo.voice.spelling import spell
 from lallo.voice.syllables import Gesture, Kind
 
 # Maeda's French vowels, and a few more placed between them.
@@ -19,6 +18,12 @@ _VOWELS = {
     "y": (0.5, -1.0, 1.0, -2.0, -0.5, 1.0),
     "ø": (0.0, -0.2, 1.0, -1.5, -0.25, 0.5),
     "œ": (-1.0, -0.5, 0.5, -2.0, 0.2, -0.5),
+    "ɪ": (0.1, -1.0, 0.8, -1.5, 0.7, -0.5),
+    "æ": (-1.8, 0.0, 0.0, -1.0, 1.2, -1.0),
+    "ɐ": (-0.8, 0.8, 0.0, -0.5, 0.3, -0.5),
+    "ʌ": (-0.8, 1.8, 0.3, 0.0, 0.2, -0.3),
+    "ʊ": (0.0, 2.0, 1.0, -0.5, -0.6, 0.5),
+    "ɨ": (0.7, 0.3, 1.2, -0.5, 0.0, -0.3),
     "ə": (0.0, 0.7, 0.0, 0.0, 0.0, 0.0),
 }
 _LIPS = (0.5, 0.0, 0.0, 0.0, -1.5, 0.0)
@@ -33,7 +38,13 @@ _CONSONANTS: dict[str, tuple[tuple[float, ...], Kind, bool]] = {
     "k": (_VELAR, "stop", False),
     "m": (_LIPS, "nasal", True),
     "n": (_ALVEOLAR, "nasal", True),
+    "ŋ": (_VELAR, "nasal", True),
+    "f": (_LIPS, "fricative", False),
+    "v": (_LIPS, "fricative", True),
     "s": (_ALVEOLAR, "fricative", False),
+    "z": (_ALVEOLAR, "fricative", True),
+    "x": (_VELAR, "fricative", False),
+    "h": (_VOWELS["ə"], "vowel", False),
 }
 
 PHONEMES = {name: Gesture(np.array(position)) for name, position in _VOWELS.items()} | {
@@ -43,8 +54,4 @@ PHONEMES = {name: Gesture(np.array(position)) for name, position in _VOWELS.item
 
 
 def gestures(text: str) -> list[list[Gesture]]:
-    words = normalise(text).split()
-    unknown = sorted(set("".join(words)) - PHONEMES.keys())
-    if unknown:
-        raise LalloError(f"cannot say {' '.join(unknown)}. Use IPA from: {' '.join(PHONEMES)}.")
-    return [[PHONEMES[letter] for letter in word] for word in words]
+    return [[PHONEMES[label] for label in word] for word in spell(text, PHONEMES)]

@@ -6,15 +6,15 @@ from lallo.arrays import RATE_HZ, Array
 from lallo.compiled import compiled
 from lallo.voice import glottis
 from lallo.voice.airflow import Breath
+from lallo.voice.ladder import SAMPLES_PER_TICK
 from lallo.voice.voices import Voice
 
 _JITTER, _SHIMMER = 0.004, 0.02
-_ASPIRATION_LEVEL = 0.03
-_ASPIRATION_POLE = 0.5
+_ASPIRATION_LEVEL, _ASPIRATION_POLE = 0.03, 0.5
 _BREATHY_CUTOFF_HZ = 500.0
 
-# A jet that strikes the teeth is loud and sharp; one at the lips strikes nothing. By the distance
-# from the constriction to the teeth: the noise's strength, and the pole of its low-pass filter.
+# A jet that strikes the teeth is sharp; one at the lips or the palate is dull. By the distance from
+# the constriction to the teeth: the noise's strength, and the double pole and zero that shape it.
 _BEHIND_TEETH_CM = (0.0, 0.3, 2.0, 3.5, 6.0, 10.0)
 _JET_LEVEL = (0.08, 0.04, 0.04, 0.2, 0.6, 0.3)
 _JET_POLE = (0.6, 0.0, 0.0, 0.65, 0.85, 0.85)
@@ -25,71 +25,73 @@ class Sources:
     def __init__(self, voice: Voice, oversampling: int, rng: np.random.Generator) -> None:
         self._oversampling = oversampling
         self._rng = rng
-        self._pulse = glottis.pulse(voice).astype(np.float32)
-        self._state = np.zeros(9)
+        # Two periods, so that the samples between two audio samples need not wrap round.
+        self._pulse = np.tile(glottis.pulse(voice), 2).astype(np.float32)
+        self._glottis_state, self._jet_state = np.zeros(6), np.zeros(3)
 
     def run(
-        self, breath: Breath, f0_hz: Array, voicing: Array, behind_teeth_cm: Array, samples: int
+        self, breath: Breath, f0_hz: Array, voicing: Array, behind_teeth_cm: Array
     ) -> tuple[Array, Array]:
         """The oversampled glottal source, and the jet's noise, from controls for each tick."""
-        return _run(
-            self._pulse,
-            f0_hz,
-            voicing,
-            breath.voice,
-            breath.aspiration * _ASPIRATION_LEVEL,
-            breath.frication * np.interp(behind_teeth_cm, _BEHIND_TEETH_CM, _JET_LEVEL),
-            np.interp(behind_teeth_cm, _BEHIND_TEETH_CM, _JET_POLE),
-            np.interp(behind_teeth_cm, _BEHIND_TEETH_CM, _JET_ZERO),
-            self._rng.random((samples, 2), np.float32),
-            self._oversampling,
-            self._state,
+        chance = self._rng.random((len(f0_hz), 2, SAMPLES_PER_TICK), np.float32) * 2 - 1
+        level, pole, zero = (
+            np.interp(behind_teeth_cm, _BEHIND_TEETH_CM, values)
+            for values in (_JET_LEVEL, _JET_POLE, _JET_ZERO)
         )
+        glottal = _phonate(
+            self._pulse, breath, f0_hz, voicing, chance, self._oversampling, self._glottis_state
+        )
+        return glottal, _hiss(breath.frication * level, pole, zero, chance, self._jet_state)
 
 
 @compiled
-def _run(
+def _phonate(
     pulse: Array,
+    breath: Breath,
     f0_hz: Array,
     voicing: Array,
-    voice_level: Array,
-    aspiration_level: Array,
-    jet_level: Array,
-    jet_pole: Array,
-    jet_zero: Array,
     chance: Array,
     oversampling: int,
     state: Array,
-) -> tuple[Array, Array]:
-    per_tick = len(chance) // len(f0_hz)
-    glottal = np.empty(len(chance) * oversampling, np.float32)
-    frication = np.empty(len(chance), np.float32)
-    phase, jitter, shimmer, level, soft = state[0], state[1], state[2], state[3], state[4]
-    hiss, jet, last_jet, eddies = state[5], state[6], state[7], state[8]
+) -> Array:
+    glottal = np.empty((len(f0_hz), SAMPLES_PER_TICK, oversampling), np.float32)
+    phase, jitter, shimmer = state[0], state[1], state[2]
+    level, soft, hiss = state[3], state[4], state[5]
     softening = 2 * np.pi * _BREATHY_CUTOFF_HZ / RATE_HZ
     for tick in range(len(f0_hz)):
-        stride = f0_hz[tick] * len(pulse) / (RATE_HZ * oversampling)
-        rise = (voice_level[tick] - level) / per_tick
+        stride = f0_hz[tick] * (1 + jitter) * glottis.PULSE_SAMPLES / (RATE_HZ * oversampling)
+        rise = (breath.voice[tick] * (1 + shimmer) - level) / SAMPLES_PER_TICK
+        aspiration = breath.aspiration[tick] * _ASPIRATION_LEVEL
         # Folds that are not fully together close gently, and lose their upper harmonics.
         modal = voicing[tick] * voicing[tick]
-        for sample in range(tick * per_tick, (tick + 1) * per_tick):
-            at_glottis, at_jet = 2 * chance[sample, 0] - 1, 2 * chance[sample, 1] - 1
-            hiss = _ASPIRATION_POLE * hiss + at_glottis
-            eddies += (1 - jet_pole[tick]) * (at_jet - jet_zero[tick] * last_jet - eddies)
-            jet += (1 - jet_pole[tick]) * (eddies - jet)
-            last_jet = at_jet
-            frication[sample] = jet_level[tick] * jet
+        for sample in range(SAMPLES_PER_TICK):
+            hiss = _ASPIRATION_POLE * hiss + chance[tick, 0, sample]
             level += rise
-            strength = level * (1 + shimmer)
-            soft += softening * (pulse[int(phase)] - soft)
+            soft += softening * (pulse[np.uint32(phase)] - soft)
             # The faint offset keeps silence from decaying into denormal numbers, which are slow.
-            steady = strength * (1 - modal) * soft + aspiration_level[tick] * hiss + 1e-12
-            for now in range(sample * oversampling, (sample + 1) * oversampling):
-                glottal[now] = steady + strength * modal * pulse[int(phase)]
-                phase += stride * (1 + jitter)
-                if phase >= len(pulse):
-                    phase -= len(pulse)
-                    jitter, shimmer = _JITTER * at_glottis, _SHIMMER * at_jet
-    state[0], state[1], state[2], state[3], state[4] = phase, jitter, shimmer, level, soft
-    state[5], state[6], state[7], state[8] = hiss, jet, last_jet, eddies
-    return glottal, frication
+            steady = level * (1 - modal) * soft + aspiration * hiss + 1e-12
+            for now in range(oversampling):
+                sharp = pulse[np.uint32(phase + now * stride)]
+                glottal[tick, sample, now] = steady + level * modal * sharp
+            phase += oversampling * stride
+            if phase >= glottis.PULSE_SAMPLES:
+                phase -= glottis.PULSE_SAMPLES
+                jitter, shimmer = _JITTER * chance[tick, 0, 0], _SHIMMER * chance[tick, 0, 1]
+    state[0], state[1], state[2] = phase, jitter, shimmer
+    state[3], state[4], state[5] = level, soft, hiss
+    return glottal.reshape(-1)
+
+
+@compiled
+def _hiss(level: Array, pole: Array, zero: Array, chance: Array, state: Array) -> Array:
+    frication = np.empty(len(level) * SAMPLES_PER_TICK, np.float32)
+    last, once, twice = state[0], state[1], state[2]
+    for tick in range(len(level)):
+        keep, cancel, strength = pole[tick], zero[tick], level[tick] * (1 - pole[tick]) ** 2
+        for sample in range(SAMPLES_PER_TICK):
+            white = chance[tick, 1, sample]
+            once = keep * once + strength * (white - cancel * last) + 1e-12
+            twice = keep * twice + once
+            frication[tick * SAMPLES_PER_TICK + sample], last = twice, white
+    state[0], state[1], state[2] = last, once, twice
+    return frication

@@ -1,5 +1,6 @@
 """Gestures to a trajectory. The rules know where the tract constricts, and no language."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -15,6 +16,9 @@ from lallo.voice.trajectory import STEP_S, Trajectory
 from lallo.voice.voices import F0_RANGE_HZ, MAN, Voice
 
 Kind = Literal["vowel", "stop", "nasal", "fricative"]
+
+MAX_GESTURES = 10_000
+"""About half an hour of speech."""
 
 
 @dataclass(frozen=True)
@@ -37,14 +41,14 @@ class _Timing:
 
     release_s: tuple[float, ...]
     """How long each of the six parameters takes to go from the consonant to the vowel."""
-    voiced_lag_s: float
-    voiceless_lag_s: float
+    voice_lag_s: float
+    """How long the glottis stays spread after a voiceless stop's release."""
 
 
 _TIMING: dict[Place, _Timing] = {
-    "lips": _Timing((0.08, 0.08, 0.08, 0.08, 0.06, 0.08), 0.0, 0.05),
-    "tip": _Timing((0.10, 0.12, 0.12, 0.07, 0.10, 0.10), 0.005, 0.065),
-    "body": _Timing((0.12, 0.14, 0.12, 0.12, 0.10, 0.10), 0.015, 0.08),
+    "lips": _Timing((0.08, 0.08, 0.08, 0.08, 0.06, 0.08), 0.04),
+    "tip": _Timing((0.10, 0.12, 0.12, 0.07, 0.10, 0.10), 0.055),
+    "body": _Timing((0.12, 0.14, 0.12, 0.12, 0.10, 0.10), 0.07),
 }
 _HOLD_S: dict[Kind, float] = {"vowel": 0.06, "stop": 0.075, "nasal": 0.11, "fricative": 0.14}
 _LAST_VOWEL_S = 0.12
@@ -54,14 +58,22 @@ _ONSET_S, _OFFSET_S, _RING_S = 0.025, 0.07, 0.02
 _GLOTTIS_S, _VELUM_S = 0.02, 0.1
 _BREATH_S = 0.03
 """A voiceless vowel, which is [h], is held for this long."""
-_PITCH_START, _PITCH_END, _PITCH_AFTER_VOICELESS = 1.1, 0.86, 0.1
+_NASAL_LAG_S, _SEAL_S = 0.03, 0.02
+_PITCH_START, _PITCH_END, _LOUDNESS_END = 1.1, 0.86, 0.75
+_RAISED_PITCH, _RAISED_PITCH_S = 0.1, 0.08
+"""The voice starts higher after a voiceless sound."""
 
-_Key = tuple[tuple[float, ...], Kind, bool]
+_Position = tuple[float, ...]
+_Key = tuple[_Position, Kind, bool]
 _NEUTRAL: _Key = ((0.0,) * len(maeda.PARAMETERS), "vowel", False)
 
 
 def plan(words: Sequence[Sequence[Gesture]], voice: Voice = MAN) -> Trajectory:
     """Say each word on a falling pitch, with a short pause between words."""
+    if (count := sum(map(len, words))) > MAX_GESTURES:
+        raise LalloError(
+            f"{count:,} sounds are more than the limit of {MAX_GESTURES:,}. Say fewer."
+        )
     blocks: list[Array] = []
     for word in words:
         if not word:
@@ -102,48 +114,43 @@ def _word(gestures: tuple[_Key, ...]) -> Array:
     positions, held = _articulate(gestures)
     time_s = np.arange(len(positions)) * STEP_S
     end_s = time_s[-1] - _RING_S
-    fade_s = min(_OFFSET_S, end_s - _ONSET_S)
-    loudness = np.interp(
-        time_s,
-        [0, _ONSET_S, max(end_s / 2 - fade_s, _ONSET_S), end_s - fade_s, end_s],
-        [0, 1, 1, 0.75, 0],
-    )
-    pitch = np.interp(time_s, [0, end_s], [_PITCH_START, _PITCH_END])
-    spread, velum = np.zeros((2, len(time_s)))
+    fading_s = max(end_s - _OFFSET_S, _ONSET_S)
+    loudness = np.interp(time_s, [0, _ONSET_S, fading_s, end_s], [0, 1, _LOUDNESS_END, 0])
+    spread, raised, lowered, sealed = np.zeros((4, len(time_s)))
     for hold in held:
-        timing = _TIMING[hold.place]
         if hold.kind == "nasal":
-            velum = np.maximum(velum, _plateau(time_s, hold.start_s, hold.end_s + 0.03, _VELUM_S))
+            _raise(lowered, hold.start_s, hold.end_s + _NASAL_LAG_S, _VELUM_S)
+        elif hold.kind != "vowel":
+            _raise(sealed, hold.start_s + _SEAL_S, hold.end_s, _SEAL_S)
         if not hold.voiced:
-            lag_s = timing.voiceless_lag_s - _GLOTTIS_S / 2 if hold.kind == "stop" else 0.0
-            voice_s = hold.end_s + lag_s
-            spread = np.maximum(spread, _plateau(time_s, hold.start_s, voice_s, _GLOTTIS_S))
-            pitch += _PITCH_AFTER_VOICELESS * _plateau(time_s, voice_s, voice_s, 0.08)
-    for hold in held:
-        if hold.kind in ("stop", "fricative"):
-            velum *= 1 - _plateau(time_s, hold.start_s + 0.02, hold.end_s, 0.02)
-    return np.column_stack([positions, pitch, loudness, 1 - spread, velum])
+            lag_s = _TIMING[hold.place].voice_lag_s if hold.kind == "stop" else 0.0
+            _raise(spread, hold.start_s, hold.end_s + lag_s, _GLOTTIS_S)
+            _raise(raised, hold.end_s + lag_s, hold.end_s + lag_s, _RAISED_PITCH_S)
+    pitch = np.interp(time_s, [0, end_s], [_PITCH_START, _PITCH_END]) + _RAISED_PITCH * raised
+    return np.column_stack([positions, pitch, loudness, 1 - spread, lowered * (1 - sealed)])
 
 
 def _articulate(gestures: tuple[_Key, ...]) -> tuple[Array, list[_Held]]:
-    vowels = [index for index, (_, kind, _) in enumerate(gestures) if kind == "vowel"]
-    last_voiced = max((index for index in vowels if gestures[index][2]), default=-1)
+    vowels = [
+        index for index, (_, kind, voiced) in enumerate(gestures) if kind == "vowel" and voiced
+    ]
     blocks: list[Array] = []
     held: list[_Held] = []
     steps = 0
     for index, (position, kind, voiced) in enumerate(gestures):
-        ahead = [gestures[vowel][0] for vowel in vowels if vowel >= index][:1]
-        behind = [gestures[vowel][0] for vowel in vowels if vowel < index][-1:]
-        context = [*behind, *ahead] or [_NEUTRAL[0]]
-        if kind == "vowel":
+        nearest = bisect_left(vowels, index)
+        context = [gestures[vowel][0] for vowel in vowels[max(nearest - 1, 0) : nearest + 1]]
+        hold_s = _HOLD_S[kind]
+        place: Place = "body"
+        if kind != "vowel":
+            context = context or [_NEUTRAL[0]]
+            place, first, last = _constrict(position, context[0], context[-1], kind != "fricative")
+        elif voiced:
             first = last = np.array(position)
-            hold_s = _HOLD_S[kind] + _LAST_VOWEL_S * (index == last_voiced) if voiced else _BREATH_S
-            place: Place = "body"
-        else:
-            # The tongue travels from one vowel to the next behind the closure.
-            place, first = _constrict(position, context[0], kind != "fricative")
-            _, last = _constrict(position, context[-1], kind != "fricative")
-            hold_s = _HOLD_S[kind]
+            hold_s += _LAST_VOWEL_S if index == vowels[-1] else 0
+        else:  # [h] has the shape of the vowel beside it
+            first = last = np.array(context[-1] if context else position)
+            hold_s = _BREATH_S
         if held:
             blocks.append(_move(blocks[-1][-1], first, _transition(held[-1], kind)))
             steps += len(blocks[-1])
@@ -159,10 +166,10 @@ def _articulate(gestures: tuple[_Key, ...]) -> tuple[Array, list[_Held]]:
 
 @lru_cache(maxsize=4096)
 def _constrict(
-    consonant: tuple[float, ...], vowel: tuple[float, ...], closed: bool
-) -> tuple[Place, Array]:
-    place = coarticulation.place_of(consonant)
-    return place, coarticulation.beside(consonant, vowel, closed=closed)
+    consonant: _Position, before: _Position, after: _Position, closed: bool
+) -> tuple[Place, Array, Array]:
+    first, last = coarticulation.between(consonant, before, after, closed=closed)
+    return coarticulation.place_of(consonant), first, last
 
 
 def _transition(before: _Held, kind: Kind) -> Array:
@@ -176,11 +183,11 @@ def _move(start: Array, end: Array, progress: Array) -> Array:
     return steps
 
 
-def _plateau(time_s: Array, start_s: float, end_s: float, ramp_s: float) -> Array:
-    plateau: Array = np.interp(
-        time_s, [start_s - ramp_s, start_s, end_s, end_s + ramp_s], [0, 1, 1, 0]
-    )
-    return plateau
+def _raise(track: Array, start_s: float, end_s: float, ramp_s: float) -> None:
+    """Bring the track up to 1 between those times, with a ramp on each side."""
+    knots = [time_s / STEP_S for time_s in (start_s - ramp_s, start_s, end_s, end_s + ramp_s)]
+    steps = np.arange(max(int(knots[0]), 0), min(int(knots[-1]) + 1, len(track)))
+    track[steps] = np.maximum(track[steps], np.interp(steps, knots, [0, 1, 1, 0]))
 
 
 def _elapsed_s(duration_s: float) -> Array:

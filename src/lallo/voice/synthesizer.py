@@ -5,7 +5,7 @@ import numpy as np
 from lallo.arrays import Array
 from lallo.compiled import compiled
 from lallo.voice import airflow, glottis, maeda, static
-from lallo.voice.ladder import LIPS, SAMPLES_PER_TICK, TICKS_PER_STEP, Ladder
+from lallo.voice.ladder import SAMPLES_PER_TICK, SECTIONS, TICKS_PER_STEP, Ladder, Tubes, Valves
 from lallo.voice.loudspeaker import Loudspeaker
 from lallo.voice.sources import Sources
 from lallo.voice.trajectory import Trajectory
@@ -15,6 +15,8 @@ SAMPLES_PER_STEP = SAMPLES_PER_TICK * TICKS_PER_STEP
 
 _STEPS_AT_ONCE = 400
 _VELAR_PORT_CM2 = 1.0
+_AS_TIGHT = 1.2
+"""A section within this factor of the least area is part of the same constriction."""
 _SPREAD_CONDUCTANCE = 0.025
 """An open glottis lets sound into the lungs, which all but removes the first formant."""
 
@@ -51,11 +53,11 @@ class Synthesizer:
 
         areas, lengths = maeda.area_function(steps[:, :-4], self.voice)
         tube_areas, tube_lengths = static.tube(areas, lengths)
-        narrowest, behind_teeth_cm, jet_junction = _constrictions(areas, lengths)
-        controls = np.column_stack([steps[:, -4:], areas.min(axis=1)])
+        narrowest, least_cm2, behind_teeth_cm, jet_node = _constrictions(areas, lengths)
+        controls = np.column_stack([steps[:, -4:], least_cm2])
         f0_hz, loudness, voicing, velum, mouth_cm2 = _for_each_tick(controls)
-        # The jet stays where the narrower end of the step has it: a release is heard at its closure.
-        narrower = np.arange(len(steps) - 1) + (controls[1:, -1] < controls[:-1, -1])
+        # The jet is where the narrower end of the step has it: a burst comes from its closure.
+        narrower = np.arange(len(steps) - 1) + (least_cm2[1:] < least_cm2[:-1])
         jet_step = np.repeat(narrower, TICKS_PER_STEP)
 
         scale = self.voice.area_scale
@@ -69,13 +71,11 @@ class Synthesizer:
             f0_hz,
             voicing,
             behind_teeth_cm[jet_step] / self.voice.mouth_scale,
-            len(f0_hz) * SAMPLES_PER_TICK,
         )
+        conductance = (glottis.CONDUCTANCE + _SPREAD_CONDUCTANCE * (1 - voicing)) * scale
         sound = self._ladder.run(
-            (tube_areas, tube_lengths[:, 0].copy(), narrowest),
-            port_cm2 * scale,
-            (glottis.CONDUCTANCE + _SPREAD_CONDUCTANCE * (1 - voicing)) * scale,
-            (breath.mouth_pressure, jet_junction[jet_step]),
+            Tubes(tube_areas, tube_lengths[:, 0].copy(), narrowest),
+            Valves(port_cm2 * scale, conductance, breath.mouth_pressure, jet_node[jet_step]),
             voice,
             frication,
         )
@@ -99,34 +99,32 @@ def _for_each_tick(controls: Array) -> Array:
 
 
 @compiled
-def _constrictions(areas: Array, lengths: Array) -> tuple[Array, Array, Array]:
+def _constrictions(areas: Array, lengths: Array) -> tuple[Array, Array, Array, Array]:
     """What the 17 equal sections would average away.
 
-    Returns the narrowest area at each of their junctions and, for the front edge of the tightest
-    constriction, its distance behind the teeth and the junction that its jet strikes.
+    Returns the least area after each of them and overall and, for the front edge of the tightest
+    constriction, its distance behind the teeth and the node that its jet enters.
     """
-    narrowest = np.empty((len(areas), LIPS + 1))
-    behind_teeth_cm = np.zeros(len(areas))
-    jet_junction = np.empty(len(areas), np.int64)
+    narrowest, least_cm2 = np.empty((len(areas), SECTIONS)), np.empty(len(areas))
+    behind_teeth_cm, jet_node = np.empty(len(areas)), np.empty(len(areas), np.int64)
     for step in range(len(areas)):
-        total_cm, least_cm2 = 0.0, 1e9
+        total_cm, least = 0.0, 1e9
         for section in range(areas.shape[1]):
             total_cm += lengths[step, section]
-            least_cm2 = min(least_cm2, areas[step, section])
-        for junction in range(LIPS + 1):
-            narrowest[step, junction] = 1.0
-        along_cm = 0.0
+            least = min(least, areas[step, section])
+        for node in range(SECTIONS):
+            narrowest[step, node] = 1.0
+        along_cm, behind_cm = 0.0, 0.0
         for section in range(areas.shape[1]):
             area, length = areas[step, section], lengths[step, section]
-            junction = LIPS
+            next_node, inside_cm = SECTIONS, 0.0
             if section < maeda.FIRST_LIP_SECTION:
-                junction = min(
-                    max(int((along_cm + length / 2) / total_cm * LIPS + 0.5), 1), LIPS - 1
-                )
-                behind_teeth_cm[step] += length
-            narrowest[step, junction] = min(narrowest[step, junction], area)
-            if area <= 1.2 * least_cm2:
-                jet_junction[step] = junction
-                behind_teeth_cm[step] = length if section < maeda.FIRST_LIP_SECTION else 0.0
+                nearest = int((along_cm + length / 2) * (SECTIONS / total_cm) + 0.5)
+                next_node, inside_cm = min(max(nearest, 1), SECTIONS - 1), length
+            narrowest[step, next_node - 1] = min(narrowest[step, next_node - 1], area)
+            if area <= _AS_TIGHT * least:
+                jet_node[step], behind_cm = next_node, 0.0
+            behind_cm += inside_cm
             along_cm += length
-    return narrowest, behind_teeth_cm, jet_junction
+        least_cm2[step], behind_teeth_cm[step] = least, behind_cm
+    return narrowest, least_cm2, behind_teeth_cm, jet_node

@@ -1,0 +1,111 @@
+"""The synthesizer and the formant solver beside VocalTractLab and Praat."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from parselmouth.praat import call
+
+from lallo.errors import LalloError
+from lallo.experiments.bench.timing import Timing, cpu_seconds
+from lallo.records.tables import write_table
+from lallo.voice import maeda, reference_phonemes, static, syllables, vocaltractlab
+from lallo.voice.synthesizer import Synthesizer, synthesize
+from lallo.voice.trajectory import STEP_S
+from lallo.voice.voices import VOICES
+
+SOUND = "moving tract to sound"
+FORMANTS = "position to F1-F4"
+REAL_TIME = "times real time"
+POSITIONS = "positions per CPU second"
+
+Peer = tuple[str, float | None]
+
+
+def measure(quick: bool) -> Iterator[Timing]:
+    rng = np.random.default_rng(0)
+    try:
+        sound_peer, tube_peer = _vocaltractlab()
+    except LalloError as error:
+        print(f"voice: {error}", file=sys.stderr)
+        sound_peer = tube_peer = ("", None)
+    with tempfile.TemporaryDirectory() as folder:
+        yield from _sound(_text(200 if quick else 2000, rng), sound_peer, Path(folder))
+        yield from _formants(50_000 if quick else 200_000, rng, tube_peer, Path(folder))
+
+
+def _sound(text: str, peer: Peer, folder: Path) -> Iterator[Timing]:
+    long = syllables.plan(reference_phonemes.gestures(text))
+    minute, word = long[: round(60 / STEP_S)], syllables.plan(reference_phonemes.gestures("bada"))
+    synthesize(word)
+    rate = word.duration_s / cpu_seconds(lambda: synthesize(word), 20)
+    yield Timing(SOUND, "api", "one word", rate, REAL_TIME, *peer)
+    yield Timing(SOUND, "api", "one word", rate, REAL_TIME, *_praat())
+    for name, voice in VOICES.items():
+        rate = minute.duration_s / cpu_seconds(partial(synthesize, minute, voice))
+        yield Timing(SOUND, "api", f"a minute, {name}", rate, REAL_TIME, *peer)
+    stream, blocks = Synthesizer(), [minute[start : start + 8] for start in range(0, 2000, 8)]
+    rate = 2000 * STEP_S / cpu_seconds(lambda: [stream.render(block) for block in blocks])
+    yield Timing(SOUND, "api", "40 ms blocks", rate, REAL_TIME, *peer)
+
+    say = ("--out", folder / "said.wav")
+    start_up_s = cpu_seconds(lambda: _lallo("say", "a", *say))
+    rate = long.duration_s / (cpu_seconds(lambda: _lallo("say", text, *say)) - start_up_s)
+    size = f"{long.duration_s / 60:.0f} minutes, less start-up"
+    yield Timing(SOUND, "cli", size, rate, REAL_TIME, *peer)
+    started_s = time.perf_counter()
+    _lallo("say", "a", *say)
+    yield Timing(
+        "lallo say a", "cli", "start to end", 1 / (time.perf_counter() - started_s), "runs a second"
+    )
+
+
+def _formants(count: int, rng: np.random.Generator, peer: Peer, folder: Path) -> Iterator[Timing]:
+    positions = rng.uniform(-maeda.LIMIT, maeda.LIMIT, (count, len(maeda.PARAMETERS)))
+    for size, repeats in ((1, 200), (40, 50), (count, 3)):
+        rate = size / cpu_seconds(partial(static.formants, positions[:size]), repeats)
+        yield Timing(FORMANTS, "api", f"{size:,} at once", rate, POSITIONS, *peer)
+    seconds = []
+    for size in (1, count):
+        write_table(folder / "positions.csv", maeda.PARAMETERS, positions[:size])
+        seconds.append(cpu_seconds(lambda: _lallo("tract", folder / "positions.csv")))
+    rate = count / (seconds[1] - seconds[0])
+    yield Timing(FORMANTS, "cli", f"{count:,} rows, less start-up", rate, POSITIONS, *peer)
+
+
+def _text(words: int, rng: np.random.Generator) -> str:
+    """Random words of one to three syllables, so that few are planned twice."""
+    inventory = [consonant + vowel for consonant in "bdgptkmns" for vowel in "aeɛiɔou"]
+    return " ".join("".join(rng.choice(inventory, rng.integers(1, 4))) for _ in range(words))
+
+
+def _lallo(*arguments: str | Path) -> None:
+    subprocess.run([sys.executable, "-m", "lallo", *arguments], capture_output=True, check=True)
+
+
+def _vocaltractlab() -> tuple[Peer, Peer]:
+    shapes = vocaltractlab.vowel_shapes()
+    sound_s = cpu_seconds(lambda: vocaltractlab.synthesize(shapes[1], 0.5))
+    tubes_s = cpu_seconds(lambda: vocaltractlab.tubes(shapes), 5)
+    return (
+        ("VocalTractLab, two-frame synth_block", 0.5 / sound_s),
+        ("VocalTractLab, fast tube call", len(shapes) / tubes_s),
+    )
+
+
+def _praat() -> Peer:
+    duration_s = 0.2
+    speaker = call("Create Speaker", "speaker", "Male", "2")
+    word = call("Create Artword", "word", duration_s)
+    for time_s, lungs in ((0, 0.2), (0.1, 0.0)):
+        call(word, "Set target", time_s, lungs, "Lungs")
+    for time_s in (0, duration_s):
+        call(word, "Set target", time_s, 0.5, "Interarytenoid")
+    unprobed = [0] * 9
+    seconds = cpu_seconds(lambda: call([word, speaker], "To Sound", 22050, 25, *unprobed), 1)
+    return "Praat's articulatory synthesizer", duration_s / seconds

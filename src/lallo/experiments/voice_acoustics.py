@@ -1,0 +1,67 @@
+"""The synthesizer's waveform as Praat measures it: formants, voice onset times and transitions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import parselmouth
+from parselmouth.praat import call
+
+from lallo.arrays import RATE_HZ, Array
+from lallo.voice import maeda, reference_phonemes, static, syllables
+from lallo.voice.synthesizer import synthesize
+from lallo.voice.trajectory import STEP_S, through
+from lallo.voice.voices import MAN, Voice
+
+MAEDA_VOWELS = "ieɛaɑɔouyøœ"
+
+_MARGIN_S = 0.05
+_ONSET_S, _STEADY_S = 0.015, 0.16
+"""After the release."""
+
+
+@dataclass(frozen=True)
+class Stop:
+    voice_onset_ms: float
+    """From the release to the first glottal pulse: negative when the voice leads."""
+    onset_hz: Array
+    vowel_hz: Array
+    """F1 and F2, like `onset_hz`."""
+
+
+def held_formants(position: Array, voice: Voice = MAN, seed: int = 0) -> Array:
+    """Praat's F1 to F3 for a held position, on a low and falling pitch that samples the peaks."""
+    held = through([position, position], [0, 0.5], f0_hz=[120, 90])
+    track = _formant_track(_sound(synthesize(held, voice, seed)), voice, 0.025)
+    measured: Array = np.median([_at(track, t, 3) for t in np.arange(0.1, 0.4, 0.01)], axis=0)
+    return measured
+
+
+def stop(syllable: str, voice: Voice = MAN, seed: int = 0) -> Stop:
+    trajectory = syllables.plan(reference_phonemes.gestures(syllable), voice)
+    is_open = static.min_area_cm2(trajectory.positions) > 2 * maeda.CLOSED_CM2
+    release_s = is_open.argmax() * STEP_S
+    sound = _sound(synthesize(trajectory, voice, seed))
+    pitch = sound.to_pitch_cc(
+        pitch_floor=0.7 * voice.f0_hz, pitch_ceiling=1.5 * voice.f0_hz, voicing_threshold=0.6
+    )
+    pulses = call([sound, pitch], "To PointProcess (cc)")
+    track = _formant_track(sound, voice, 0.012)
+    return Stop(
+        voice_onset_ms=1000 * (call(pulses, "Get time from index", 1) - release_s),
+        onset_hz=_at(track, release_s + _ONSET_S, 2),
+        vowel_hz=_at(track, release_s + _STEADY_S, 2),
+    )
+
+
+def _sound(audio: Array) -> parselmouth.Sound:
+    padded = np.pad(audio.astype(float), round(_MARGIN_S * RATE_HZ))
+    return parselmouth.Sound(padded, RATE_HZ, start_time=-_MARGIN_S)
+
+
+def _formant_track(sound: parselmouth.Sound, voice: Voice, window_s: float) -> parselmouth.Formant:
+    ceiling_hz = 5000 * 2 / (voice.mouth_scale + voice.pharynx_scale)
+    return sound.to_formant_burg(0.0025, 5, ceiling_hz, window_s)
+
+
+def _at(track: parselmouth.Formant, time_s: float, count: int) -> Array:
+    return np.array([track.get_value_at_time(n + 1, time_s) for n in range(count)])
