@@ -117,3 +117,12 @@ def test_the_lips_count_most_where_the_sound_is_faintest():
     assert (np.diff(heights) < 0).all()
     assert heights[0] > 0.5
     assert heights[-1] < -0.7
+
+
+def test_one_image_at_a_time_gives_the_same_as_a_whole_track():
+    vision, track = taught(), replace(lips_of(VOWELS[0]), opening=TIMES_S / 20, found=TIMES_S > 0.1)
+    whole = vision.estimate(track)
+    joined = SeenLips.joined([vision.estimate(track.where(t == TIMES_S)) for t in TIMES_S])
+    for name, value in vars(whole).items():
+        assert getattr(joined, name) == pytest.approx(value)
+    assert not len(SeenLips.joined([]))

@@ -1,5 +1,6 @@
 """Whether the robot's estimate closes the lips on /b p/ in real sentences from GRID."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -57,7 +58,7 @@ def _onsets(clip: Clip) -> Iterator[tuple[str, float]]:
     """All but the first word, before which there is no sound and the lips may be shut anyway."""
     lines = [line.split() for line in clip.video.with_suffix(".align").read_text().splitlines()]
     words = [(word, int(start)) for start, _, word in lines if word not in ("sil", "sp")]
-    for (before, _), (word, start) in zip(words, words[1:], strict=False):
+    for (before, _), (word, start) in itertools.pairwise(words):
         if word[0] in "bp":
             yield "/b p/", start / _TICKS_PER_S
         elif not (_WITH_LIPS & set(word + before[-2:]) or word in _ROUNDED):

@@ -67,8 +67,8 @@ def _example(rgb: Array, pose: Pose, width: float, outer: float, inner: float) -
 
 def varied(example: Example, rng: np.random.Generator) -> tuple[Array, Array]:
     """A patch, and its truth in `WINDOW`: x, y, width, height, angle, inner area, presence."""
-    scale = math.exp(rng.normal(0, 0.1))
-    wide, tall = scale * math.exp(rng.normal(0, 0.07)), scale * math.exp(rng.normal(0.03, 0.12))
+    scale = math.exp(rng.normal(0.06, 0.12))
+    wide, tall = scale * math.exp(rng.normal(0.04, 0.1)), scale * math.exp(rng.normal(0, 0.12))
     angle, (x0, y0) = rng.normal(0, 0.08), rng.normal(0, 1, 2) * rng.choice([1.2, 3.5])
     turned = (_X - x0 + 1j * (_Y - y0)) * cmath.rect(1, -angle)
     # Shears and bends keep areas as they are, and turn a mouth into a smile or a sneer.
@@ -95,10 +95,16 @@ def varied(example: Example, rng: np.random.Generator) -> tuple[Array, Array]:
     height = outer / (math.pi / 4 * width)
     radius = np.hypot(2 * x / width, 2 * y / height).astype(np.float32)
     image = _another_person(patch.astype(np.float32) / 255, radius, y.astype(np.float32), rng)
+    if rng.random() < 0.4:
+        image = _lit_from_above(image, radius, y, stretch * reach, rng)
     if not present and not elsewhere:
         edge = rng.normal(0, 0.3) * _X + y + height / 2 + rng.uniform(1, 14)
         colour = image.mean(axis=(0, 1)) * rng.uniform(0.5, 1.3) if rng.random() < 0.5 else None
         cover = (rng.random(3) if colour is None else colour) * (1 + 0.1 * _blotches(rng, 6, 3))
+        if rng.random() < 0.4:  # a patterned scarf or mask
+            cells = rng.integers(4, 40, 2).tolist()
+            pattern = np.dstack([_blotches(rng, *cells) for _ in range(rng.choice([1, 3]))])
+            cover = np.clip(cover + rng.uniform(0, 0.25) * pattern, 0.02, 1)
         image += np.clip(edge, 0, 1)[..., None] * (cover - image)
     truth = [x0, y0, width * wide, height * tall, angle, inner * wide * tall, present]
     return _another_camera(image, rng), np.array(truth, np.float32)
@@ -136,6 +142,18 @@ def _another_person(image: Array, radius: Array, y: Array, rng: np.random.Genera
     return image.astype(np.float32)
 
 
+def _lit_from_above(
+    image: Array, radius: Array, y: Array, half_gap: Array, rng: np.random.Generator
+) -> Array:
+    """GRID is lit from the front. A ceiling light shades the upper lip and blackens the cavity."""
+    upper_lip = np.clip((1.1 - radius) * 4, 0, 1) * np.clip(-y, 0, 1)
+    inside = np.clip(half_gap - np.abs(y) + 0.5, 0, 1) * np.clip(half_gap - 0.5, 0, 1)
+    dull = np.clip(2.5 - 2 * image[..., 1] / image[..., 1].mean(), 0, 1)
+    cavity = inside * (dull if rng.random() < 0.7 else 1)
+    light = (1 - rng.uniform(0, 0.35) * upper_lip) * (1 - rng.uniform(0, 0.8) * cavity)
+    return np.asarray(image * light[..., None], np.float32)
+
+
 def _another_camera(image: Array, rng: np.random.Generator) -> Array:
     grey = image @ np.full((3, 1), 1 / 3, np.float32)
     image = grey + (image - grey) * rng.uniform(0.45, 1.4)
@@ -145,7 +163,7 @@ def _another_camera(image: Array, rng: np.random.Generator) -> Array:
     image *= (brightness * np.exp(rng.normal(0, 0.1, 3))).astype(np.float32)
     size = image.shape[1::-1]
     shrink = min(1.0, rng.uniform(0.5, 1.3))
-    image = cv2.GaussianBlur(image, (3, 3), rng.uniform(0.2, 0.8))
+    image += rng.uniform(-1, 1.2) * (image - cv2.GaussianBlur(image, (3, 3), 0.8))
     image = cv2.resize(image, None, fx=shrink, fy=shrink)
     image += 5.5 * rng.random() ** 1.5 * rng.standard_normal(image.shape, np.float32)
     return np.asarray(np.clip(cv2.resize(image, size), 0, 255), np.uint8)

@@ -1,7 +1,8 @@
 """The vision-motor map: from the caregiver's lips to the robot's own, linearly."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -41,6 +42,16 @@ class SeenLips:
     loadings: Array = field(default_factory=lambda: np.zeros((6, 3)))
     jaw_share: float = 0.0
     """What was seen is lip height plus this much of the jaw."""
+
+    @classmethod
+    def joined(cls, parts: Sequence["SeenLips"]) -> "SeenLips":
+        """Parts in order of time, all from one version of the map."""
+        if not (seen := [part for part in parts if len(part)]):
+            return cls()
+        per_frame = ("time_s", "lip_height", "variance", "quality", "look")
+        columns = (np.concatenate([getattr(part, name) for part in seen]) for name in per_frame)
+        time_s, lip_height, variance, quality, look = columns
+        return cls(time_s, lip_height, variance, quality, look, seen[0].loadings, seen[0].jaw_share)
 
     def __len__(self) -> int:
         return len(self.time_s)
@@ -85,7 +96,7 @@ class VisionMotorMap:
             return SeenLips()
         look = _look(seen)
         height, variance = self._line(seen.opening) if self.paper else self._from_shut(look[:, 0])
-        intercept, loadings, whitening = self._expected_look()
+        intercept, loadings, whitening = self._expected_look
         return SeenLips(
             seen.time_s,
             np.clip(height, -maeda.LIMIT, maeda.LIMIT),
@@ -120,6 +131,7 @@ class VisionMotorMap:
         noise = max(slope * SHUT_GAP, 0.1)
         return height, relative * ((height - SHUT) ** 2 + noise**2) + noise**2
 
+    @cached_property
     def _expected_look(self) -> tuple[Array, Array, Array]:
         """Ridge regression from the position to the look, and what whitens its errors."""
         cross = self.products[_MOTOR, _LOOK]
