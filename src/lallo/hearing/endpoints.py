@@ -23,12 +23,11 @@ _RANGE_DB = 22.0
 _QUIETEST_DB = -80.0
 _SHORTEST = 3
 _CLEARLY_VOICED = 0.7
-_SETTLING = 40
 _STEADY = 200
 """Frames after which an unbroken periodic sound is a machine's hum."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Utterance:
     """One sound, which may be speech, a cough or a slammed door."""
 
@@ -74,7 +73,7 @@ class NoiseFloor:
         self._periodic = self._periodic + 1 if voicing > VOICED else max(0, self._periodic - 20)
         self._heard += 1
         if self._floor is None:
-            if voicing > _CLEARLY_VOICED and self._heard < _SETTLING:
+            if voicing > _CLEARLY_VOICED and self._heard < _STEADY:
                 return bands_db - 2 * _START_DB  # the recording opens in the middle of a vowel
             self._floor = bands_db.copy()
         rise = 0.004 if 0 < self._periodic < _STEADY else 0.05

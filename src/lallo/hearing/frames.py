@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -59,7 +60,7 @@ class Frames:
     def voiced(self) -> Array:
         return self.voicing > VOICED
 
-    @property
+    @cached_property
     def power(self) -> Array:
         power: Array = np.exp(self.spectrum * np.float32(np.log(10) / 10))
         return power

@@ -1,21 +1,28 @@
-"""The vowel within an utterance."""
+"""The vowel within an utterance, and the noise behind it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from lallo.arrays import Array
+from lallo.hearing import mel
 from lallo.hearing.bands import smoothed
 from lallo.hearing.endpoints import Utterance
-from lallo.hearing.frames import Frames
+from lallo.hearing.frames import BIN_HZ, Frames
 
-_VOWEL_BINS = slice(6, 110)
-"""190 to 3400 Hz."""
+_BANK = mel.filter_bank(14, 200, 4000).astype(np.float32)
+_LOUDNESS_EXPONENT = 0.4
+"""Loudness adds up across bands, so a vowel outweighs a nasal murmur of the same power."""
 _VOICING_DB = 15.0
 _DROP_DB = 12.0
-_FAINT_DB = 18.0
-_LEAST_VOICED = 3
+_FAINT_DB = 20.0
+_NEIGHBOURS = 5
+
+_BELOW_F2 = (BIN_HZ > 120) & (BIN_HZ < 1300)
+_PARTIAL_HZ = 110
+"""Half the width of one sinusoid in a frame's spectrum."""
 
 
 @dataclass(frozen=True)
@@ -23,45 +30,88 @@ class Nucleus:
     rows: slice
     """Of the utterance's frames."""
     f0_hz: float
+    sonority_db: Array
+    """For every frame of the utterance."""
+    noise: Array
+    """The background's power spectrum, from the quieter half of the frames around the vowel."""
 
 
-def sonority_db(frames: Frames) -> Array:
-    """How much like a vowel each frame is: loud and periodic."""
-    level_db: Array = 10 * np.log10(frames.power[:, _VOWEL_BINS].sum(axis=1))
-    return level_db + _VOICING_DB * frames.voicing
+def sonority_db(frames: Frames, noise: Array | float = 0.0) -> Array:
+    """How much like a vowel each frame is: loud and periodic. `noise` is in the same bands."""
+    bands = smoothed(frames.power @ _BANK)
+    loudness = (np.maximum(bands - noise, 0.03 * bands) ** _LOUDNESS_EXPONENT).sum(axis=1)
+    level_db: Array = 10 / _LOUDNESS_EXPONENT * np.log10(loudness)
+    return level_db + _VOICING_DB * smoothed(frames.voicing)
 
 
+@lru_cache(maxsize=4)
 def nucleus(utterance: Utterance) -> Nucleus:
-    """The frames around the most sonorous one. The utterance must hold at least one frame."""
+    """The frames around the broadest peak of sonority. The utterance must hold a frame."""
     frames = utterance.frames
-    sonority = np.where(utterance.inside, smoothed(sonority_db(frames)), -np.inf)
-    peak = int(sonority.argmax())
+    bands = smoothed(frames.power @ _BANK)
+    quiet = np.minimum(bands[bands.sum(axis=1).argsort()[:4]].mean(axis=0), 0.2 * bands.max(axis=0))
+    sonority = np.where(utterance.inside, sonority_db(frames, quiet), -np.inf)
+    peak = _broadest_peak(sonority)
     gaps = np.flatnonzero(sonority < sonority[peak] - _DROP_DB)
-    first, stop = gaps[gaps < peak].max(initial=-1) + 1, gaps[gaps > peak].min(initial=len(frames))
-    pitches_hz = np.sort(frames.f0_hz[first:stop])
-    return Nucleus(slice(int(first), int(stop)), float(pitches_hz[len(pitches_hz) // 2]))
+    first = int(gaps[gaps < peak].max(initial=-1)) + 1
+    stop = int(gaps[gaps > peak].min(initial=len(frames)))
+    f0_hz = float(np.sort(frames.f0_hz[first:stop])[(stop - first) // 2])
+
+    around = np.r_[: max(first - 1, 0), min(stop + 1, len(frames)) : len(frames)]
+    noise = np.zeros(len(BIN_HZ), np.float32)
+    if len(around) >= 3:
+        quietest = frames.spectrum[around, 4:160].sum(axis=1).argsort()[: max(3, len(around) // 2)]
+        noise = frames.power[around[quietest]].mean(axis=0)
+    return Nucleus(slice(first, stop), f0_hz, sonority, noise)
 
 
 def has_vowel(utterance: Utterance) -> bool:
+    """False for a cough, a clatter, a beep or a surge of the background."""
     if not utterance.inside.any():
         return False
-    return int(utterance.frames.voiced[nucleus(utterance).rows].sum()) >= _LEAST_VOICED
+    vowel = nucleus(utterance)
+    voicing = np.sort(utterance.frames.voicing[vowel.rows])
+    if len(voicing) < 4 or voicing[-3:].mean() < 0.55:
+        return False
+    power = utterance.frames.power[vowel.rows].mean(axis=0)
+    if vowel.noise.any():
+        stands_out = power[_BELOW_F2].sum() > 2.8 * vowel.noise[_BELOW_F2].sum()  # 4.5 dB
+    else:  # the recording holds nothing else, so only a single clear voice will do
+        stands_out = voicing[len(voicing) // 2] > 0.65
+    own = np.maximum(power - vowel.noise, 0) * (BIN_HZ > 120)
+    has_f1 = own[_BELOW_F2].sum() > 0.01 * own.sum()
+    has_partials = own[np.abs(BIN_HZ - BIN_HZ[own.argmax()]) > _PARTIAL_HZ].sum() > 2e-3 * own.sum()
+    return bool(stands_out and has_f1 and has_partials)
 
 
 def most_prominent(utterances: Iterable[Utterance]) -> Utterance | None:
     """The utterance with the strongest vowel, if any has one. Holds one utterance at a time."""
-    return max(filter(has_vowel, utterances), key=_prominence_db, default=None)
-
-
-def _prominence_db(utterance: Utterance) -> float:
-    vowel = utterance.frames[nucleus(utterance).rows]
-    return float(10 * np.log10(np.sum(10 ** (sonority_db(vowel) / 10))))
+    return max(filter(has_vowel, utterances), key=_prominence, default=None)
 
 
 def voiced_rows(utterance: Utterance) -> Array:
     """From the first to the last frame that is voiced and not much fainter than the vowel."""
-    frames, vowel = utterance.frames, nucleus(utterance).rows
-    sonority = sonority_db(frames)
-    clear = utterance.inside & frames.voiced & (sonority > sonority[vowel].max() - _FAINT_DB)
-    rows = np.append(np.flatnonzero(clear), [vowel.start, vowel.stop - 1])
+    vowel = nucleus(utterance)
+    loud = vowel.sonority_db > vowel.sonority_db[vowel.rows].max() - _FAINT_DB
+    clear = np.flatnonzero(loud & utterance.frames.voiced)
+    rows = np.append(clear, [vowel.rows.start, vowel.rows.stop - 1])
     return np.arange(rows.min(), rows.max() + 1)
+
+
+def _broadest_peak(sonority: Array) -> int:
+    """A click, or the end of an earlier word, may be higher than the vowel but is narrower."""
+    padded = np.concatenate([[-np.inf], sonority, [-np.inf]])
+    tops = (sonority >= padded[:-2]) & (sonority >= padded[2:]) & (sonority > sonority.max() - 10)
+    peaks = np.flatnonzero(tops)[:, None]
+    near = np.abs(np.arange(len(sonority)) - peaks) <= _NEIGHBOURS
+    return int(peaks[(near * _mass(np.minimum(sonority, sonority[peaks]))).sum(axis=1).argmax(), 0])
+
+
+def _prominence(utterance: Utterance) -> float:
+    vowel = nucleus(utterance)
+    return float(_mass(vowel.sonority_db[vowel.rows]).sum())
+
+
+def _mass(sonority: Array) -> Array:
+    mass: Array = 10 ** (sonority / 30)
+    return mass

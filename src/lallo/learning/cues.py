@@ -1,5 +1,6 @@
 """What the default map listens to: in a whole vowel, and in the recent past of one frame."""
 
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -7,76 +8,104 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from lallo.arrays import Array
 from lallo.hearing import bands, mel
+from lallo.hearing.bands import BANDS, REFERENCE_HZ
+from lallo.hearing.endpoints import Utterance
 from lallo.hearing.frames import Frames
-from lallo.hearing.nucleus import Nucleus, sonority_db
+from lallo.hearing.nucleus import nucleus, sonority_db
 from lallo.learning.resonance_ear import ResonanceEar
 from lallo.learning.settings import Settings
 
-_TERMS = 10
-_COSINES = mel.cosines(bands.BANDS, _TERMS)
-_QUALITIES = 3 + _TERMS
+_TERMS = 16
+_COSINES = mel.cosines(BANDS, _TERMS).astype(np.float32)
 _MOMENTS = np.array([0.5, 0.2, 0.8])
+_POOLING = 0.3
+"""Frames are averaged at this power, so that a loud moment of noise does not take over."""
 _PAST = 20
 
-VOWEL_CUES = 2 + len(_MOMENTS) * _QUALITIES
-FRAME_CUES = 2 + 3 * _QUALITIES
+IS_SHAPE = np.append(np.tile(np.arange(3 + _TERMS) >= 3, 3), [False, False])
+"""Both kinds of cues are three times (F1, F2, F3, spectral shape), then a duration and a pitch."""
 RESONANCES = slice(0, 2)
-"""In both kinds of cues: log F1 and F2, at the middle of the vowel or at the frame."""
+"""Log F1 and F2, at the middle of the vowel or at the frame."""
+SKETCH = len(_MOMENTS) * BANDS + 2
 LOOK_AHEAD = 2
 """Frames. With half a frame's length, that is 45 ms."""
 HISTORY = 2 * _PAST + 2
 """A frame's cues depend on no more than this many earlier frames."""
 
 
-def qualities(
-    ear: ResonanceEar, settings: Settings, power: Array, f0_hz: float | Array, stretch: float = 0.0
-) -> tuple[Array, Array]:
-    """Each frame's resonances and spectral shape, and how unsure the ear is of the resonances."""
-    log_pitch = np.log(f0_hz / bands.REFERENCE_HZ)
-    logs = bands.log_bands(bands.smoothed(power), settings.pitch_exponent * log_pitch + stretch)
-    shapes = bands.shapes(logs)
-    heard, doubt = ear(shapes, np.broadcast_to(log_pitch, len(shapes)))
-    return np.hstack([heard, shapes @ _COSINES]), doubt
+@dataclass(frozen=True)
+class Listening:
+    """`stretch` is the log of a factor on the frequency axis, which imagines another tract."""
 
+    settings: Settings
+    ear: ResonanceEar
 
-def vowel_cues(quality: Array, vowel: Nucleus, settings: Settings) -> Array:
-    """The quality at the middle, start and end; then the log duration and pitch."""
-    frames = quality[vowel.rows]
-    cues = np.append(_windows(len(frames)) @ frames, np.log([len(frames), vowel.f0_hz]))
-    if not settings.movement:
-        cues[_QUALITIES:-1] = 0
-    return cues
+    def sketch(self, utterance: Utterance, stretch: float = 0.0) -> tuple[Array, Array]:
+        """A vowel's bands at three moments, with its log duration and pitch; and its background.
 
+        Both are in units of the vowel's own power, so one's background can be added to another.
+        """
+        vowel = nucleus(utterance)
+        log_pitch = np.log(vowel.f0_hz / REFERENCE_HZ)
+        warp = self.settings.pitch_exponent * log_pitch + stretch
+        sieve = self._sieve(utterance.frames.f0_hz[vowel.rows], vowel.f0_hz)
+        heard = bands.smoothed(bands.warped(utterance.frames.power[vowel.rows] * sieve, warp))
+        moments = (_windows(len(heard)) @ heard**_POOLING) ** (1 / _POOLING)
+        noise = np.minimum(bands.warped(vowel.noise * sieve.mean(axis=0), warp), moments.mean(0))
+        power = max((moments.mean(axis=0) - noise).sum(), 0.01 * noise.sum())
+        sketch = np.append(moments / power, [np.log(len(heard)), log_pitch]).astype(np.float32)
+        return sketch, noise / power
 
-def frame_cues(
-    ear: ResonanceEar, settings: Settings, frames: Frames, stretch: float = 0.0
-) -> tuple[Array, Array]:
-    """For each frame: the quality now, since the vowel began, and as it began; its age and pitch.
+    def vowel_cues(self, sketches: Array, noise: Array | float = 0.0) -> tuple[Array, Array]:
+        """The cues of each sketch with this noise added, and the ear's doubt at its middle."""
+        moments = sketches[:, :-2].reshape(-1, BANDS) + noise
+        quality, doubt = self._quality(moments, sketches[:, -1].repeat(len(_MOMENTS)))
+        return self._cues(quality, sketches[:, -2:]), doubt[:: len(_MOMENTS)]
 
-    Also returns the ear's doubt.
-    """
-    sonority = _recent(sonority_db(frames), -999.0)
-    share = np.clip(1 + (sonority - sonority.max(axis=1, keepdims=True)) / 12, 0, 0.6) / 0.6
-    f0_hz = _weighted_medians(_recent(frames.f0_hz, 1.0), share)
-    quality, doubt = qualities(ear, settings, frames.power, f0_hz, stretch)
+    def qualities(
+        self, frames: Frames, f0_hz: float | Array, stretch: float = 0.0
+    ) -> tuple[Array, Array]:
+        """Each frame's resonances and spectral shape, and the ear's doubt of the resonances."""
+        log_pitch = np.log(f0_hz / REFERENCE_HZ)
+        power = bands.smoothed(frames.power * self._sieve(frames.f0_hz, f0_hz))
+        heard = bands.warped(power, self.settings.pitch_exponent * log_pitch + stretch)
+        return self._quality(heard, np.broadcast_to(log_pitch, len(heard)))
 
-    age = np.cumsum(share, axis=1)
-    now = (share + 0.01) * np.exp(0.5 * np.arange(1 - _PAST, 1))
-    weights = np.stack([now, share, share * np.exp(-age / 3)], axis=1)
-    weights /= weights.sum(axis=2, keepdims=True)
-    past = sliding_window_view(np.vstack([np.zeros((_PAST - 1, _QUALITIES)), quality]), _PAST, 0)
-    weights[:, 0] *= sonority > -999
-    weights[:, 0] /= weights[:, 0].sum(axis=1, keepdims=True)
-    pooled = (weights @ past.mT).reshape(len(frames), -1)
-    cues = np.column_stack([pooled, np.log(age[:, -1]), np.log(f0_hz)])
-    if not settings.movement:
-        cues[:, _QUALITIES:-1] = 0
-    ahead = np.minimum(np.arange(len(frames)) + LOOK_AHEAD - 1, len(frames) - 1)
-    return cues[ahead], doubt[ahead]
+    def frame_cues(self, frames: Frames, stretch: float = 0.0) -> tuple[Array, Array]:
+        """Each frame's quality now, since its vowel began, and as it began; and the ear's doubt."""
+        sonority = _recent(sonority_db(frames), -np.inf)
+        share = np.clip((sonority - sonority.max(axis=1, keepdims=True) + 12) / 7, 0, 1)
+        f0_hz = _weighted_medians(_recent(frames.f0_hz, 1.0), share)
+        quality, doubt = self.qualities(frames, f0_hz, stretch)
+
+        age = np.cumsum(share, axis=1)
+        now = (share + 0.01 * np.isfinite(sonority)) * np.exp(0.5 * np.arange(1 - _PAST, 1))
+        weights = np.stack([now, share, share * np.exp(-age / 3)], axis=1)
+        pooled = (weights / weights.sum(axis=2, keepdims=True)) @ _recent(quality, 0.0).mT
+        cues = self._cues(pooled, np.log(np.column_stack([age[:, -1], f0_hz / REFERENCE_HZ])))
+        # Smoothing has already looked one frame ahead.
+        ahead = np.minimum(np.arange(len(frames)) + LOOK_AHEAD - 1, len(frames) - 1)
+        return cues[ahead], doubt[ahead]
+
+    def _sieve(self, f0_hz: Array, usual_hz: float | Array) -> Array:
+        return bands.sieve(f0_hz, usual_hz, self.settings.harmonic_sieve)
+
+    def _quality(self, heard: Array, log_pitch: Array) -> tuple[Array, Array]:
+        shapes = bands.shapes(np.log(heard))
+        resonances, doubt = self.ear(shapes, log_pitch)
+        return np.hstack([resonances, shapes @ _COSINES]), doubt
+
+    def _cues(self, qualities: Array, length_and_pitch: Array) -> Array:
+        cues = np.hstack([qualities.reshape(len(length_and_pitch), -1), length_and_pitch])
+        if not self.settings.movement:
+            cues[:, 3 + _TERMS : -1] = 0
+        return cues
 
 
 def _recent(values: Array, before: float) -> Array:
-    return sliding_window_view(np.append(np.full(_PAST - 1, before), values), _PAST)
+    """Each row's last `_PAST` rows, oldest first, along a new last axis."""
+    padding = np.full((_PAST - 1, *values.shape[1:]), before)
+    return sliding_window_view(np.concatenate([padding, values]), _PAST, axis=0)
 
 
 def _weighted_medians(values: Array, weights: Array) -> Array:

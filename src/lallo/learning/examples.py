@@ -5,34 +5,37 @@ sufficient for a Gaussian at each phoneme, so nothing is forgotten and the order
 """
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
 
 from lallo.arrays import Array
+from lallo.learning.cues import IS_SHAPE
 from lallo.learning.motor_cluster import MotorCluster
 
-_SHRINKAGE = 0.15
+_CUES = len(IS_SHAPE)
+_SPEAKER_SCATTER = 0.3
+"""A few speakers show their differences poorly, so these count less than the rehearsals' do."""
+_SHRINKAGE = 0.3
+_SHAPE_DOUBT = 1 + 2.0 * np.outer(IS_SHAPE, IS_SHAPE)
+"""Spectral shape varies with microphones that no lesson has shown. Resonances do not."""
 _PRIOR_LESSONS = 4.0
-"""A speaker's own offset, and their own way with one vowel, count half after this many lessons."""
+"""A speaker's own offset counts half after this many lessons."""
+_RECALLED = 8
+"""How many of a phoneme's examples are heard again through the present noise."""
 
 
 @dataclass(frozen=True, eq=False)
 class Examples:
-    positions: Array
-    speakers: Array
-    """Checksums: a robot keeps no one's name."""
-    cues: Array
-    scatter: Array
-
-    @staticmethod
-    def none(width: int) -> "Examples":
-        cues = np.zeros((0, width), np.float32)
-        return Examples(np.zeros((0, 6)), np.zeros(0, np.int64), cues, np.zeros((width, width)))
+    positions: Array = field(default_factory=lambda: np.zeros((0, 6)))
+    speakers: Array = field(default_factory=lambda: np.zeros(0, np.int64))
+    """Checksums, in place of names."""
+    cues: Array = field(default_factory=lambda: np.zeros((0, _CUES), np.float32))
+    scatter: Array = field(default_factory=lambda: np.zeros((_CUES, _CUES)))
 
     def added(self, position: Array, speaker: str, rehearsed: Array) -> "Examples":
-        mean = rehearsed.mean(axis=0)
+        mean = rehearsed.mean(axis=0, dtype=float)
         return Examples(
             np.vstack([self.positions, position]),
             np.append(self.speakers, _checksum(speaker)),
@@ -47,18 +50,17 @@ class Anchors:
 
     positions: Array
     means: Array
-    counts: Array
     whitening: Array
-
-    def squared_distances(self, cues: Array) -> Array:
-        """(n, anchors)"""
-        centre = self.means.mean(axis=0)
-        heard, means = (cues - centre) @ self.whitening, (self.means - centre) @ self.whitening
-        squares: Array = (heard**2).sum(1)[:, None] - 2 * heard @ means.T + (means**2).sum(1)
-        return squares
+    recalled: Array
+    """Indices of a few examples of each anchor."""
+    averaging: Array
+    """(anchors, recalled): takes the mean of each anchor's."""
 
     def weights(self, cues: Array, temperature: float) -> Array:
-        scores = -0.5 * self.squared_distances(cues) / temperature
+        """(n, anchors), with every anchor equally likely beforehand."""
+        centre = self.means.mean(axis=0)
+        heard, means = (cues - centre) @ self.whitening, (self.means - centre) @ self.whitening
+        scores = (heard @ means.T - 0.5 * (means**2).sum(axis=1)) / temperature
         odds: Array = np.exp(scores - scores.max(axis=1, keepdims=True))
         weights: Array = odds / odds.sum(axis=1, keepdims=True)
         return weights
@@ -68,25 +70,29 @@ class Anchors:
 def anchors(examples: Examples, cluster: MotorCluster, speaker: str = "") -> Anchors | None:
     """Adapted to the speaker, if they have given lessons. None until a phoneme has been heard."""
     owners = cluster.owners(examples.positions)
-    owned = owners >= 0
-    if not owned.any():
+    known = np.unique(owners[owners >= 0])
+    if not len(known):
         return None
-    cues = examples.cues[owned].astype(float)
-    known, index = np.unique(owners[owned], return_inverse=True)
-    member = index == np.arange(len(known))[:, None]
-    counts = member.sum(axis=1)
-    means = member @ cues / counts[:, None]
-    errors = cues - means[index]
+    member = owners == known[:, None]
+    means = member @ examples.cues.astype(float) / member.sum(axis=1, keepdims=True)
+    errors = (examples.cues - member.T @ means) * member.any(axis=0)[:, None]
 
-    covariance = examples.scatter / len(owners) + errors.T @ errors / len(errors)
-    covariance += np.diag(_SHRINKAGE * covariance.diagonal() + 1e-4)
+    covariance = examples.scatter / len(owners)
+    covariance = covariance + _SPEAKER_SCATTER * errors.T @ errors / member.sum()
+    covariance = (covariance + np.diag(_SHRINKAGE * covariance.diagonal() + 1e-4)) * _SHAPE_DOUBT
     if speaker:
-        theirs = examples.speakers[owned] == _checksum(speaker)
-        offset = errors[theirs].sum(axis=0) / (theirs.sum() + _PRIOR_LESSONS)
-        habits = member[:, theirs] @ (errors[theirs] - offset)
-        means = means + offset + habits / (member[:, theirs].sum(axis=1, keepdims=True) + 1)
+        theirs = member & (examples.speakers == _checksum(speaker))
+        offset = (theirs @ errors).sum(axis=0) / (theirs.sum() + _PRIOR_LESSONS)
+        habits = theirs @ (errors - offset) / (theirs.sum(axis=1, keepdims=True) + 1)
+        means = means + offset + habits
+
+    # Chosen by content, so that the choice does not depend on the order of the lessons.
+    order = examples.cues[:, -1].argsort()
+    by_pitch = [order[row[order]] for row in member]
+    recalled = np.concatenate([rows[:: -(-len(rows) // _RECALLED)] for rows in by_pitch])
+    averaging = member[:, recalled] / member[:, recalled].sum(axis=1, keepdims=True)
     whitening = np.linalg.cholesky(np.linalg.inv(covariance))
-    return Anchors(cluster.means[known], means, counts, whitening)
+    return Anchors(cluster.means[known], means, whitening, recalled, averaging)
 
 
 def _checksum(speaker: str) -> int:

@@ -14,7 +14,7 @@ from lallo.hearing import surroundings
 from lallo.hearing.endpoints import Utterance
 from lallo.hearing.frames import HOP, Frames
 from lallo.hearing.frontend import frames_of
-from lallo.hearing.nucleus import Nucleus, nucleus
+from lallo.hearing.nucleus import nucleus
 from lallo.learning import cues
 from lallo.learning.alignment import Alignment, middle
 from lallo.learning.examples import Anchors, Examples, anchors
@@ -27,7 +27,7 @@ from lallo.learning.settings import Settings
 from lallo.voice.trajectory import Trajectory
 from lallo.voice.voices import Voice
 
-_VOWEL_TEMPERATURE = 1.5
+_VOWEL_TEMPERATURE = 1.0
 _FRAME_TEMPERATURE = 1.5
 _FAMILIAR = 0.3
 """A sound further than this from every anchor, in log resonance, is probably a new vowel."""
@@ -46,8 +46,10 @@ class MixtureMap:
     settings: Settings
     ear: ResonanceEar
     repertoire: Repertoire = field(default_factory=Repertoire)
-    vowels: Examples = field(default_factory=lambda: Examples.none(cues.VOWEL_CUES))
-    frames: Examples = field(default_factory=lambda: Examples.none(cues.FRAME_CUES))
+    vowels: Examples = field(default_factory=Examples)
+    sketches: Array = field(default_factory=lambda: np.zeros((0, cues.SKETCH), np.float32))
+    """Each of the vowels as it was heard."""
+    frames: Examples = field(default_factory=Examples)
     errors: Array = field(default_factory=lambda: np.zeros((3, 5)))
     """The normal equations for the ear's error on real voices, linear in what it hears."""
 
@@ -74,27 +76,31 @@ class MixtureMap:
 
     def path(self, utterance: Utterance) -> Array:
         """The position in each frame."""
-        quality, _ = self._qualities(utterance.frames, nucleus(utterance))
+        quality, _ = self._listening.qualities(utterance.frames, nucleus(utterance).f0_hz)
         return self.repertoire(self._correct(quality))
 
     def vowel(
         self, utterance: Utterance, cluster: MotorCluster, speaker: str
     ) -> tuple[Array, Array]:
         """Positions (k, 6), and the probability of each."""
-        vowel = nucleus(utterance)
-        quality, doubt = self._qualities(utterance.frames, vowel)
-        positions, weights = self._mixture(
-            cues.vowel_cues(quality, vowel, self.settings)[None],
-            middle(doubt[vowel.rows]).mean(axis=0)[None],
-            anchors(self.vowels, cluster, speaker),
-            _VOWEL_TEMPERATURE,
-        )
+        sketch, noise = self._listening.sketch(utterance)
+        known = anchors(self.vowels, cluster, speaker)
+        if known and self.settings.noise_matching:
+            masked, _ = self._listening.vowel_cues(self.sketches[known.recalled], noise)
+            shifts = known.averaging @ (masked - self.vowels.cues[known.recalled])
+            known = replace(known, means=known.means + shifts)
+        heard, doubt = self._listening.vowel_cues(sketch[None])
+        positions, weights = self._mixture(heard, doubt, known, _VOWEL_TEMPERATURE)
         return positions[0], weights[0]
 
     def each_frame(self, frames: Frames, cluster: MotorCluster) -> tuple[Array, Array]:
         """Positions (frames, k, 6) and their probabilities, from the past and `LOOK_AHEAD`."""
-        heard, doubt = cues.frame_cues(self.ear, self.settings, frames)
+        heard, doubt = self._listening.frame_cues(frames)
         return self._mixture(heard, doubt, anchors(self.frames, cluster), _FRAME_TEMPERATURE)
+
+    @property
+    def _listening(self) -> cues.Listening:
+        return cues.Listening(self.settings, self.ear)
 
     def _mixture(
         self, heard: Array, doubt: Array, known: Anchors | None, temperature: float
@@ -111,11 +117,6 @@ class MixtureMap:
             np.hstack([new * _POINT_WEIGHTS, (1 - new) * known.weights(heard, temperature)]),
         )
 
-    def _qualities(
-        self, frames: Frames, vowel: Nucleus, stretch: float = 0.0
-    ) -> tuple[Array, Array]:
-        return cues.qualities(self.ear, self.settings, frames.power, vowel.f0_hz, stretch)
-
     def _correct(self, quality: Array) -> Array:
         fit = np.linalg.solve(self.errors[:, :3] + _PRIOR_LESSONS, self.errors[:, 3:])
         heard = quality[:, cues.RESONANCES]
@@ -123,7 +124,9 @@ class MixtureMap:
         return corrected
 
     def _corrected(self, lesson: Lesson, alignment: Alignment) -> "MixtureMap":
-        quality, _ = self._qualities(lesson.utterance.frames, nucleus(lesson.utterance))
+        quality, _ = self._listening.qualities(
+            lesson.utterance.frames, nucleus(lesson.utterance).f0_hz
+        )
         heard = quality[alignment.rows, cues.RESONANCES]
         errors = resonances(alignment.positions)[:, cues.RESONANCES] - heard
         rows = np.column_stack([np.ones(len(heard)), heard - _CENTRE, errors])
@@ -135,17 +138,17 @@ class MixtureMap:
         return replace(self, errors=self.errors + weight * rows[:, :3].T @ rows)
 
     def _remembering(self, lesson: Lesson, position: Array) -> "MixtureMap":
-        vowels, frames = [], []
+        sketches, frames = [], []
         for count, (utterance, stretch) in enumerate(self._rehearsals(lesson)):
-            vowel = nucleus(utterance)
-            quality, _ = self._qualities(utterance.frames, vowel, stretch)
-            vowels.append(cues.vowel_cues(quality, vowel, self.settings))
+            sketches.append(self._listening.sketch(utterance, stretch)[0])
             if count % 4 == 0:  # each gives many frames, so a few are enough
-                heard, _ = cues.frame_cues(self.ear, self.settings, utterance.frames, stretch)
-                frames.append(heard[vowel.rows])
+                heard, _ = self._listening.frame_cues(utterance.frames, stretch)
+                frames.append(heard[nucleus(utterance).rows])
+        vowels, _ = self._listening.vowel_cues(np.array(sketches))
         return replace(
             self,
-            vowels=self.vowels.added(position, lesson.speaker, np.array(vowels)),
+            vowels=self.vowels.added(position, lesson.speaker, vowels),
+            sketches=np.vstack([self.sketches, sketches[0]]),
             frames=self.frames.added(position, lesson.speaker, np.vstack(frames)),
         )
 

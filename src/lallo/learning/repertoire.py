@@ -10,6 +10,7 @@ import numpy as np
 
 from lallo.arrays import Array
 from lallo.learning.motor_cluster import CORNERS
+from lallo.voice.voices import MAN, Voice
 
 _LOW, _HIGH = np.log([230.0, 650.0]), np.log([860.0, 2500.0])
 _SIDE = 21
@@ -19,12 +20,13 @@ _TOLERANCE = 0.025
 """An error of this much in log frequency costs as much as moving one parameter by one unit."""
 
 
-def resonances(positions: Array) -> Array:
-    """Log F1 to F3 of the robot's own tract at its reference size; NaN where it is closed."""
+def resonances(positions: Array, voice: Voice = MAN) -> Array:
+    """Log F1 to F3 of the robot's own tract; NaN where it is closed."""
     from lallo.voice import static
 
-    formants_hz, narrowest_cm2 = static.formants_and_min_area(positions)
-    return np.where(narrowest_cm2[:, None] > 0.08, np.log(formants_hz[:, :3]), np.nan)
+    formants_hz, narrowest_cm2 = static.formants_and_min_area(positions, voice)
+    is_open = narrowest_cm2[:, None] > 0.08 * voice.area_scale
+    return np.where(is_open, np.log(formants_hz[:, :3]), np.nan)
 
 
 @dataclass(frozen=True)

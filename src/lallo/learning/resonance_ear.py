@@ -22,11 +22,13 @@ if TYPE_CHECKING:
 
 _CENTRE = np.log([450.0, 1400.0, 2450.0]).astype(np.float32)
 _SCALE = np.array([0.3, 0.3, 0.1], np.float32)
-_HIDDEN = (128, 128)
+_HIDDEN = (128, 128, 128)
 _BATCH = 256
-_STEPS = 2000
-_HEARINGS = 3
+_STEPS = 3000
+_HEARINGS = 2
 """In how many surroundings each babble is heard."""
+_BAND = np.arange(BANDS)
+_BUMPS = np.exp(-0.5 * ((_BAND - _BAND[:, None]) / 1.5) ** 2).round(9).astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Babble:
     log_pitch: Array
     positions: Array
     resonances: Array
+    """Log F1 to F3 of the tract that spoke, scaled by its pitch to the size of a man's."""
 
 
 @dataclass(frozen=True)
@@ -56,16 +59,17 @@ class ResonanceEar:
         self, babble: Babble, varied: bool, rng: np.random.Generator, progress: Progress
     ) -> "ResonanceEar":
         targets = (babble.resonances - _CENTRE) / _SCALE
-        colours = _colours(rng) * varied
+        colours = _colours(rng)
 
         def batch() -> tuple[Array, Array]:
             rows = rng.integers(len(targets), size=_BATCH)
-            contrast = np.exp(0.2 * varied * rng.standard_normal((_BATCH, 1), np.float32))
-            logs = babble.logs[rows] * contrast + colours[rng.integers(len(colours), size=_BATCH)]
+            logs = (
+                _in_other_voices(babble.logs[rows], colours, rng) if varied else babble.logs[rows]
+            )
             return np.column_stack([bands.shapes(logs), babble.log_pitch[rows]]), targets[rows]
 
-        steps = min(_STEPS, 100 + len(targets) // 20)
-        return ResonanceEar(self.network.trained(batch, _laplace_loss, steps, 6e-3, progress))
+        steps = min(_STEPS, 100 + len(targets) // 10)
+        return ResonanceEar(self.network.trained(batch, _laplace_loss, steps, 4e-3, progress))
 
 
 def hear_babble(
@@ -83,15 +87,18 @@ def hear_babble(
         f0_hz = np.clip(trajectory.f0_hz * voice.f0_hz / own_voice.f0_hz, 60, 600)
         audio = synthesize(replace(trajectory, f0_hz=f0_hz), voice, count)
         rows, positions = sounding(trajectory)
-        targets = resonances(positions)
+        targets = resonances(positions, voice)
+        targets -= settings.pitch_exponent * np.log(np.median(f0_hz) / MAN.f0_hz)
         vowel = ~np.isnan(targets).any(axis=1)
         log_pitch = np.full(vowel.sum(), np.log(np.median(f0_hz) / REFERENCE_HZ), np.float32)
         for _ in range(_HEARINGS if settings.varied_babble else 1) if vowel.any() else ():
             heard = audio
             if settings.varied_babble:
                 heard = surroundings.imagine(audio, float(np.mean(audio**2)), rng)[: len(audio)]
-            power = bands.smoothed(frames_of(heard).power)[rows[vowel]]
-            logs = bands.log_bands(power, settings.pitch_exponent * log_pitch[0])
+            frames = frames_of(heard)
+            sieve = bands.sieve(frames.f0_hz, float(np.median(f0_hz)), settings.harmonic_sieve)
+            power = bands.smoothed(frames.power * sieve)[rows[vowel]]
+            logs = np.log(bands.warped(power, settings.pitch_exponent * log_pitch[0]))
             parts.append((logs, log_pitch, positions[vowel], targets[vowel]))
         progress(count / len(trajectories))
     return Babble(
@@ -109,11 +116,25 @@ def _imagined_voice(rng: np.random.Generator) -> Voice:
 
 
 def _colours(rng: np.random.Generator, count: int = 20_000) -> Array:
-    """What other glottises and microphones add to log bands: a tilt, ripples and roughness."""
-    tilts = rng.standard_normal((count, 1)) * np.linspace(-1, 1, BANDS)
-    ripples = 1.2 * surroundings.smooth_curves(rng, count, BANDS, 12)
-    colours: Array = (tilts + ripples + rng.normal(0, 0.3, (count, BANDS))).astype(np.float32)
-    return colours
+    """What other glottises and microphones add to log bands."""
+    tilt = rng.standard_normal((count, 1)) * np.linspace(-1, 1, BANDS)
+    first_harmonic = rng.normal(0.3, 1, (count, 1)) * np.exp(-_BAND / 4)
+    ripples = 0.6 * surroundings.smooth_curves(rng, count, BANDS, 12)
+    high_formants = rng.normal(0, 0.7, (count, 12)) @ _BUMPS[-12:]
+    roughness = rng.normal(0, 0.25, (count, BANDS))
+    colours: Array = tilt + first_harmonic + ripples + high_formants + roughness
+    return colours.astype(np.float32)
+
+
+def _in_other_voices(logs: Array, colours: Array, rng: np.random.Generator) -> Array:
+    """Real voices have wider formants than the robot's, and more or less contrast."""
+    blur, contrast = np.exp(
+        rng.normal([-2.3, 0], [1.5, 0.15], (len(logs), 2)).T[:, :, None], dtype="f4"
+    )
+    power = np.exp(logs)
+    varied: Array = contrast * np.log(power + blur * (power @ _BUMPS))
+    varied += colours[rng.integers(len(colours), size=len(logs))]
+    return varied
 
 
 def _laplace_loss(outputs: "Tensor", targets: "Tensor") -> "Tensor":

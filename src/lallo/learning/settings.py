@@ -18,8 +18,11 @@ class Settings:
     """Formants are taken to rise as this power of the pitch."""
     varied_babble: bool = True
     """Whether babble is heard through other tracts, pitches, noises and rooms."""
-    rehearsals: int = 24
+    rehearsals: int = 16
     """In how many imagined surroundings each caregiver's sound is heard again."""
+    harmonic_sieve: bool = True
+    noise_matching: bool = True
+    """Whether remembered vowels are heard through the present noise, to be compared fairly."""
     movement: bool = True
     """Whether a vowel's change and duration count, or only its middle."""
 
