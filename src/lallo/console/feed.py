@@ -86,7 +86,9 @@ class OperatorFeed(ParticipantFeed):
             },
             "notice": progress.notice,
             "learned": [scene.robot.key, progress.participant, progress.entries],
-            "turns": [_turn(turn) for turn in getattr(progress, "recent", ()) or scene.free_turns],
+            "turns": [
+                _turn(turn, progress.consent) for turn in progress.recent or scene.free_turns
+            ],
             "health": [
                 [name, alive.state(name, scene.now_s), beat.status if beat else ""]
                 for name in alive.modules
@@ -160,7 +162,7 @@ def _phonemes(stored: bytes) -> list[Panels]:
     ]
 
 
-def _turn(turn: Turn) -> Panels:
+def _turn(turn: Turn, consent: tuple[str, ...]) -> Panels:
     return {
         "participant": turn.participant,
         "number": turn.number,
@@ -173,7 +175,7 @@ def _turn(turn: Turn) -> Panels:
         "confidence": turn.confidence,
         "reward": turn.reward,
         "latency_s": turn.latency_s,
-        "teaches": lesson_kind(turn) is not None,
+        "teaches": "audio" in consent and lesson_kind(turn) is not None,
     }
 
 

@@ -1,0 +1,25 @@
+"""lallo report"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from lallo.records.study_folder import StudyFolder
+
+
+def main(
+    folder: Annotated[Path, Argument(help="The study folder.")],
+    out: Annotated[
+        Path | None, Option(help="An HTML file. By default report.html in the study folder.")
+    ] = None,
+) -> None:
+    """Write a study's report: one HTML file with its figures, counts and playable imitations."""
+    study = StudyFolder(folder)
+    from lallo.report.session_report import REPORT, write_report
+
+    path = out or folder / REPORT
+    path = path / REPORT if path.is_dir() else path
+    write_report(study, path)
+    print(f"Open {path}.", file=sys.stderr)

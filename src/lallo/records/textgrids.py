@@ -1,0 +1,118 @@
+"""A turn as a Praat TextGrid, and back.
+
+Only the speaker tier has boundaries, so that an edited file cannot contradict itself.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from lallo.arrays import RATE_HZ
+from lallo.errors import LalloError
+from lallo.game.turn import Take, Turn
+from lallo.hearing.nucleus import has_vowel, nucleus
+from lallo.records.outcomes import target_of
+
+MAX_BYTES = 1 << 20
+
+Mark = tuple[float, float, str]
+"""Start, end and label. A point ends where it starts."""
+
+_POINT_TIER = "key points"
+_SHORTEST_S = 0.001
+
+
+@dataclass(frozen=True)
+class Grid:
+    duration_s: float
+    tiers: dict[str, list[Mark]]
+    """The labelled intervals or points of each tier."""
+
+
+def stem_of(turn: Turn) -> str:
+    return f"{turn.participant}_{turn.number:05d}"
+
+
+def replier(turn: Turn) -> str:
+    """Whose sound was judged."""
+    return "robot" if turn.game == "babble" else "caregiver"
+
+
+def grid_of(turn: Turn, take: Take) -> Grid:
+    duration_s, reply = len(take.audio) / RATE_HZ, turn.reply
+    spans = [(reply.start_s, reply.end_s, replier(turn))]
+    if turn.game != "babble":  # where the two overlap, the tier shows the caregiver
+        spans += [
+            (turn.robot_start_s, min(turn.robot_end_s, reply.start_s), "robot"),
+            (max(turn.robot_start_s, reply.end_s), turn.robot_end_s, "robot"),
+        ]
+    inside = [(max(0.0, start), min(duration_s, end), who) for start, end, who in spans]
+
+    def whole(label: str) -> list[Mark]:
+        return [(0.0, duration_s, label)] if label else []
+
+    return Grid(
+        duration_s,
+        {
+            "speaker": sorted(span for span in inside if span[1] - span[0] >= _SHORTEST_S),
+            "target": whole(target_of(turn)),
+            "verdict": whole(f"{turn.verdict.outcome}: {turn.verdict.reason}"),
+            _POINT_TIER: [mark for mark in _key_points(take) if 0 < mark[0] < duration_s],
+            "reward": whole(turn.reward),
+        },
+    )
+
+
+def write_grid(path: Path, grid: Grid) -> None:
+    from praatio.textgrid import IntervalTier, PointTier, Textgrid
+
+    file = Textgrid(0, grid.duration_s)
+    for name, marks in grid.tiers.items():
+        if name == _POINT_TIER:
+            points = [(time_s, label) for time_s, _, label in marks]
+            file.addTier(PointTier(name, points, 0, grid.duration_s))
+        else:
+            file.addTier(IntervalTier(name, marks, 0, grid.duration_s))
+    file.save(str(path), "long_textgrid", includeBlankSpaces=True)
+
+
+def read_grid(path: Path) -> Grid:
+    """Praat itself does the reading, so every form and encoding that it saves will do."""
+    import parselmouth
+    from parselmouth.praat import call
+
+    if path.stat().st_size > MAX_BYTES:
+        raise LalloError("it is over 1 MB, too large for one turn's TextGrid. Check the path.")
+    try:
+        file = parselmouth.read(str(path.absolute()))
+    except parselmouth.PraatError:
+        file = None
+    if not isinstance(file, parselmouth.TextGrid):
+        raise LalloError("Praat cannot read it as a TextGrid. Save it again from Praat.")
+
+    def marks(tier: int) -> list[Mark]:
+        if call(file, "Is interval tier", tier):
+            kind, times = "interval", ("start time", "end time")
+        else:
+            kind, times = "point", ("time", "time")
+        found = (
+            [call(file, f"Get {what} of {kind}", tier, number) for what in (*times, "label")]
+            for number in range(1, call(file, f"Get number of {kind}s", tier) + 1)
+        )
+        return [(start, end, label.strip()) for start, end, label in found if label.strip()]
+
+    tiers: dict[str, list[Mark]] = {}
+    for tier in range(1, call(file, "Get number of tiers") + 1):
+        name = call(file, "Get tier name", tier).strip().lower()
+        if name in tiers:
+            raise LalloError(f"it has two tiers named {name!r}. Rename or remove one.")
+        tiers[name] = marks(tier)
+    return Grid(file.xmax - file.xmin, tiers)
+
+
+def _key_points(take: Take) -> list[Mark]:
+    """The steady part of the vowel, as the robot found it when it heard the reply."""
+    if not take.heard or not has_vowel(sound := take.heard[0]):
+        return []
+    start_s, end_s = sound.frames.time_s[nucleus(sound).rows][[0, -1]].tolist()
+    points = {start_s: "vowel start", end_s: "vowel end", (start_s + end_s) / 2: "vowel middle"}
+    return sorted((time_s, time_s, label) for time_s, label in points.items())

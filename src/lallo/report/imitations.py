@@ -1,0 +1,68 @@
+"""Caregivers' clips, each imitated by the robot before the study and after it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from lallo.arrays import RATE_HZ, Array
+from lallo.game.history import lesson_kind
+from lallo.game.turn import Turn
+from lallo.hearing.endpoints import Utterance
+from lallo.hearing.frontend import frames_of
+from lallo.learning.imitation import imitate_all
+from lallo.learning.robot import Robot
+from lallo.records.outcomes import Outcome, target_of
+from lallo.records.study_folder import StudyFolder
+from lallo.voice.synthesizer import synthesize
+
+MOST_CLIPS = 12
+_MARGIN_S = 0.15
+
+
+@dataclass(frozen=True)
+class Imitation:
+    outcome: Outcome
+    sounds: dict[str, Array]
+    """caregiver, before and after."""
+
+    @property
+    def was_learned(self) -> bool:
+        return lesson_kind(self.outcome.turn) is not None
+
+
+def imitations(
+    folder: StudyFolder, outcomes: Sequence[Outcome], before: Robot, after: Robot
+) -> list[Imitation]:
+    usable = [
+        outcome
+        for outcome in outcomes
+        if not outcome.undone
+        and outcome.turn.game != "babble"
+        and outcome.turn.verdict.outcome == "accepted"
+        and folder.log(outcome.turn.participant).has_audio
+    ]
+    found = []
+    heard_from = Counter[str]()
+    targets = sorted({target_of(outcome.turn) for outcome in usable}, key=lambda t: (not t, t))
+    for target in [target for target in targets if target][:MOST_CLIPS] or targets:
+        # The choice never looks at how well the robot did.
+        outcome = min(
+            (outcome for outcome in usable if target_of(outcome.turn) == target),
+            key=lambda o: (bool(lesson_kind(o.turn)), heard_from[o.turn.participant]),
+        )
+        heard_from[outcome.turn.participant] += 1
+        clip, sound = _clip(folder, outcome.turn)
+        sounds = {"caregiver": clip}
+        for when, robot in (("before", before), ("after", after)):
+            if (said := imitate_all(robot, [sound])) is not None:
+                sounds[when] = synthesize(said, robot.voice)
+        found.append(Imitation(outcome, sounds))
+    return found
+
+
+def _clip(folder: StudyFolder, turn: Turn) -> tuple[Array, Utterance]:
+    reply, audio = turn.reply, folder.log(turn.participant).take(turn.number).audio
+    from_s = max(0.0, reply.start_s - _MARGIN_S)
+    clip = audio[round(from_s * RATE_HZ) : round((reply.end_s + _MARGIN_S) * RATE_HZ)]
+    span_s = reply.start_s - from_s, reply.end_s - from_s
+    return clip, Utterance(frames_of(clip), *span_s, reply.snr_db)

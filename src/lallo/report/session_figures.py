@@ -1,0 +1,214 @@
+"""The figures of a study's report, each as an SVG."""
+
+import io
+import warnings
+from collections.abc import Callable, Sequence
+from functools import wraps
+from itertools import groupby
+from typing import ParamSpec
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from lallo.arrays import Array
+from lallo.game.turn import Turn
+from lallo.learning.clustering import Clustering
+from lallo.learning.robot import Robot
+from lallo.records.outcomes import target_of
+from lallo.report.cohorts import is_right
+from lallo.report.tract_figure import draw_tract
+from lallo.voice.static import formants
+
+P = ParamSpec("P")
+
+ROBOT, CAREGIVER, REWARD, GREY = "#1f62b8", "#b4530a", "#1b7a45", "#5f6877"
+WINDOW = 10
+"""The learning curve is the share of this many latest turns."""
+MOST_TRACTS = 24
+
+_MOST_LEAVES = 60
+_MOST_LABELS = 30
+_STYLE = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "lallo",
+    "text.parse_math": False,  # a name with $ in it is not a formula
+    "font.size": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+}
+
+
+def _as_svg(draw: Callable[P, Figure]) -> Callable[P, bytes]:
+    @wraps(draw)
+    def drawn(*arguments: P.args, **options: P.kwargs) -> bytes:
+        file = io.BytesIO()
+        with mpl.rc_context(_STYLE), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph")  # the browser has the fonts
+            draw(*arguments, **options).savefig(file, format="svg", metadata={"Date": None})
+        return file.getvalue()
+
+    return drawn
+
+
+@_as_svg
+def vowel_chart(robot: Robot, turns: Sequence[Turn]) -> Figure:
+    """The robot's vowels, and the accepted vowels of one kind of people."""
+    figure, axes = _figure(xlabel="F2 (Hz)", ylabel="F1 (Hz)", xscale="log", yscale="log")
+    heard = [t for t in turns if t.verdict.outcome == "accepted" and t.reply.measures.f1_hz]
+    if heard:
+        tracks = [(turn.reply.measures.f2_hz, turn.reply.measures.f1_hz) for turn in heard]
+        points = np.median(tracks, axis=2)
+        axes.plot(*points.T, "D", color=CAREGIVER, alpha=0.3, mew=0, ms=4.5, label="caregivers")
+        targets = np.array([target_of(turn) for turn in heard])
+        for target in sorted(set(targets.tolist()) - {""}):
+            middle = np.median(points[targets == target], axis=0)
+            axes.annotate(_short(target), middle, color=CAREGIVER, size=13, ha="center")
+    vowels = [phoneme for phoneme in robot.phonemes if phoneme.kind == "vowel"]
+    for number, phoneme in enumerate(vowels):
+        points = formants(robot.cluster.members(phoneme), robot.voice)[:, 1::-1]
+        axes.plot(*points.T, "o", color=ROBOT, alpha=0.4, mew=0, label=None if number else "robot")
+        f1_hz, f2_hz = formants(phoneme.position, robot.voice)[0, :2]
+        look = {"color": ROBOT, "size": 15, "weight": "bold", "ha": "center"}
+        axes.annotate(
+            _short(phoneme.label), (f2_hz, f1_hz), (0, 5), textcoords="offset points", **look
+        )
+    for axis, ticks_hz in (
+        (axes.xaxis, [600, 1000, 1500, 2000, 3000]),
+        (axes.yaxis, [250, 350, 500, 700, 1000]),
+    ):
+        axis.set_ticks(ticks_hz, [str(hz) for hz in ticks_hz])
+        axis.set_ticks([], minor=True)
+        axis.set_inverted(True)
+    axes.grid(color="#eae8e2")
+    axes.legend(loc="lower right")
+    return figure
+
+
+@_as_svg
+def tract_shapes(robot: Robot) -> Figure:
+    phonemes = sorted(robot.phonemes, key=lambda phoneme: -phoneme.count)[:MOST_TRACTS]
+    columns = max(5, min(len(phonemes), 9))
+    rows = -(-len(phonemes) // columns)
+    figure = Figure(figsize=(11, rows * (11 / columns + 0.3)), layout="constrained")
+    for place, phoneme in enumerate(sorted(phonemes, key=lambda phoneme: phoneme.label), 1):
+        axes = figure.add_subplot(rows, columns, place)
+        draw_tract(axes, phoneme.position, ROBOT)
+        axes.set_title(f"{_short(phoneme.label)}  ({phoneme.count})", size=12)
+    return figure
+
+
+@_as_svg
+def dendrogram(robot: Robot, clustering: Clustering) -> Figure:
+    from scipy.cluster import hierarchy
+
+    figure, axes = _figure(ylabel="distance (standard deviations)")
+    labels = {phoneme.id: _short(phoneme.label, 3) for phoneme in robot.phonemes}
+    leaves = [labels[key] for key in robot.cluster.ids[clustering.linked].tolist()]
+    heights = np.r_[0, clustering.linkage[:, 2], 1.1 * clustering.linkage[-1, 2]]
+    merges = len(leaves) - clustering.count
+    cut = heights[merges : merges + 2].mean()
+    hierarchy.dendrogram(
+        clustering.linkage,
+        labels=leaves,
+        no_labels=len(leaves) > _MOST_LEAVES,
+        color_threshold=cut,
+        above_threshold_color=GREY,
+        leaf_rotation=0,
+        leaf_font_size=min(11, 330 / len(leaves)),
+        ax=axes,
+    )
+    axes.axhline(cut, color=GREY, linestyle=":")
+    return figure
+
+
+@_as_svg
+def gap_curve(clustering: Clustering) -> Figure:
+    figure, axes = _figure(xlabel="clusters", ylabel="gap statistic")
+    counts = np.arange(1, len(clustering.gap) + 1)
+    axes.errorbar(counts, clustering.gap, clustering.gap_error, fmt="o-", color=ROBOT, ms=4)
+    axes.axvline(clustering.count, color=GREY, linestyle=":", label=f"chosen: {clustering.count}")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.legend()
+    return figure
+
+
+@_as_svg
+def learning_curve(turns: Sequence[Turn], is_fresh: bool) -> Figure:
+    """With a fresh robot for each participant, their curves are averaged turn by turn."""
+    figure, axes = _figure(xlabel="card turns", ylabel=f"share of the last {WINDOW}")
+    names = list(dict.fromkeys(turn.participant for turn in turns))
+    runs = [[t for t in turns if t.participant == name] for name in names] if is_fresh else [turns]
+    scores: tuple[tuple[str, str, Callable[[Turn], bool]], ...] = (
+        ("named right", ROBOT, is_right),
+        ("rewarded at once", REWARD, lambda turn: turn.reward == "yes" and turn.attempts == 1),
+    )
+    for label, colour, score in scores:
+        curves = np.full((len(runs), max(map(len, runs))), np.nan)
+        for curve, run in zip(curves, runs, strict=True):
+            sums = np.convolve([score(turn) for turn in run], np.ones(WINDOW))[: len(run)]
+            curve[: len(run)] = sums / np.minimum(np.arange(len(run)) + 1, WINDOW)
+        counts = np.arange(curves.shape[1]) + 1
+        axes.plot(counts, curves.T, color=colour, alpha=0.15, lw=1)
+        axes.plot(counts, np.nanmean(curves, axis=0), ".-", color=colour, lw=2, label=label)
+    if not is_fresh and len(names) > 1:
+        for name, run_of in groupby(enumerate(turns), lambda pair: pair[1].participant):
+            first = next(run_of)[0] + 0.5
+            axes.axvline(first, color="#dddbd3", zorder=0)
+            axes.text(
+                first,
+                1.03,
+                f" {_short(name, 8)}",
+                color=GREY,
+                size=8,
+                rotation=90 * (len(names) > 6),
+            )
+    axes.set_ylim(-0.03, 1.1)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    figure.legend(loc="outside lower center", ncols=2)
+    return figure
+
+
+@_as_svg
+def confusion_matrix(turns: Sequence[Turn]) -> Figure:
+    figure, axes = _figure(xlabel="the robot heard", ylabel="the caregiver meant")
+    meant, heard, counts = confusions(turns)
+    shares = counts / counts.sum(axis=1, keepdims=True)
+    axes.pcolormesh(shares, cmap="Blues", vmin=0, vmax=1.1, edgecolors="white")
+    size = min(11, 190 / len(heard))
+    for row, column in np.argwhere(counts).tolist() if len(heard) <= _MOST_LABELS else ():
+        colour = "white" if shares[row, column] > 0.55 else "black"
+        count = str(counts[row, column])
+        axes.text(column + 0.5, row + 0.5, count, color=colour, size=size, ha="center", va="center")
+    for axis, labels in ((axes.xaxis, heard), (axes.yaxis, meant)):
+        axis.set_ticks(
+            np.arange(len(labels)) + 0.5, [_short(x) or "none" for x in labels], size=size
+        )
+    axes.invert_yaxis()
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    return figure
+
+
+def confusions(turns: Sequence[Turn]) -> tuple[list[str], list[str], Array]:
+    """The rows' targets, the columns' labels, and the counts. Right answers are on the diagonal."""
+    meant = sorted({target_of(turn) for turn in turns})
+    heard = meant + sorted({turn.label for turn in turns} - set(meant))
+    counts = np.zeros((len(meant), len(heard)), int)
+    for turn in turns:
+        counts[meant.index(target_of(turn)), heard.index(turn.label)] += 1
+    return meant, heard, counts
+
+
+def _figure(**properties: str) -> tuple[Figure, Axes]:
+    figure = Figure(figsize=(5.4, 4), layout="constrained")
+    return figure, figure.add_subplot(**properties)
+
+
+def _short(label: str, most: int = 6) -> str:
+    label = "".join(filter(str.isprintable, label))  # XML has no way to write the others
+    return label if len(label) <= most else f"{label[: most - 1]}…"
