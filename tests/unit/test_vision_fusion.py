@@ -91,13 +91,6 @@ def test_the_lips_favour_the_position_that_made_them():
         assert np.ptp(blurred) < np.ptp(sharp)
 
 
-@pytest.mark.parametrize("preset", ["default", "paper"])
-def test_the_map_survives_its_arrays(preset):
-    vision, track = taught(preset), lips_of(VOWELS[2])
-    again = VisionMotorMap.from_arrays(vision.arrays())
-    assert (again.estimate(track).lip_height == vision.estimate(track).lip_height).all()
-
-
 def test_lips_alone_find_the_vowel_and_its_time():
     shut = lips_of(np.array([0, 0, 0, 0, -2, 0.0]))
     for position in VOWELS:

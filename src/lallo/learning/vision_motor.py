@@ -1,6 +1,6 @@
 """The vision-motor map: from the caregiver's lips to the robot's own, linearly."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -65,13 +65,6 @@ class VisionMotorMap:
     @classmethod
     def newborn(cls, preset: str = "default") -> "VisionMotorMap":
         return cls(preset == "paper", np.zeros((_COLUMNS, _COLUMNS)))
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Array]) -> "VisionMotorMap":
-        return cls(bool(arrays["paper"][0]), arrays["products"].reshape(_COLUMNS, _COLUMNS))
-
-    def arrays(self) -> dict[str, Array]:
-        return {"paper": np.array([self.paper], np.uint8), "products": self.products}
 
     @property
     def lessons(self) -> float:
