@@ -19,6 +19,7 @@ _LATE_S = (1.5, 4.0)
 _WRONG_VOWEL_BARK = 1.5
 _MEMORY_S = 6.0
 _HEAD_TURN_S = 0.25
+_CORNERS_HZ = {"i": (250, 2400), "a": (800, 1300), "u": (280, 750)}
 _ROBOT_FIRST = ("imitate_robot", "calibrate")
 
 
@@ -175,7 +176,11 @@ class Caregiver:
             self._robot_sound.popleft()
 
     def _read(self, card: str) -> tuple[str, ...]:
-        return (card,) if card in self._talker.vowels_hz else spell(card)
+        if card in self._talker.vowels_hz:
+            return (card,)
+        if card in _CORNERS_HZ:  # a language without [a] still has a most open vowel
+            return (self._listener.identify(np.array(_CORNERS_HZ[card]))[0],)
+        return spell(card)
 
     def _any_vowel(self) -> tuple[str, ...]:
         return (str(self._rng.choice(list(self._talker.vowels_hz))),)

@@ -10,7 +10,7 @@ import parselmouth
 import soxr
 
 from lallo.arrays import RATE_HZ, Array
-from lallo.sim.onsets import consonants
+from lallo.sim.onsets import CLASSES, consonants
 from lallo.sim.people import VOWEL_FORMANTS_HZ, formant_scale_at
 
 STEP_S = 0.01
@@ -21,6 +21,8 @@ _F2_WEIGHT = 0.7  # listeners notice a change in F1 sooner than one in F2
 _SHORTEST_FRAMES = 5
 _AUDIBLE_DB = 18
 _GLIDE_BARK = 1.0
+_DRIFT_BARK = 2.2
+_DOUBT_BARK = 0.15  # on the border of two vowels, a listener hears the one they expect
 _UNDERSHOOT_BARK = 1.3
 _TRANSITION_S, _CLOSURE_S = 0.03, 0.11
 _SURE = 0.5
@@ -36,8 +38,12 @@ class Heard:
     duration_s: float = 0.0
     readings: tuple[frozenset[str], ...] = ()
     """For each phoneme, those that it is good enough for."""
+    held: frozenset[str] = frozenset()
+    """The single vowels that it is good enough for: one may drift, and is judged by its middle."""
 
     def passes_for(self, phonemes: Sequence[str]) -> bool:
+        if len(phonemes) == 1:
+            return phonemes[0] in self.held
         pairs = zip(phonemes, self.readings, strict=False)
         return 0 < len(phonemes) == len(self.readings) and all(p in good for p, good in pairs)
 
@@ -82,6 +88,9 @@ class Listener:
             distance_bark=max(sound.distance_bark for sound in sounds),
             duration_s=float(times_s[-1] - times_s[0]) + 3 * STEP_S,
             readings=tuple(sound.readings for sound in sounds),
+            held=frozenset()
+            if any(sound.name in CLASSES for sound in sounds)
+            else self._held(formants_hz),
         )
 
     def formants_hz(self, audio: Array) -> Array:
@@ -105,8 +114,18 @@ class Listener:
     def _scale(self) -> float:
         return formant_scale_at(float(np.median(self._pitches_hz)))
 
+    def _held(self, formants_hz: Array) -> frozenset[str]:
+        third = len(formants_hz) // 3
+        middle = vowel_space(np.median(formants_hz[third:-third], axis=0))
+        drift = np.linalg.norm(vowel_space(np.array(_targets_hz(formants_hz))) - middle, axis=1)
+        distances = np.linalg.norm(self._native - middle, axis=1)
+        good = distances <= min(TOLERANCE_BARK, distances.min() + _DOUBT_BARK)
+        return frozenset(
+            compress(self._names, good & (drift.min() < _GLIDE_BARK) & (drift.max() < _DRIFT_BARK))
+        )
+
     def _vowels(self, formants_hz: Array) -> list[_Sound]:
-        """A vowel on its own must be nearer to the intended one than to any other."""
+        """Each target of a glide must be nearer to the intended vowel than to any other."""
         identified = map(self.identify, _targets_hz(formants_hz))
         return [
             _Sound(name, frozenset([name] if distance <= TOLERANCE_BARK else []), distance)

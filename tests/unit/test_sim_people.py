@@ -107,3 +107,9 @@ def test_the_listener_hears_where_the_robot_closes_its_tract(word):
     assert not any(
         heard.passes_for(other) for other in ("baba", "dada", "gaga", "ma") if other != word
     )
+
+
+def test_a_vowel_may_drift_but_a_long_glide_is_not_the_vowel_it_passes(rng):
+    near, far = (Listener().hear(speak(person("man1"), word, rng).audio) for word in ("aaɐ", "ia"))
+    assert near.passes_for("a")
+    assert not any(far.passes_for(vowel) for vowel in VOWELS)
