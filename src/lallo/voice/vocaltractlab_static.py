@@ -14,7 +14,7 @@ from lallo.compiled import compiled
 from lallo.voice import vocaltractlab as vtl
 
 OPEN_CM2 = 0.2
-"""Behind a narrower gap VocalTractLab hisses or stops voicing, which a linear tube cannot do."""
+"""Behind a narrower gap VocalTractLab hisses or stops voicing, unlike any linear tube."""
 
 _HARMONICS_HZ = vtl.F0_HZ * np.arange(1, int(7500 / vtl.F0_HZ) + 1)
 _DENSITY, _SOUND_SPEED, _VISCOSITY = 1.14e-3, 35_000.0, 1.86e-4  # CGS

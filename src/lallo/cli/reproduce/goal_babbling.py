@@ -1,0 +1,82 @@
+"""lallo reproduce goal-babbling"""
+
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import typer
+
+from lallo.experiments import goal_reproduction as paper
+from lallo.experiments.goal_people import judged_vowels
+from lallo.experiments.goal_replay import preset_formants_hz
+from lallo.experiments.goal_trials import Outcome, run_trials
+from lallo.experiments.goal_world import Geometry, World, build_world
+from lallo.learning.goals.ambient import Ambient
+from lallo.records.datasets import data_folder
+from lallo.records.tables import write_table
+
+
+def main(
+    out: Annotated[
+        Path, typer.Option(help="For the table and figures. Trials finished there are not rerun.")
+    ] = Path("goal-babbling"),
+    quick: Annotated[bool, typer.Option(help="Two trials of the published settings.")] = False,
+    trials: Annotated[int | None, typer.Option(min=1, max=1000, help="[default: 20]")] = None,
+    people: Annotated[
+        bool, typer.Option(help="Instead, learn Hillenbrand's vowels on Maeda's tract.")
+    ] = False,
+    geometry: Annotated[
+        Geometry, typer.Option(help="VocalTractLab's own is exact, and 30 times slower.")
+    ] = "fitted",
+    jobs: Annotated[int, typer.Option(min=0, help="Processes; 0 is one for each core.")] = 0,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+) -> None:
+    """Table I and Figures 1 and 3-7 of Philippsen et al. (2016), on VocalTractLab."""
+    trials = trials or (2 if quick else 20)
+    if people:
+        manifest = data_folder() / "speech" / "hillenbrand" / "manifest.csv"
+        header = ("trial", "ambient_speakers", "right_of_9", "mistakes", "judge_on_people_pct")
+        write_table(None, header, judged_vowels(manifest, trials, seed))
+        return
+    (out / "finished").mkdir(parents=True, exist_ok=True)
+    paper_world, ambient = build_world("vtl", geometry, "paper", seed)
+    worlds = {"paper": paper_world, "default": build_world("vtl", geometry, "default", seed)[0]}
+    results, rows = {}, []
+    for condition in paper.conditions(quick):
+        results[condition.name] = run_trials(
+            worlds[condition.space],
+            condition.setting,
+            trials=trials,
+            seed=seed,
+            folder=out / "finished",
+            jobs=jobs,
+            name=condition.name,
+        )
+        rows.append(paper.table_row(condition, results[condition.name]))
+    write_table(out / "table.csv", paper.HEADER, rows)
+    write_table(None, paper.HEADER, rows)
+    _draw(out, paper_world, ambient, results)
+    typer.echo(f"The table and figures are in {out}.", err=True)
+
+
+def _draw(out: Path, world: World, ambient: Ambient, results: dict[str, list[Outcome]]) -> None:
+    from lallo.report import goal_figures as figures
+
+    goals, labels, adaptive = world.goals, world.goals.labels, results["adaptive 0.55"]
+    figures.goal_space(
+        out / "figure-1.png", goals, world.space.hear(ambient.sounds), ambient.labels
+    )
+    figures.ambient_weight(out / "figure-3.png", goals)
+    fixed = np.array([paper.vowel_competence(results[f"fixed {n:g}"]) for n in paper.FIXED_NOISE])
+    figures.competence_by_noise(
+        out / "figure-4.png", labels, paper.FIXED_NOISE, fixed, paper.vowel_competence(adaptive)
+    )
+    figures.interpolations(out / "figure-5.png", labels, paper.interpolated_points(world))
+    traced = {name: [outcome.trial for outcome in results[name]] for name in paper.TRACED}
+    figures.competence_curves(out / "figure-6.png", labels, traced)
+    figures.noise_curves(out / "figure-7.png", labels, traced["adaptive 0.55"])
+    for name, outcomes in (("paper", adaptive), ("ours", results["ours"])):
+        learned_hz = np.array([outcome.formants_hz for outcome in outcomes])
+        figures.vowel_chart(
+            out / f"replay-{name}.png", labels, preset_formants_hz("vtl"), learned_hz
+        )

@@ -1,0 +1,42 @@
+"""The check that no goal space can fool: the full synthesizer's audio, measured by Praat."""
+
+from functools import cache
+
+import numpy as np
+import parselmouth
+
+from lallo.arrays import RATE_HZ, Array
+from lallo.experiments.goal_world import TractName, World, open_tract, vowel_shapes
+from lallo.learning.goals import features
+from lallo.learning.goals.ambient import Ambient
+from lallo.learning.goals.learner import distances
+
+
+def praat_formants_hz(audio: Array, ceiling_hz: float = 5000) -> Array:
+    """Median F1-F3 over the middle half of a sound; zero for a formant that is never found."""
+    track = parselmouth.Sound(audio.astype(float), RATE_HZ).to_formant_burg(
+        maximum_formant=ceiling_hz
+    )
+    times_s = np.linspace(0.25, 0.75, 15) * len(audio) / RATE_HZ
+    values = [[track.get_value_at_time(n, time_s) for n in (1, 2, 3)] for time_s in times_s]
+    return np.asarray(np.ma.median(np.ma.masked_invalid(values), axis=0).filled(0))
+
+
+@cache
+def preset_formants_hz(name: TractName) -> Array:
+    speak = open_tract(name, "exact").speak
+    return np.array([praat_formants_hz(speak(s, 0.25)) for s in vowel_shapes(name).values()])
+
+
+def wanted_formants_hz(world: World, ambient: Ambient) -> Array:
+    """For each goal: the tract's own preset, or else the people's median on the tract's scale."""
+    if not ambient.foreign:
+        return preset_formants_hz(world.tract_name)
+    hertz = features.formants_hz(ambient.sounds)
+    return np.array([np.median(hertz[ambient.labels == v], axis=0) for v in world.goals.labels])
+
+
+def nearest_vowels(formants_hz: Array, references_hz: Array) -> Array:
+    """The index of the nearest reference in log F1 and F2; -1 for a sound without them."""
+    logs = (np.log(np.maximum(hz[:, :2], 1)) for hz in (formants_hz, references_hz))
+    return np.where(formants_hz[:, :2].all(axis=1), distances(*logs).argmin(axis=1), -1)

@@ -1,0 +1,29 @@
+"""A robot that knows the vowels which an offline trial on Maeda's tract found."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lallo.experiments.goal_trials import Outcome
+from lallo.learning.goals.ambient import Token, find_token
+from lallo.learning.goals.live import SELF, VOWEL_S, vowel_lesson
+from lallo.learning.goals.tract import held
+from lallo.learning.goals.trial import TOLERANCE
+from lallo.learning.robot import Robot
+from lallo.learning.training import learn, newborn
+
+PEOPLE_PER_VOWEL = 7
+
+
+def robot_from(
+    labels: Sequence[str], outcome: Outcome, people: Sequence[Token], seed: int
+) -> Robot:
+    """Each position found is paired with the robot's own sound, and with a few people's."""
+    robot, rng, lessons = newborn("default", seed), np.random.default_rng(seed), []
+    for goal in np.flatnonzero(outcome.trial.errors[:, 0] < 3 * TOLERANCE):
+        said = held(outcome.shapes[goal], VOWEL_S, robot.voice)
+        alike = [token for token in people if token.label == labels[goal]]
+        tokens = [find_token(SELF, labels[goal], outcome.audio[goal])]
+        tokens += [alike[n] for n in rng.permutation(len(alike))[:PEOPLE_PER_VOWEL]]
+        lessons += [vowel_lesson(token, said) for token in tokens]
+    return learn(robot, lessons)

@@ -1,0 +1,87 @@
+"""Ambient speech: the labelled vowels that a learner hears around it, on its own tract's scale."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from lallo.arrays import RATE_HZ, Array
+from lallo.errors import LalloError
+from lallo.hearing.frontend import frames_of
+from lallo.learning.goals import features
+
+_PLACES = np.linspace(0.2, 0.55, 5)  # of the vowel: before it glides into what follows
+_WARP_RANGE = (0.75, 1.6)
+_OUTLIER_SD = 3.0
+
+
+@dataclass(frozen=True)
+class Ambient:
+    sounds: Array
+    """One excerpt a row."""
+    labels: Array
+    foreign: bool = False
+    """Spoken by other tracts than the learner's."""
+
+
+@dataclass(frozen=True)
+class Token:
+    """One vowel of one person."""
+
+    speaker: str
+    label: str
+    audio: Array
+    """The vowel alone."""
+    f0_hz: float
+
+    def excerpt(self, warp: float = 1.0) -> Array:
+        """The steady part, with every frequency divided by `warp`."""
+        times_s = _PLACES * len(self.audio) / RATE_HZ
+        return features.typical(features.excerpts(self.audio, times_s, warp))
+
+
+def find_token(speaker: str, label: str, audio: Array) -> Token:
+    """The vowel is the longest voiced stretch within 12 dB of the loudest."""
+    frames = frames_of(audio)
+    if frames.voiced.sum() < 3:
+        raise LalloError("no voiced vowel was found. Check the recording, start_s and end_s.")
+    loudest_db = frames.level_db[frames.voiced].max()
+    rows = np.flatnonzero(frames.voiced & (frames.level_db > loudest_db - 12))
+    vowel = max(np.split(rows, np.flatnonzero(np.diff(rows) > 2) + 1), key=len)
+    start, end = (frames.time_s[vowel[[0, -1]]] + [-0.015, 0.015]) * RATE_HZ
+    cut = audio[max(round(start), 0) : round(end)].copy()
+    return Token(speaker, label, cut, float(np.median(frames.f0_hz[vowel])))
+
+
+def from_people(tokens: Sequence[Token], rest_sound: Array) -> Ambient:
+    """Each speaker is slowed or sped up until their tract seems as long as the learner's.
+
+    Tract length is read from the mean log formant (Nearey): the learner's from its resting sound,
+    and a speaker's from their vowels, allowing for which vowels they happened to say.
+    """
+    own = np.log(features.formants_hz(rest_sound[None])).mean()
+    _, speaker = np.unique([token.speaker for token in tokens], return_inverse=True)
+    names, vowel = np.unique([token.label for token in tokens], return_inverse=True)
+    pitch_hz = _medians(np.array([token.f0_hz for token in tokens]), speaker)
+    # A first guess from pitch keeps five formants under Praat's ceiling.
+    warps = np.clip((pitch_hz / 130) ** 0.3, *_WARP_RANGE)
+    for _ in range(2):
+        sizes = _excerpts_and_log_formants(tokens, warps[speaker])[1].mean(axis=1)
+        by_vowel = _medians(sizes, vowel)
+        excess = _medians(sizes - (by_vowel - by_vowel.mean())[vowel], speaker) - own
+        warps = np.clip(warps * np.exp(excess), *_WARP_RANGE)
+    sounds, log_formants = _excerpts_and_log_formants(tokens, warps[speaker])
+    # Praat now and then skips or invents a formant.
+    deviation = np.abs(log_formants - _medians(log_formants, vowel)[vowel])
+    spread = np.maximum(1.48 * np.median(deviation, axis=0), 0.05)
+    usual = (deviation < _OUTLIER_SD * spread).all(axis=1)
+    return Ambient(sounds[usual], names[vowel[usual]], foreign=True)
+
+
+def _excerpts_and_log_formants(tokens: Sequence[Token], warps: Array) -> tuple[Array, Array]:
+    sounds = np.array([token.excerpt(warp) for token, warp in zip(tokens, warps, strict=True)])
+    return sounds, np.log(np.maximum(features.formants_hz(sounds), 1))
+
+
+def _medians(values: Array, groups: Array) -> Array:
+    return np.array([np.median(values[groups == g], axis=0) for g in range(groups.max() + 1)])

@@ -1,0 +1,103 @@
+"""Goal babbling by the robot itself: one vowel a turn, heard through its own microphone."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from lallo.arrays import RATE_HZ, Array
+from lallo.errors import LalloError
+from lallo.learning.goals import features
+from lallo.learning.goals.ambient import Ambient, Token, find_token, from_people
+from lallo.learning.goals.local_babbling import LocalBabbler
+from lallo.learning.goals.space import Heard, fit_goal_space
+from lallo.learning.goals.tract import Tract, held, maeda_tract
+from lallo.learning.goals.trial import TOLERANCE
+from lallo.learning.lesson import Lesson
+from lallo.learning.robot import Robot
+from lallo.voice.trajectory import Trajectory
+
+VOWEL_S = 0.35
+SELF = "robot"
+"""The speaker of the lessons that the robot gives itself."""
+_MARGIN = RATE_HZ // 5
+_PATIENCE = 400  # sounds
+
+
+class GoalBabbler:
+    """Call `propose`, say the trajectory, and pass what the microphone took in to `hear`.
+
+    The goals are the vowels of `people`. Without any, they are unnamed points spread between the
+    robot's three corner vowels.
+    """
+
+    def __init__(
+        self, robot: Robot, rng: np.random.Generator, people: Sequence[Token] = ()
+    ) -> None:
+        self._voice, self._tract, self._named = robot.voice, maeda_tract(robot.voice), bool(people)
+        if people:
+            ambient = from_people(people, self._tract.excerpts(self._tract.rest[None])[0])
+        else:
+            ambient = _between(robot.stored_positions[:3], self._tract, rng)
+        self._space, self.goals = fit_goal_space(ambient, "default")
+        self._learner = LocalBabbler(self.goals, self._tract.articulators, rng, batch=1)
+        self._said: Trajectory | None = None
+        self._misses = np.full(len(self.goals.labels), np.inf)
+        self.sounds = 0
+
+    @property
+    def reached(self) -> tuple[str, ...]:
+        return tuple(np.array(self.goals.labels)[np.isfinite(self._misses)].tolist())
+
+    @property
+    def finished(self) -> bool:
+        return len(self.reached) == len(self.goals.labels)
+
+    def propose(self) -> Trajectory:
+        """A proposal that is never heard is forgotten."""
+        self._said = held(self._tract.shapes(self._learner.ask())[0], VOWEL_S, self._voice)
+        return self._said
+
+    def hear(self, audio: Array) -> tuple[Lesson, ...]:
+        """A lesson if the sound reached a new goal, or halved the miss at one already reached."""
+        said, self._said = self._said, None
+        if said is None:
+            return ()
+        self.sounds += 1
+        heard = self._listen(audio, said)
+        self._learner.tell(heard)
+        misses = np.linalg.norm(self.goals.centres - heard.points, axis=1)
+        goal = int(misses.argmin())
+        # Some goals of other tracts lie just out of reach, so it slowly settles for less.
+        enough = TOLERANCE * min(1 + self.sounds / _PATIENCE, 3)
+        if not heard.articulated[0] or misses[goal] >= min(enough, self._misses[goal] / 2):
+            return ()
+        self._misses[goal] = misses[goal]
+        name = self.goals.labels[goal] if self._named else ""
+        return (vowel_lesson(find_token(SELF, name, audio), said),)
+
+    def _listen(self, audio: Array, said: Trajectory) -> Heard:
+        # The robot feels a closed tract; a voice that it hears then is someone else's.
+        excerpt = np.zeros(features.EXCERPT)
+        if self._tract.excerpts(said.positions[:1]).any():
+            with suppress(LalloError):
+                excerpt = find_token(SELF, "", audio).excerpt()
+        return self._space.hear(excerpt[None])
+
+
+def vowel_lesson(token: Token, said: Trajectory) -> Lesson:
+    """Reaching a goal is its own reward: `said` is how to make the token's vowel."""
+    start_s = _MARGIN / RATE_HZ
+    audio = np.pad(token.audio, _MARGIN)
+    end_s = start_s + len(token.audio) / RATE_HZ
+    return Lesson("rewarded", token.speaker, audio, start_s, end_s, said, token.label)
+
+
+def _between(corners: Array, tract: Tract, rng: np.random.Generator) -> Ambient:
+    """Ten points spread over the corners' triangle, as the robot imagines their sound."""
+    thirds = [(i, j, 3 - i - j) for i in range(4) for j in range(4 - i)]
+    positions = np.repeat(np.array(thirds) / 3 @ corners, 10, axis=0)
+    sounds = tract.excerpts(rng.normal(positions, 0.05))
+    labels = np.repeat([f"goal {n}" for n in range(1, len(thirds) + 1)], 10)
+    audible = sounds.any(axis=1)
+    return Ambient(sounds[audible], labels[audible], foreign=True)
