@@ -11,7 +11,8 @@ from lallo.arrays import RATE_HZ, Array
 from lallo.msgs.game import Cue, Reward
 from lallo.sim.acts import HABITS, Act, Habit
 from lallo.sim.listener import Heard, Listener
-from lallo.sim.speech import PAUSE, Spoken, cough, spell
+from lallo.sim.phonetics import PAUSE
+from lallo.sim.speech import Spoken, cough, spell
 from lallo.sim.talkers import Talker
 
 _REACTION_S = (0.25, 0.6)

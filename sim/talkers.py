@@ -12,7 +12,8 @@ from lallo.records.manifest import Recording
 from lallo.sim import speech
 from lallo.sim.listener import Listener
 from lallo.sim.people import VOWEL_FORMANTS_HZ, Person
-from lallo.sim.speech import LIP_STEP_S, SPEECH_RMS, Segment, Spoken
+from lallo.sim.phonetics import Segment
+from lallo.sim.speech import LIP_STEP_S, SPEECH_RMS, Spoken
 
 _NORM_SPEAKERS = 7
 _MARGIN_S = 0.015

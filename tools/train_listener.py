@@ -17,7 +17,8 @@ from lallo.records.datasets import data_folder
 from lallo.records.manifest import read_manifest
 from lallo.sim import onsets
 from lallo.sim.people import VOWELS, formant_scale_at, people
-from lallo.sim.speech import CONSONANTS, speak
+from lallo.sim.phonetics import CONSONANTS
+from lallo.sim.speech import speak
 from lallo.voice import static, syllables, trajectory
 from lallo.voice.coarticulation import place_of
 from lallo.voice.reference_phonemes import PHONEMES
