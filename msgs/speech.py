@@ -11,12 +11,12 @@ from lallo.voice.voices import Voice
 
 @dataclass(frozen=True)
 class Speak:
-    """Babble, reach for a goal, prompt the caregiver, or probe the room."""
+    """Babble, reach for a goal, say something to be imitated, or probe the room."""
 
     request: int
-    kind: Literal["babble", "goal", "prompt", "probe"]
+    kind: Literal["babble", "goal", "prompt", "corner", "probe"]
     name: str
-    """The phoneme to prompt with. Empty leaves the choice to the robot."""
+    """The corner vowel i, a or u, or the phoneme to prompt with. Empty is the robot's choice."""
     seed: int
 
 

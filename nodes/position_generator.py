@@ -1,6 +1,6 @@
 import numpy as np
 
-from lallo.learning.babbling import babble_trajectory, prompt
+from lallo.learning.babbling import babble_trajectory, held, prompt
 from lallo.learning.imitation import imitate
 from lallo.learning.motor_cluster import CORNERS
 from lallo.learning.robot import Robot
@@ -39,6 +39,8 @@ class PositionGeneratorNode(Node[Settings]):
                 return babble_trajectory(robot, rng)
             case "prompt":
                 return prompt(robot, rng, wish.name)
+            case "corner":
+                return held(robot, CORNERS["iau".index(wish.name)])
             case "probe":  # a sweep of pitch and formants fits its echo at one delay only
                 return through(
                     CORNERS, [0, 0.25, 0.5], robot.voice.f0_hz * np.array([1.5, 1.2, 0.9])

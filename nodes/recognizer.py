@@ -1,8 +1,6 @@
 from collections import deque
 from dataclasses import replace
 
-import numpy as np
-
 from lallo.learning.perception import understand
 from lallo.learning.robot import Robot
 from lallo.learning.vision_motor import SeenLips
@@ -37,17 +35,9 @@ class RecognizerNode(Node[Settings]):
             case Heard() if self._robot is not None:
                 first_s, last_s = message.utterance.frames.time_s[[0, -1]]
                 seen = [part for part in self._seen if first_s <= part.time_s[0] <= last_s]
-                fused, percept = understand(self._robot, message.estimate, _joined(seen))
+                fused, percept = understand(self._robot, message.estimate, SeenLips.joined(seen))
                 self._last = f"last heard: {percept.label or 'no speech'}"
                 yield Understood(replace(message, estimate=fused), percept, self._key)
 
     def status(self) -> str:
         return self._last
-
-
-def _joined(parts: list[SeenLips]) -> SeenLips:
-    tracks = ("time_s", "lip_height", "variance", "quality", "look")
-    whole = {
-        name: np.concatenate([getattr(p, name) for p in parts or [SeenLips()]]) for name in tracks
-    }
-    return replace(parts[0], **whole) if parts else SeenLips()

@@ -6,18 +6,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 
+import numpy as np
+
 from lallo.experiments.rehearsal import rehearsal
 from lallo.game.history import lesson_kind, played
 from lallo.game.study import Block, Study
 from lallo.game.turn import Turn
 from lallo.learning.robot import Robot
 from lallo.nodes.monitor import MonitorNode
+from lallo.records.manifest import read_manifest
 from lallo.records.study_folder import StudyFolder
 from lallo.sim.acts import Act
 from lallo.sim.icub import IcubSim
+from lallo.sim.people import VOWELS
 from lallo.wire.in_process import InProcess
 
-FIVE_VOWELS = ("i", "e", "a", "o", "u")
+RECORDED_VOWELS = ("i", "ɪ", "ɛ", "æ", "ɑ", "ɔ", "ʊ", "ʌ", "u")
 _SHARED_S = 0.03
 
 
@@ -33,8 +37,10 @@ class Judged:
 
     @property
     def faithful(self) -> bool:
-        act = self.act
-        return act is not None and act.faithful and act.turn == self.turn.number
+        act, turn = self.act, self.turn
+        return (
+            act is not None and act.faithful and (act.turn == turn.number or act.said == turn.card)
+        )
 
     @property
     def accepted(self) -> bool:
@@ -60,17 +66,33 @@ def play(
     return [_beside_truth(turn, replies, body.played_s) for turn in record if turn.game != "babble"]
 
 
-def awkward_study(inventory: Sequence[str], seed: int) -> Study:
-    games = ("imitate_caregiver", "imitate_robot")
-    block = Block.model_validate({"games": games, "turns": 1000})
-    return Study(robot="fresh", seed=seed, inventory=tuple(inventory), block=(block,))
+def awkward_session(
+    robot: Robot, participant: str, turns: int, seed: int, manifest: Path | None = None
+) -> list[Judged]:
+    """Nearly every other turn goes wrong. With a manifest, the voice is that recorded speaker's."""
+    block = Block(games=("imitate_caregiver", "imitate_robot"), turns=turns)
+    inventory = RECORDED_VOWELS if manifest else tuple(VOWELS)
+    study = Study(robot="fresh", seed=seed, inventory=inventory, block=(block,))
+    voice = {"manifests": [manifest], "labels": inventory} if manifest else {}
+    return play(study, robot, participant, turns, seed=seed, awkward=0.45, **voice)
 
 
-def first_words_study(seed: int) -> Study:
-    """The default study's five vowels, in as many turns as fit into five minutes, then a test."""
-    teaching = Block(games=("imitate_caregiver", "imitate_robot"), turns=80)
-    test = Block(games=("test",), turns=50)
-    return Study(robot="fresh", seed=seed, inventory=FIVE_VOWELS, block=(teaching, test))
+def recorded_speakers(manifest: Path, seed: int) -> list[str]:
+    """One of each group: a man, a woman, a boy and a girl."""
+    groups = {
+        recording.speaker: recording.extra["group"] for recording in read_manifest([manifest])
+    }
+    order = np.random.default_rng(seed).permutation(list(groups)).tolist()
+    return sorted({groups[speaker]: speaker for speaker in order}.values())
+
+
+def first_words(robot: Robot, participant: str, seed: int) -> tuple[float, list[bool]]:
+    """The default study's teaching: its session time, and which test vowels are then named right."""
+    usual = Study(robot="fresh").block
+    blocks = (*usual[:-1], Block(games=("test",), turns=50))
+    judged = play(Study(robot="fresh", seed=seed, block=blocks), robot, participant, seed=seed)
+    tests = [j.turn for j in judged if j.turn.game == "test"]
+    return tests[0].time_s, [turn.label == turn.card for turn in tests]
 
 
 def _beside_truth(

@@ -22,7 +22,7 @@ _FORMANTS_PER_PITCH = 0.25
 
 @dataclass(frozen=True)
 class Exemplar:
-    """One sound in both voices."""
+    """One of the person's sounds, and the robot's if the two were agreed to be the same."""
 
     name: str
     robot: Measures
@@ -35,15 +35,16 @@ class Acquaintance:
 
     @staticmethod
     def of(turns: Sequence[Turn]) -> "Acquaintance":
-        def agreed(turn: Turn) -> bool:
-            echoed = turn.game in ("calibrate", "imitate_robot")
-            return turn.verdict.outcome == "accepted" if echoed else turn.reward == "yes"
-
-        exemplars = [
-            Exemplar(turn.name or turn.card, turn.model, turn.reply.measures)
-            for turn in turns
-            if agreed(turn) and turn.model.f1_hz and turn.reply.measures.f1_hz
-        ]
+        exemplars = []
+        for turn in turns:
+            accepted, person = turn.verdict.outcome == "accepted", turn.reply.measures
+            was_read = bool(turn.card) and turn.verdict.outcome in ("accepted", "unsure")
+            is_pair = (
+                accepted if turn.game in ("calibrate", "imitate_robot") else turn.reward == "yes"
+            )
+            if person.f1_hz and (is_pair or was_read):
+                robot = turn.model if is_pair else Measures()
+                exemplars.append(Exemplar(turn.card or turn.name, robot, person))
         return Acquaintance(tuple(exemplars[-_REMEMBERED:]))
 
     @property
@@ -61,7 +62,7 @@ class Acquaintance:
         said, heard = _track(model), _track(reply)
         if np.ptp(said, axis=0).max() < _GLIDE:
             said, heard = _steady(model)[None], _steady(reply)[None]
-        known = [(_steady(e.robot), _steady(e.person)) for e in self.exemplars]
+        known = [(_steady(e.robot), _steady(e.person)) for e in self.exemplars if e.robot.f1_hz]
         robot, person = np.reshape(known, (-1, 2, 2)).transpose(1, 0, 2)
         pitch_hz = np.median([e.person.f0_hz for e in self.exemplars] or [reply.f0_hz])
         expected_gap = _FORMANTS_PER_PITCH * np.log(pitch_hz / model.f0_hz)

@@ -38,7 +38,7 @@ def measure(audio: Array, start_s: float, end_s: float, ceiling_hz: float = 0.0)
 
 def ceiling_for(f0_hz: float) -> float:
     """Praat's customary ceilings: 5 kHz for a man, 5.5 for a woman and more for a child."""
-    return float(np.interp(f0_hz, [120, 210, 300], [5000, 5600, 6500]))
+    return float(np.interp(f0_hz, [120, 210, 300], [5000, 5500, 6000]))
 
 
 def _syllables(level_db: Array) -> int:

@@ -21,6 +21,7 @@ _JITTER_S = 0.12
 """How much later than measured the robot's voice may end, and still be only the robot's."""
 _MORE_SPEECH_S = 0.25
 _MARGIN_S = 0.3
+_FEW_FRAMES = 3
 _NOISES = ("too short", "not voiced", "it was the robot's own voice")
 
 
@@ -74,7 +75,9 @@ class Play:
 
     def _caregiver_imitates(self) -> Script[None]:
         yield self._cue("robot")
-        yield from self._say(Speak(0, "prompt", self.turn.card, self._seed()))
+        yield from self._say(
+            Speak(0, "corner" if self.turn.card else "prompt", self.turn.card, self._seed())
+        )
         yield from self._listen()
         if self._reply is not None:
             # Nobody waits for an answer here, so there is time to see whether the talk goes on.
@@ -148,8 +151,13 @@ class Play:
         return [window(self._room, speech) for speech in self._stage.spoken]
 
     def _is_only_the_robot(self, understood: Understood) -> bool:
-        over_s = understood.heard.utterance.end_s - _JITTER_S
-        return over_s <= max([self._began_s, *(end_s for _, end_s in self._windows())])
+        sound = understood.heard.utterance
+        free_s = max([self._began_s, *(end_s for _, end_s in self._windows())])
+        if sound.start_s > free_s:
+            return False
+        # A surge of the fan can draw out the robot's own sound, but it has no voice.
+        voiced_s = sound.frames.time_s[sound.frames.voiced & sound.inside]
+        return bool((voiced_s > free_s + _JITTER_S).sum() < _FEW_FRAMES)
 
     def _examine(self, understood: Understood) -> Reply:
         """Times are on the capture clock, until `_keep_signals` cuts the turn's audio."""

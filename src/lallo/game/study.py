@@ -30,8 +30,8 @@ class Block(Section):
 class Timing(Section):
     room_s: float = Field(12.0, ge=0, le=600)
     """How long to listen to the empty room. An iCub's head fan surges about every 10 s."""
-    reply_s: Seconds = 3.0
-    reward_s: Seconds = 3.0
+    reply_s: Seconds = 5.0
+    reward_s: Seconds = 4.0
     rest_s: float = Field(0.3, ge=0, le=600)
 
 
