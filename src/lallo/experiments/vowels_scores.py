@@ -3,15 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
 from lallo.arrays import RATE_HZ, Array
-from lallo.experiments.vowels_corpus import Trial, heard_in
+from lallo.experiments.vowels_corpus import Corpus, Trial, heard_in
+from lallo.learning.babbling import prompt
 from lallo.learning.frame_listener import label_frames
 from lallo.learning.imitation import imitate
 from lallo.learning.perception import estimate, recognise
 from lallo.learning.robot import Robot
+from lallo.learning.training import learn
 from lallo.records.manifest import Recording
 from lallo.sim.stand_in import formants_hz
 from lallo.voice.synthesizer import synthesize
@@ -84,13 +87,9 @@ def percent_silent(noise: Array) -> Score:
 
 def imitation_correlations(pupils: Sequence[Pupil], recorded: Recorded) -> tuple[Score, Score]:
     """Praat's F1 and F2 of the imitation against the published ones, standardised by speaker."""
-    speakers = sorted({recording.speaker for recording, _ in recorded})
-    sums = np.zeros((2, len(speakers), 2))
-    for index, speaker in enumerate(speakers):
-        strangers = [pupil.robot for pupil in pupils if speaker not in pupil.caregivers]
-        if not strangers:
-            continue
-        robot = strangers[index % len(strangers)]
+    strangers = _strangers(pupils, recorded)
+    sums = np.zeros((2, len(strangers), 2))
+    for index, (speaker, robot) in enumerate(strangers):
         pairs = np.array(
             [_formant_pair(robot, *one) for one in recorded if one[0].speaker == speaker]
         )
@@ -98,6 +97,37 @@ def imitation_correlations(pupils: Sequence[Pupil], recorded: Recorded) -> tuple
             both = pairs[~np.isnan(pairs[:, :, formant]).any(axis=1), :, formant]
             sums[formant, index] = np.corrcoef(both.T)[0, 1] * len(both), len(both)
     return _ratio(sums[0]), _ratio(sums[1])
+
+
+def adapted_answers(
+    pupils: Sequence[Pupil], corpus: Corpus, seed: int
+) -> tuple[list[Answer], list[Answer]]:
+    """Each speaker imitates a robot on six vowels, and is tested on the other three.
+
+    Returns the answers when the robot is not told who is speaking, and when it is.
+    """
+    rng = np.random.default_rng(seed)
+    unnamed, named = [], []
+    for speaker, robot in _strangers(pupils, corpus.nine):
+        tokens = corpus.tokens([speaker])
+        taught = [tokens[index] for index in rng.permutation(len(tokens))[:6]]
+        known = {phoneme.name for phoneme in robot.phonemes}
+        lessons = [t.imitating(prompt(robot, rng, t.label)) for t in taught if t.label in known]
+        adapted = learn(robot, lessons)
+        for trial in chain(corpus.quiet, corpus.room, *corpus.noisy.values()):
+            if trial.speaker == speaker and all(trial.label != one.label for one in taught):
+                unnamed.append(_answer(adapted, trial))
+                named.append(_answer(adapted, trial, speaker))
+    return unnamed, named
+
+
+def _strangers(pupils: Sequence[Pupil], recorded: Recorded) -> list[tuple[str, Robot]]:
+    """For each speaker, one robot that they did not teach."""
+    pairs = []
+    for index, speaker in enumerate(sorted({recording.speaker for recording, _ in recorded})):
+        if robots := [pupil.robot for pupil in pupils if speaker not in pupil.caregivers]:
+            pairs.append((speaker, robots[index % len(robots)]))
+    return pairs
 
 
 def _answer(robot: Robot, trial: Trial, speaker: str = "") -> Answer:

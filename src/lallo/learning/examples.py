@@ -60,7 +60,10 @@ class Anchors:
         """(n, anchors), with every anchor equally likely beforehand."""
         centre = self.means.mean(axis=0)
         heard, means = (cues - centre) @ self.whitening, (self.means - centre) @ self.whitening
-        scores = (heard @ means.T - 0.5 * (means**2).sum(axis=1)) / temperature
+        squares = (heard**2).sum(axis=1)[:, None] - 2 * heard @ means.T + (means**2).sum(axis=1)
+        # As in Student's t, a sound that fits no anchor well is weak evidence between them.
+        misfit = 0.1 + squares.min(axis=1, keepdims=True) / _CUES
+        scores = -0.5 * squares / (temperature * misfit)
         odds: Array = np.exp(scores - scores.max(axis=1, keepdims=True))
         weights: Array = odds / odds.sum(axis=1, keepdims=True)
         return weights

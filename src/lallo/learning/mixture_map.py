@@ -27,8 +27,9 @@ from lallo.learning.settings import Settings
 from lallo.voice.trajectory import Trajectory
 from lallo.voice.voices import Voice
 
-_VOWEL_TEMPERATURE = 1.0
-_FRAME_TEMPERATURE = 1.5
+_VOWEL_TEMPERATURE = 3.5
+_FRAME_TEMPERATURE = 2.5
+"""Both make the confidence match the accuracy on unseen speakers."""
 _FAMILIAR = 0.3
 """A sound further than this from every anchor, in log resonance, is probably a new vowel."""
 _ECHO_S = 0.1

@@ -1,0 +1,41 @@
+"""lallo reproduce vowels"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from tqdm import tqdm
+
+from lallo.errors import LalloError
+from lallo.experiments.vowels import PARTS, Experiment, Row
+from lallo.experiments.vowels_corpus import Split
+from lallo.records.tables import write_table
+
+_HEADER = ("speakers", "method", "measure", "ours", "low", "high", "published")
+
+
+def main(
+    parts: Annotated[
+        str, typer.Option(help=f"Any of {', '.join(PARTS)}, separated by commas.")
+    ] = "paper,default,simulated",
+    speakers: Annotated[
+        Split, typer.Option(help="The test speakers. Settings were chosen on the tuning half.")
+    ] = "reporting",
+    draws: Annotated[int, typer.Option(min=1, max=10, help="Sets of seven caregivers.")] = 10,
+    out: Annotated[Path | None, typer.Option(help="Write the table here.")] = None,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+) -> None:
+    """Recognise and imitate unseen speakers' vowels. Each part takes one to four minutes."""
+    chosen = [part.strip() for part in parts.split(",")]
+    if unknown := [part for part in chosen if part not in PARTS]:
+        raise LalloError(f"there is no part {unknown[0]!r}. Choose from: {', '.join(PARTS)}.")
+    experiment = Experiment(speakers, draws, seed)
+    rows = (row for part in chosen for row in PARTS[part](experiment))
+    write_table(out, _HEADER, map(_cells, tqdm(rows, unit="row", leave=False, disable=None)))
+
+
+def _cells(row: Row) -> tuple[object, ...]:
+    score = row.score
+    digits = 1 if row.measure.endswith(")") else 3
+    figures = (round(figure, digits) for figure in (score.value, score.low, score.high))
+    return row.speakers, row.method, row.measure, *figures, row.published
