@@ -47,11 +47,24 @@ class Token:
         return replace(self.imitating(said), kind="rewarded", name=self.label)
 
 
-def read_tokens(recordings: Sequence[Recording], preset: str = "default") -> list[Token]:
+class NoVowelError(LalloError):
+    """The recording could be read, but no vowel is heard in it."""
+
+
+def read_tokens(
+    recordings: Sequence[Recording], preset: str = "default", skip_faint: bool = False
+) -> list[Token]:
     """Stops at the first bad recording, since a robot must not be half taught."""
     # Rows that share a long file usually follow each other.
     audio_of, lips_of = lru_cache(1)(read_audio), lru_cache(1)(_lips)
-    return [_token(one, audio_of(one.file), lips_of(one.video, preset)) for one in recordings]
+    tokens = []
+    for one in recordings:
+        try:
+            tokens.append(_token(one, audio_of(one.file), lips_of(one.video, preset)))
+        except NoVowelError:
+            if not skip_faint:
+                raise
+    return tokens
 
 
 def _lips(video: Path | None, preset: str) -> LipTrack:
@@ -67,7 +80,7 @@ def _token(recording: Recording, audio: Array, lips: LipTrack) -> Token:
     first_s, last_s = recording.start_s or 0.0, recording.end_s or len(audio) / RATE_HZ
     if first_s >= len(audio) / RATE_HZ:
         raise LalloError(f"{recording.file} ends before {first_s:g} s. Correct its start_s.")
-    silent = LalloError(f"{recording.file} has no vowel to hear. Check the file and its times.")
+    silent = NoVowelError(f"{recording.file} has no vowel to hear. Check the file and its times.")
     if recording.start_s is None or recording.end_s is None:
         found = most_prominent(utterances([audio[int(first_s * RATE_HZ) : int(last_s * RATE_HZ)]]))
         if found is None:

@@ -14,6 +14,7 @@ from lallo.learning.settings import Preset
 from lallo.learning.training import babble, newborn
 from lallo.records.manifest import read_manifest
 from lallo.records.robots import load_robot, save_robot
+from lallo.sim.recorded_consonants import play_consonants, split
 from lallo.sim.recorded_games import play
 from lallo.sim.recorded_vowels import read_tokens
 
@@ -40,13 +41,22 @@ def main(
     recordings = read_manifest(manifests, speakers.split(","), labels.split(","))
     if not recordings:
         raise LalloError(f"{manifests[0]} lists no recordings. Add a row for each.")
-    tokens = read_tokens(recordings, pupil.preset)
+    of_vowels, of_consonants = split(recordings)
+    tokens = read_tokens(of_vowels, pupil.preset)
+    syllables = read_tokens(of_consonants, pupil.preset, skip_faint=True)
+    if faint := len(of_consonants) - len(syllables):
+        print(f"Left out {faint} syllables in which no vowel is heard.", file=sys.stderr)
 
     if robot is None:
         with _bar("babbling") as bar:
             pupil = babble(pupil, seed=seed, progress=lambda done: bar.update(done - bar.n))
-    with _bar("imitating") as bar:
-        pupil = play(pupil, tokens, np.random.default_rng(seed), lambda x: bar.update(x - bar.n))
+    rng = np.random.default_rng(seed)
+    if tokens:
+        with _bar("imitating") as bar:
+            pupil = play(pupil, tokens, rng, lambda x: bar.update(x - bar.n))
+    if syllables:
+        with _bar("consonants") as bar:
+            pupil = play_consonants(pupil, syllables, rng, lambda x: bar.update(x - bar.n))
     _report(pupil, {recording.label for recording in recordings})
     save_robot(pupil, out)
 
@@ -63,8 +73,9 @@ def _bar(doing: str) -> "tqdm[None]":
 
 def _report(robot: Robot, taught: set[str]) -> None:
     known = [phoneme.name for phoneme in robot.phonemes if phoneme.name]
+    known += [consonant.name for consonant in robot.consonants.phonemes if consonant.name]
     if not taught.intersection(known):
-        raise LalloError("no imitation earned a reward. Check that the recordings are of vowels.")
+        raise LalloError("no imitation earned a reward. Check that the recordings fit the labels.")
     print(f"Learned {' '.join(known)} in {robot.lessons} lessons.", file=sys.stderr)
     if missed := sorted(taught.difference(known)):
         print(f"Never said well enough for a reward: {' '.join(missed)}.", file=sys.stderr)

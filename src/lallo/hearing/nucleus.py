@@ -21,6 +21,7 @@ _FAINT_DB = 20.0
 _NEIGHBOURS = 5
 
 _BELOW_F2 = (BIN_HZ > 120) & (BIN_HZ < 1300)
+_HUM_FRAMES = 130
 _PARTIAL_HZ = 110
 """Half the width of one sinusoid in a frame's spectrum."""
 
@@ -71,17 +72,16 @@ def has_vowel(utterance: Utterance) -> bool:
         return False
     vowel = nucleus(utterance)
     voicing = np.sort(utterance.frames.voicing[vowel.rows])
-    if len(voicing) < 4 or voicing[-3:].mean() < 0.55:
+    if len(voicing) < 4 or voicing[-3:].mean() < 0.52:
         return False
     power = utterance.frames.power[vowel.rows].mean(axis=0)
-    if vowel.noise.any():
-        stands_out = power[_BELOW_F2].sum() > 2.8 * vowel.noise[_BELOW_F2].sum()  # 4.5 dB
-    else:  # the recording holds nothing else, so only a single clear voice will do
-        stands_out = voicing[len(voicing) // 2] > 0.65
+    # A clip cut from running speech has no quiet background, so a clear voice is enough.
+    clear_voice = voicing[len(voicing) // 2] > 0.68 and len(voicing) < _HUM_FRAMES
+    stands_out = 0 < 2.8 * vowel.noise[_BELOW_F2].sum() < power[_BELOW_F2].sum()  # by 4.5 dB
     own = np.maximum(power - vowel.noise, 0) * (BIN_HZ > 120)
     has_f1 = own[_BELOW_F2].sum() > 0.01 * own.sum()
     has_partials = own[np.abs(BIN_HZ - BIN_HZ[own.argmax()]) > _PARTIAL_HZ].sum() > 2e-3 * own.sum()
-    return bool(stands_out and has_f1 and has_partials)
+    return bool((clear_voice or stands_out) and has_f1 and has_partials)
 
 
 def most_prominent(utterances: Iterable[Utterance]) -> Utterance | None:

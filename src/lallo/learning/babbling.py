@@ -4,6 +4,7 @@ import numpy as np
 
 from lallo import ipa
 from lallo.arrays import Array
+from lallo.learning.consonant_imitation import prompt_word
 from lallo.learning.motor_cluster import CORNERS
 from lallo.learning.robot import Robot
 from lallo.voice import maeda
@@ -28,7 +29,9 @@ def babble_trajectory(robot: Robot, rng: np.random.Generator) -> Trajectory:
 
 
 def prompt(robot: Robot, rng: np.random.Generator, name: str = "") -> Trajectory:
-    """A vowel for the caregiver to imitate: the named one if the robot knows it, or else any."""
+    """A vowel or word to be imitated: the named one if the robot knows it, or else any."""
+    if word := prompt_word(robot, rng, ipa.normalise(name)):
+        return word
     named = [p for p in robot.phonemes if p.label == ipa.normalise(name)]
     choices = [robot.cluster.members(p) for p in named or robot.phonemes if p.kind == "vowel"]
     if not named and len(choices) < len(CORNERS):

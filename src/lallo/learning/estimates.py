@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lallo.arrays import Array
+from lallo.learning.consonant_estimates import HeardSyllable
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class MotorEstimate:
     """Amplitude, from 0 to 1."""
     vowel_start_s: float
     vowel_end_s: float
+    syllables: tuple[HeardSyllable, ...] = ()
+    """Empty unless a consonant was heard."""
 
     @staticmethod
     def no_speech() -> "MotorEstimate":

@@ -10,10 +10,12 @@ from lallo.hearing.endpoints import Utterance
 from lallo.hearing.frames import HOP_S
 from lallo.learning import perception
 from lallo.learning.alignment import middle
+from lallo.learning.consonant_imitation import gesture_of, imitate_word
 from lallo.learning.estimates import MotorEstimate
 from lallo.learning.motor_cluster import CORNERS
 from lallo.learning.robot import Robot
 from lallo.voice import maeda
+from lallo.voice.syllables import plan
 from lallo.voice.trajectory import Trajectory, concatenate, through
 
 _LEAD_S = 2 * HOP_S
@@ -39,6 +41,8 @@ def imitate(
     """
     if not estimate.is_speech:
         return through(CORNERS.mean(axis=0), [_LEAD_S], loudness=0.0)
+    if word := imitate_word(robot, estimate, rng, attempt):
+        return word
     path, time_s = _smoothed(estimate), estimate.time_s
     in_vowel = (time_s >= estimate.vowel_start_s) & (time_s <= estimate.vowel_end_s)
     # A robot that has not babbled knows no positions but its phonemes'.
@@ -75,10 +79,8 @@ def imitate_all(robot: Robot, utterances: Iterable[Utterance]) -> Trajectory | N
 
 def speak(robot: Robot, words: Sequence[Sequence[str]]) -> Trajectory:
     """Say words, each a sequence of the labels of phonemes that the robot has learned."""
-    from lallo.voice.syllables import Gesture, plan
-
-    found = [[robot.cluster.find(ipa.normalise(label)) for label in word] for word in words]
-    return plan([[Gesture(p.position, p.kind, True) for p in word] for word in found], robot.voice)
+    gestures = [[gesture_of(robot, ipa.normalise(label)) for label in word] for word in words]
+    return plan(gestures, robot.voice)
 
 
 def _smoothed(estimate: MotorEstimate) -> Array:

@@ -53,27 +53,43 @@ class Network:
         rate: float,
         progress: Progress | None = None,
     ) -> "Network":
-        """Adam on batches of inputs and targets, at a rate that falls linearly to zero."""
+        """`batch` gives inputs and their targets."""
         import torch
 
-        parameters = torch.tensor(self.parameters, requires_grad=True)
-        # torch.optim would take longer to import than this takes to train.
-        momentum, energy = torch.zeros(2, len(parameters))
-        for step in range(steps):
+        def batch_loss(parameters: "Tensor") -> "Tensor":
             values, targets = (torch.from_numpy(np.asarray(part, np.float32)) for part in batch())
             parts = parameters.split(self._counts())
             for layer, width in enumerate(self.sizes[1:]):
                 if layer:
                     values = values.tanh() if self.tanh else values.relu()
                 values = torch.addmm(parts[2 * layer + 1], values, parts[2 * layer].view(-1, width))
-            (gradient,) = torch.autograd.grad(loss(values, targets), parameters)
-            momentum.lerp_(gradient, 0.1)
-            energy.lerp_(gradient.square(), max(0.01, 1 / (step + 1)))
-            stride = rate * min((step + 1) / _WARM_UP_STEPS, 1 - step / steps)
-            parameters.data.addcdiv_(momentum, (energy + 1e-16).sqrt_(), value=-stride)
-            if progress and step % 50 == 0:
-                progress(step / steps)
-        return replace(self, parameters=parameters.detach().numpy())
+            return loss(values, targets)
+
+        return replace(self, parameters=descend(self.parameters, batch_loss, steps, rate, progress))
 
     def _counts(self) -> list[int]:
         return [n for inputs, outputs in pairwise(self.sizes) for n in (inputs * outputs, outputs)]
+
+
+def descend(
+    start: Array,
+    loss: Callable[["Tensor"], "Tensor"],
+    steps: int,
+    rate: float,
+    progress: Progress | None = None,
+) -> Array:
+    """Adam on a vector of parameters, at a rate that falls linearly to zero."""
+    import torch
+
+    parameters = torch.tensor(start, requires_grad=True)
+    # torch.optim would take longer to import than this takes to train.
+    momentum, energy = torch.zeros(2, len(parameters))
+    for step in range(steps):
+        (gradient,) = torch.autograd.grad(loss(parameters), parameters)
+        momentum.lerp_(gradient, 0.1)
+        energy.lerp_(gradient.square(), max(0.01, 1 / (step + 1)))
+        stride = rate * min((step + 1) / _WARM_UP_STEPS, 1 - step / steps)
+        parameters.data.addcdiv_(momentum, (energy + 1e-16).sqrt_(), value=-stride)
+        if progress and step % 50 == 0:
+            progress(step / steps)
+    return parameters.detach().numpy()

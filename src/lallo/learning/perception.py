@@ -8,6 +8,7 @@ from lallo.hearing.endpoints import Utterance
 from lallo.hearing.frames import HOP_S, Frames
 from lallo.hearing.nucleus import has_vowel, nucleus, voiced_rows
 from lallo.learning import fusion
+from lallo.learning.consonant_perception import hear_syllables, recognise_word, with_lips
 from lallo.learning.estimates import MotorEstimate, Percept
 from lallo.learning.robot import Robot
 from lallo.learning.vision_motor import SeenLips
@@ -32,6 +33,7 @@ def estimate(robot: Robot, utterance: Utterance, speaker: str = "") -> MotorEsti
         loudness=10 ** ((frames.level_db - frames.level_db.max()) / 20),
         vowel_start_s=float(vowel_s[0] - HOP_S / 2),
         vowel_end_s=float(vowel_s[-1] + HOP_S / 2),
+        syllables=hear_syllables(robot, utterance, speaker),
     )
 
 
@@ -47,6 +49,9 @@ def recognise(
     positions, weights = estimate.positions, estimate.weights
     if vision_weight is None and robot.preset == "paper":
         vision_weight = fusion.PAPER_VISION_WEIGHT
+    word = with_lips(estimate, seen, vision_weight)
+    if percept := recognise_word(robot, word, lambda v: recognise(robot, v, seen, vision_weight)):
+        return percept
     start_s, end_s = estimate.vowel_start_s, estimate.vowel_end_s
     if seen and vision_weight is None:
         evidence = fusion.log_likelihood(seen, positions, start_s, end_s)
@@ -67,7 +72,7 @@ def understand(
     percept = recognise(robot, estimate, seen)
     if seen and estimate.is_speech:
         weight = fusion.PAPER_VISION_WEIGHT if robot.preset == "paper" else None
-        estimate = fusion.fuse_path(estimate, seen, weight)
+        estimate = fusion.fuse_path(with_lips(estimate, seen, weight), seen, weight)
     return estimate, percept
 
 

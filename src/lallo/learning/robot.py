@@ -1,10 +1,11 @@
 """Everything that a robot has learned."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from lallo.arrays import Array
+from lallo.learning.consonants import Consonants
 from lallo.learning.mixture_map import MixtureMap
 from lallo.learning.motor_cluster import CORNERS, MotorCluster, Phoneme
 from lallo.learning.paper_map import PaperMap
@@ -22,6 +23,7 @@ class Robot:
     sound_motor: MixtureMap | PaperMap
     vision_motor: VisionMotorMap
     cluster: MotorCluster
+    consonants: Consonants = field(default_factory=Consonants)
     version: int = 0
     """Goes up with each bout of babbling, lesson and renaming."""
     babbles: int = 0

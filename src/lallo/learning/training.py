@@ -9,6 +9,7 @@ from lallo import ipa
 from lallo.errors import LalloError
 from lallo.learning.alignment import align, sounding
 from lallo.learning.babbling import babble_trajectory
+from lallo.learning.consonant_training import babble_consonants, learn_consonants, rename_consonant
 from lallo.learning.lesson import Lesson
 from lallo.learning.mixture_map import MixtureMap
 from lallo.learning.motor_cluster import MotorCluster
@@ -55,6 +56,7 @@ def babble(
         return robot
     report = progress or (lambda _: None)
     sound_motor = robot.sound_motor.babbled(audible, robot.voice, rng, report)
+    robot = replace(robot, consonants=babble_consonants(robot, len(audible), rng))
     report(1.0)
     babbles = robot.babbles + len(audible)
     return replace(robot, sound_motor=sound_motor, version=robot.version + 1, babbles=babbles)
@@ -62,8 +64,9 @@ def babble(
 
 def learn(robot: Robot, lessons: Sequence[Lesson]) -> Robot:
     """A lesson with no sound between its start and its end teaches nothing."""
+    robot, on_vowels = learn_consonants(robot, lessons)
     cluster, vision_motor, for_the_map = robot.cluster, robot.vision_motor, []
-    for lesson in lessons:
+    for lesson in on_vowels:
         if not (len(lesson.said) and lesson.utterance.inside.any()):
             continue
         alignment = align(lesson, robot.sound_motor.path)
@@ -90,5 +93,7 @@ def learn(robot: Robot, lessons: Sequence[Lesson]) -> Robot:
 
 def rename(robot: Robot, old: str, new: str) -> Robot:
     """`old` is a phoneme's label: its name, or "#" and its id."""
+    if renamed := rename_consonant(robot, ipa.normalise(old), ipa.normalise(new)):
+        return renamed
     cluster = robot.cluster.renamed(ipa.normalise(old), ipa.normalise(new))
     return replace(robot, cluster=cluster, version=robot.version + 1)

@@ -37,6 +37,12 @@ def save_robot(robot: Robot, folder: Path | str) -> None:
             dataclasses.asdict(phoneme) | {"position": phoneme.position.round(3).tolist()}
             for phoneme in robot.phonemes
         ],
+        "consonants": [
+            {"id": one.id, "name": one.name, "count": one.count}
+            | dataclasses.asdict(one.gesture)
+            | {"position": one.gesture.position.round(3).tolist()}
+            for one in robot.consonants.phonemes
+        ],
     }
     text = json.dumps(summary, indent=1, ensure_ascii=False) + "\n"
     write_atomically(Path(folder) / SUMMARY_FILE, text.encode())
