@@ -59,10 +59,10 @@ class GazeNode(Node[GazeSettings]):
     def _is_off_centre(self) -> bool:
         """A face outside the image means that the size is set wrongly, and is not followed."""
         face, settings = self._lips.face, self.settings
-        offset = max(
-            abs(face.x / settings.image_width - 0.5), abs(face.y / settings.image_height - 0.5)
-        )
-        return settings.tolerance < offset <= 0.5 and face.width > 0
+        across = abs(face.x / settings.image_width - 0.5)
+        down = abs(face.y / settings.image_height - 0.5)
+        inside = across <= 0.5 and down <= 0.5 and face.width > 0
+        return inside and max(across, down) > settings.tolerance
 
     def _target(self) -> GazeTarget:
         face, settings = self._lips.face, self.settings

@@ -51,6 +51,8 @@ def launch_files(site: Site, folder: Path) -> dict[Path, str]:
     """Everything that yarpmanager needs, by its path."""
     if unknown := {*site.hosts, *site.options} - set(NODES):
         raise LalloError(f"there is no module '{unknown.pop()}'. Choose from: {', '.join(NODES)}.")
+    if "gaze" in site.options and not site.gaze:
+        raise LalloError("the gaze module is off, since it moves the head. Add --gaze.")
     study = folder / "goal-babbling.toml"
     alone = {"study": str(study), "participant": ("robot",), "consent": ("features", "audio")}
     applications = {

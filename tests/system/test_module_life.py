@@ -7,15 +7,13 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
-from pathlib import Path
 
 import numpy as np
 import pytest
 from probes import Body, Listener, Ping, Pong, Version, echoing
-from testbed import PATIENCE_S, isolated, lallo, tool, wait_for
+from testbed import PATIENCE_S, descendants, host, isolated, lallo, tool, wait_for
 
 from lallo.msgs.body import LipOverlay, MicrophoneSound, SpeakerSound
-from lallo.wire.application import BodyPorts
 from lallo.wire.children import spawn, stop
 from lallo.wire.isolation import PrivateYarp, enter_private_network
 from lallo.wire.launcher import Launcher
@@ -30,12 +28,6 @@ def echo(*options):
         yield process
     finally:
         stop([process])
-
-
-def host(node, name="/lallo/listener"):
-    from lallo.wire.yarp_module import YarpModule
-
-    return YarpModule(type(node), lambda: node, name, BodyPorts())
 
 
 def answered(wire, listener, number):
@@ -139,7 +131,11 @@ def test_yarps_tools_talk_to_a_module_which_then_ends_cleanly(tmp_path):
     with PrivateYarp(), host(listener), echo(*options) as process:
         wait_for(lambda: listener.ready("echo"), "the echo")
         replies = tool("yarp", "rpc", "/lallo/echo/rpc", stdin="help\nstatus\ngreet\ndance\n")
-        for expected in ("greet: Send the greeting.", "running (no link to /audioPlayerWrapper", "[fail]"):
+        for expected in (
+            "greet: Send the greeting.",
+            "running (no link to /audioPlayerWrapper",
+            "[fail]",
+        ):
             assert expected in replies
         for number, carrier in enumerate(("tcp", "text")):
             ping = f"{number} typed (float32 (2) (0.5 1.5) {{}}) {{1 2}}\n"
@@ -197,18 +193,10 @@ def test_the_launcher_restarts_a_module_and_leaves_nothing_when_killed():
     with subprocess.Popen([sys.executable, "-c", PARENT], stdout=subprocess.PIPE) as parent:
         try:
             assert parent.stdout.readline() == b"1\n"
-            children = Path(f"/proc/{parent.pid}/task/{parent.pid}/children").read_text().split()
+            assert len(descendants(parent.pid)) == 2
         finally:
             parent.kill()
-
-    def runs(pid):
-        try:
-            return Path(f"/proc/{pid}/stat").read_text().split()[2] != "Z"
-        except OSError:
-            return False
-
-    assert len(children) == 2
-    wait_for(lambda: not any(map(runs, children)), "the name server and the echo to end")
+    wait_for(lambda: not descendants(), "the name server and the echo to end")
 
 
 @isolated

@@ -9,9 +9,11 @@ import numpy as np
 from lallo.arrays import Array
 from lallo.errors import LalloError
 from lallo.wire.bottles import MAX_BYTES, MalformedError
+from lallo.wire.children import expose_plugins
 
 INSTALL = "Run 'make env', or install conda-forge's yarp-python=3.12"
 
+expose_plugins()
 os.environ.setdefault("YARP_QUIET", "1")
 try:
     import yarp as _module

@@ -26,6 +26,16 @@ def program(name: str) -> str:
     return found
 
 
+def expose_plugins() -> None:
+    """Let YARP find its devices and carriers, as activating the conda environment would."""
+    own = Path(sys.prefix, "share", "yarp")
+    folders = [
+        folder for folder in os.environ.get("YARP_DATA_DIRS", "").split(os.pathsep) if folder
+    ]
+    if own.is_dir() and str(own) not in folders:
+        os.environ["YARP_DATA_DIRS"] = os.pathsep.join([*folders, str(own)])
+
+
 def spawn(command: Sequence[str], *, sockets: Sequence[int] = (), quiet: bool = False) -> Process:
     """On Linux the kernel kills the child when the calling thread ends, however that happens."""
     parent = os.getpid()

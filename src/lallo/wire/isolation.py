@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Self
 
 from lallo.errors import LalloError
-from lallo.wire.children import Process, program, spawn, stop
+from lallo.wire.children import Process, expose_plugins, program, spawn, stop
 
 _NEW_USER, _NEW_NETWORK = 0x10000000, 0x40000000
 _GET_FLAGS, _SET_FLAGS, _UP = 0x8913, 0x8914, 1
@@ -93,6 +93,7 @@ class PrivateYarp:
             YARP_CONFIG_DIRS=self._folder.name,
             YARP_DATA_HOME=self._folder.name,
         )
+        expose_plugins()
         self.start_server()
         return self
 

@@ -114,7 +114,11 @@ class Output(Port):
             if isinstance(message, Image):
                 self._write_image(message, stamp)
                 return
-            payload = _sound(message) if isinstance(message, Sound) else _bottle(message)
+            payload = (
+                fill_sound(yarp.Sound(), message)
+                if isinstance(message, Sound)
+                else _bottle(message)
+            )
             if self.latched:
                 self._latest = payload, stamp
             self._write(payload, stamp)
@@ -169,11 +173,10 @@ def _bottle(message: object) -> Any:
     return to_bottle(data)
 
 
-def _sound(message: Sound) -> Any:
+def fill_sound(sound: Any, message: Sound) -> Any:
     if message.samples.dtype != np.int16 or message.samples.ndim != 2:
         raise TypeError("a Sound's samples must be int16, shaped (channels, frames)")
     channels, frames = message.samples.shape
-    sound = yarp.Sound()
     sound.resize(frames, channels)
     sound.setFrequency(message.rate_hz)
     samples = yarp.ShortVector(message.samples.ravel().tolist())

@@ -27,6 +27,8 @@ struct Array {{
 """
 
 _SCALARS = ("i64", "double", "bool", "string", "binary")
+_RESERVED = ("module", "begin", "end", "next", "default")
+"""Words that Thrift refuses as names. Names do not travel, so these get an underscore."""
 
 
 def is_native(kind: type) -> bool:
@@ -55,5 +57,6 @@ def _struct(kind: type) -> str:
         nesting = "" if flat else ' (yarp.nested = "true")'
         choices = get_args(hints[name]) if get_origin(hints[name]) is Literal else ()
         comment = f"  // {' | '.join(choices)}" if choices else ""
-        lines.append(f"  {number}: {form.thrift} {name}{nesting};{comment}")
+        label = f"{name}_" if name in _RESERVED else name
+        lines.append(f"  {number}: {form.thrift} {label}{nesting};{comment}")
     return "\n".join([*lines, "}", ""])

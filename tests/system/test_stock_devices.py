@@ -1,0 +1,211 @@
+"""The modules against YARP's own C++ devices, which share none of our simulator's mistakes."""
+
+import csv
+import io
+import os
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+import soundfile
+import soxr
+from testbed import descendants, host, isolated, lallo, running, tool, wait_for
+from watching import QUICK_STUDY, Watcher, manage, pcm, quick_study
+
+from lallo.game.turn import PlayedTurn
+from lallo.learning.babbling import held
+from lallo.learning.lesson import Lesson
+from lallo.learning.training import babble, learn, newborn
+from lallo.msgs.speech import Speaking
+from lallo.nodes.graph import NODES
+from lallo.nodes.site import Site, site_application
+from lallo.records.robots import save_robot
+from lallo.sim.face import Face
+from lallo.sim.people import person
+from lallo.sim.speech import speak
+from lallo.vision.lips import Lips
+from lallo.wire import head
+from lallo.wire.application import BodyPorts, Module
+from lallo.wire.isolation import PrivateYarp
+from lallo.wire.yarpmanager import application_xml, devices_xml
+
+PORTS = BodyPorts()
+RFE_PORTS = BodyPorts(face="/rfe/raw/in")
+
+
+def from_file(wav):
+    """The head's own wrapper and its options, with a file in place of the sound card."""
+    options = f"--file_name {wav} --driver_frame_size 882 --period 0.02"
+    return replace(head.microphone(PORTS), driver="audioFromFileDevice", driver_options=options)
+
+
+def to_file(wav):
+    options = f"--file_name {wav} --save_mode overwrite_file"
+    return replace(head.speaker(PORTS), driver="audioToFileDevice", driver_options=options)
+
+
+def camera(driver, options):
+    return head.Device("frameGrabber_nws_yarp", PORTS.eye, "--period 0.033", driver, options)
+
+
+def serial_face(ports):
+    """A face board on a pseudo-terminal: the device, and a function for the bytes so far."""
+    master, slave = os.openpty()
+    os.set_blocking(master, False)
+    received = bytearray()
+
+    def read():
+        with open(master, "rb", buffering=0, closefd=False) as line:
+            received.extend(line.read() or b"")
+        return received.decode()
+
+    return head.face(ports, os.ttyname(slave)), read
+
+
+def teach_corners(folder, rng):
+    robot = babble(newborn("default", 0), 100, 0)
+    lessons = []
+    for vowel, corner in zip("iau", robot.phonemes, strict=True):
+        for _ in range(3):
+            voice = speak(person("man2"), vowel, rng)
+            audio = np.pad(voice.audio, 4000) + rng.normal(0, 1e-3, len(voice.audio) + 8000)
+            span_s = 0.25, 0.25 + voice.duration_s
+            said = held(robot, corner.position)
+            lessons.append(
+                Lesson("rewarded", "man2", audio.astype(np.float32), *span_s, said, vowel)
+            )
+    save_robot(learn(robot, lessons), folder)
+
+
+def write_speech(wav, rng):
+    vowels = [speak(person("man1"), v, rng, duration_s=s) for v, s in (("i", 0.4), ("a", 1.4))]
+    audio = np.concatenate([np.pad(vowel.audio, (32000, 16000)) for vowel in vowels])
+    audio = soxr.resample(audio, 16000, 44100)
+    soundfile.write(wav, audio[:, None] + rng.normal(0, 1e-3, (len(audio), 2)), 44100, "PCM_16")
+
+
+def write_face(movie):
+    face, writer = Face(0), cv2.VideoWriter(movie, cv2.VideoWriter.fourcc(*"MJPG"), 30, (320, 240))
+    for opening in np.sin(np.linspace(0, np.pi, 30)):
+        writer.write(face.draw(opening, 0.5)[..., ::-1].copy())
+    writer.release()
+
+
+@pytest.mark.timeout(600)
+@isolated
+def test_the_robot_converses_through_stock_devices(tmp_path):
+    from lallo.wire.network import is_alive
+
+    rng = np.random.default_rng(0)
+    teach_corners(tmp_path / "robot", rng)
+    write_speech(tmp_path / "in.wav", rng)
+    write_face(str(tmp_path / "face.avi"))
+    (classic, classic_bytes), (rfe, rfe_bytes) = serial_face(PORTS), serial_face(RFE_PORTS)
+    eye = camera("openCVGrabber", f"--movie {tmp_path / 'face.avi'} --loop true")
+    devices = [from_file(tmp_path / "in.wav"), to_file(tmp_path / "out.wav"), eye, classic, rfe]
+    (tmp_path / "head.xml").write_text(devices_xml("head", "", devices, "head"))
+
+    study = quick_study(tmp_path, QUICK_STUDY.replace("room_s = 1", "room_s = 0"))
+    recorder = {"robot": str(tmp_path / "robot"), "study": str(study)}
+    robot = site_application(Site(host="desk"), "icub", recorder)
+    rfe_mouth = Module("rfe_mouth", NODES["mouth"], {"board": "rfe"}, "desk")
+    (tmp_path / "robot.xml").write_text(application_xml(robot, ""))
+    second = replace(robot, name="second", modules=(rfe_mouth,), body=RFE_PORTS)
+    (tmp_path / "second.xml").write_text(application_xml(second, ""))
+    applications = [tmp_path / f"{name}.xml" for name in ("head", "second", "robot")]
+
+    watcher = Watcher()
+
+    def answered():
+        return [turn for turn in watcher.seen[PlayedTurn] if turn.attempts]
+
+    with (
+        PrivateYarp(),
+        running("yarprun", "--server", "/head"),
+        running("yarprun", "--server", "/desk"),
+        host(watcher),
+    ):
+        wait_for(lambda: is_alive("/head") and is_alive("/desk"), "yarprun")
+        for xml in applications:
+            manage(xml, "--run", "--connect")
+        watcher.wait_for(lambda: len({turn.label for turn in answered()}) >= 2, "two answers")
+        turns = answered()
+        speeches = watcher.seen[Speaking][: len(turns)]
+        faults = watcher.faults()
+        assert manage(applications[-1], "--check_state").count("<RUNNING>") == len(robot.modules)
+        for xml in reversed(applications):
+            manage(xml, "--stop")
+        wait_for(lambda: len(descendants()) <= 5, "every module and device to end")
+
+    assert not faults
+    for turn in turns:
+        assert turn.label == ("a" if turn.reply.measures.duration_s > 0.9 else "i")
+    played, rate_hz = soundfile.read(tmp_path / "out.wav", dtype="int16")
+    assert rate_hz == 16000
+    assert max(len(speech.audio) for speech in speeches) > rate_hz
+    assert b"".join(pcm(speech.audio).tobytes() for speech in speeches) in played.tobytes()
+    assert any(lips.found for lips in watcher.seen[Lips])
+    for text, codes in ((classic_bytes(), "M08 M16 M0B"), (rfe_bytes(), "M00 M03 M01")):
+        assert {text[at : at + 3] for at in range(0, len(text), 3)} == set(codes.split())
+
+
+def doctor(*options):
+    result = lallo("doctor", *options)
+    return result, {row["check"]: row for row in csv.DictReader(io.StringIO(result.stdout))}
+
+
+@isolated
+def test_the_doctor_names_the_faults_of_a_badly_set_up_head(tmp_path):
+    from lallo.wire.network import is_alive, join
+
+    noise = np.random.default_rng(0).normal(0, 0.01, (44100, 2))
+    soundfile.write(tmp_path / "in.wav", noise * [1, 0], 44100, "PCM_16")
+    bayer = camera("fakeFrameGrabber", "--capabilities RAW --bayer true --mode grid")
+    with (
+        PrivateYarp() as server,
+        running("yarpdev", *from_file(tmp_path / "in.wav").arguments()),
+        running("yarpdev", *to_file(tmp_path / "out.wav").arguments()),
+        running("yarpdev", *bayer.arguments()),
+    ):
+        join()
+        wait_for(lambda: all(map(is_alive, (PORTS.microphone, PORTS.speaker, PORTS.eye))), "ports")
+        result, rows = doctor()
+        assert (result.returncode, result.stderr.count("\n")) == (1, 1), result.stderr
+        for check, found in {
+            "face port": "does not answer",
+            "microphone level": "channel 1 is dead",
+            "camera colour": "grey",
+            "speaker to microphone": "not heard",
+        }.items():
+            assert (rows[check]["result"], found in rows[check]["found"]) == ("FAIL", True)
+            assert rows[check]["cure"]
+
+        carrier = rows["camera colour"]["cure"].split()[-1].rstrip(".")
+        assert doctor("--silent", "--eye-carrier", carrier)[1]["camera colour"]["result"] == "ok"
+        assert "doctor" not in tool("yarp", "name", "list")
+
+        server.stop_server()
+        result, rows = doctor()
+        assert (result.returncode, result.stderr.count("\n")) == (1, 1), result.stderr
+        assert "Start 'yarpserver'" in result.stderr
+
+
+@isolated
+def test_the_doctor_measures_the_simulated_robots_delay():
+    watcher = Watcher()
+    with (
+        PrivateYarp(),
+        host(watcher),
+        running("lallo", "node", "icub_sim", "--fps", 30, "--room", '{"delay_s": 0.8}'),
+    ):
+        watcher.wait_for(
+            lambda: "icub_sim" in watcher.beats and watcher.beats["icub_sim"].ready, "robot"
+        )
+        _, rows = doctor()
+    delay = rows["speaker to microphone"]
+    assert 780 < int(delay["found"].split()[0]) < 1400
+    assert "--playback_network_buffer_size" in delay["cure"]
+    for check in ("microphone level", "microphone clipping", "camera colour", "/lallo/icub_sim"):
+        assert rows[check]["result"] == "ok"
+    assert rows["mouth"]["result"] == "look"
