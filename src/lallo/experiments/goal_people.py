@@ -37,8 +37,9 @@ def read_tokens(recordings: Iterable[Recording]) -> list[Token]:
 
 
 def judged_vowels(manifest: Path, trials: int, seed: int) -> Iterator[tuple[object, ...]]:
-    """Each trial splits Hillenbrand's speakers anew: ambient speech from one half, and from the other
-    a judge, which is a quadratic classifier of log pitch and F1-F3 as Praat measures them.
+    """Each trial splits Hillenbrand's speakers anew: half are ambient speech, half train a judge.
+
+    The judge is a quadratic classifier of log pitch and F1-F3, as Praat measures them.
     """
     from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 

@@ -20,7 +20,7 @@ def robot_from(
 ) -> Robot:
     """Each position found is paired with the robot's own sound, and with a few people's."""
     robot, rng, lessons = newborn("default", seed), np.random.default_rng(seed), []
-    for goal in np.flatnonzero(outcome.trial.errors[:, 0] < 3 * TOLERANCE):
+    for goal in np.flatnonzero(outcome.trial.errors[:, 0] < 3 * TOLERANCE).tolist():
         said = held(outcome.shapes[goal], VOWEL_S, robot.voice)
         alike = [token for token in people if token.label == labels[goal]]
         tokens = [find_token(SELF, labels[goal], outcome.audio[goal])]

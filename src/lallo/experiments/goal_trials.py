@@ -53,7 +53,7 @@ def learn_vowels(world: World, setting: Setting, seed: int, number: int) -> Tria
     )
     return run_trial(
         learner,
-        world.forward,
+        world.forward if setting.noise else world.checked_forward,
         world.goals,
         stop_on=setting.stop_on,
         max_iterations=setting.max_iterations,

@@ -9,7 +9,15 @@ import numpy as np
 
 from lallo.arrays import Array
 from lallo.learning.goals.ambient import Ambient, Token, from_people
-from lallo.learning.goals.space import Goals, GoalSpace, Heard, Preset, fit_goal_space
+from lallo.learning.goals.learner import distances
+from lallo.learning.goals.space import (
+    NEIGHBOURHOOD,
+    Goals,
+    GoalSpace,
+    Heard,
+    Preset,
+    fit_goal_space,
+)
 from lallo.learning.goals.tract import Tract, maeda_tract, vtl_tract
 
 TractName = Literal["maeda", "vtl"]
@@ -39,6 +47,20 @@ class World:
     def forward(self, actions: Array) -> Heard:
         """Eq. 4."""
         return self.space.hear(self.tract.excerpts(self.tract.shapes(actions)))
+
+    def checked_forward(self, actions: Array) -> Heard:
+        """For a sound that hits a goal, the exact geometry must agree that the tract is open.
+
+        A learner that keeps its best sounds would otherwise keep the fitted geometry's mistakes.
+        """
+        heard = self.forward(actions)
+        hits = distances(heard.points, self.goals.centres).min(axis=1) < NEIGHBOURHOOD
+        if (self.tract_name, self.geometry) != ("vtl", "fitted") or not hits.any():
+            return heard
+        is_open = np.ones(len(actions), bool)
+        exact = open_tract("vtl", "exact")
+        is_open[hits] = exact.excerpts(exact.shapes(actions[hits])).any(axis=1)
+        return Heard(heard.points, heard.salience * is_open)
 
 
 def build_world(

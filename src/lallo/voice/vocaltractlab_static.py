@@ -63,8 +63,8 @@ def _frequency_terms() -> tuple[Array, Array, Array]:
 
 
 def _transfer(areas_cm2: Array, lengths_cm: Array) -> Array:
-    tubes = (np.ascontiguousarray(values, float) for values in (areas_cm2, lengths_cm))
-    return _ladder(*tubes, *_frequency_terms())
+    areas, lengths = (np.ascontiguousarray(values, float) for values in (areas_cm2, lengths_cm))
+    return _ladder(areas, lengths, *_frequency_terms())
 
 
 @compiled

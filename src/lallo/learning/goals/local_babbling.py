@@ -24,7 +24,7 @@ EXPLORING_STEP = 2.0
 PERFORMING_STEP = 0.04
 SAFE_SILENCE = 0.1
 """Where closure is this likely, it performs only what it has already heard itself do."""
-RELAXATION = 0.2
+RELAXATION = 0.5
 """Many postures make one sound: each attempt eases the strained articulators by this share."""
 BOREDOM = 0.15
 SLIP_DISTANCE = 0.4
@@ -53,7 +53,7 @@ class LocalBabbler:
             interest = (np.minimum(self._shortfall, 0.2) + 0.005) ** 1.5
             interest *= 1 + PROGRESS_GAIN * self._progress
             self._chosen = self._rng.choice(len(interest), self._batch, p=interest / interest.sum())
-            self._asked = np.array([self._attempt(goal) for goal in self._chosen])
+            self._asked = np.array([self._attempt(goal) for goal in self._chosen.tolist()])
         return self._asked
 
     def tell(self, heard: Heard) -> None:
@@ -63,7 +63,7 @@ class LocalBabbler:
         self._starts = np.pad(self._starts, ((0, 0), (0, len(self._asked))))
         self._models.clear()
         if self._articulated.any():
-            shortfall = np.array([self.reached(centre)[1] for centre in self._centres])
+            shortfall = np.array([self._safest(centre)[1] for centre in self._centres])
             gain = np.maximum(1 - shortfall / (self._shortfall + 1e-9), 0)
             tried = np.unique(self._chosen)
             self._progress[tried] += FORGETTING * (gain - self._progress)[tried]
@@ -76,22 +76,21 @@ class LocalBabbler:
         away = distances(targets, self._points[self._articulated]).min(axis=1)
         return LEAST_NOISE + adaptive_noise(ALPHA, away)
 
-    def reached(self, target: Array) -> tuple[int, float]:
-        """Which sound so far answers a target best, and its cost: the miss, plus the risk of a slip.
+    def _safest(self, target: Array) -> tuple[int, float]:
+        """The sound that answers a target best, and its cost: the miss, plus the risk of a slip.
 
         A slip is silence, or a jump in the goal space, from an action close by.
         """
         away = self._away(target)
         candidates = np.argsort(away)[:12]
         weights = 1 / (distances(self._actions[candidates], self._actions) ** 2 + 0.05) ** 2
-        slips = (
-            distances(self._points[candidates], self._points) > SLIP_DISTANCE
-        ) | ~self._articulated
-        costs = away[candidates] + SLIP_COST * (weights * slips).sum(axis=1) / weights.sum(axis=1)
+        jumps = distances(self._points[candidates], self._points) > SLIP_DISTANCE
+        risks = np.average(jumps | ~self._articulated, axis=1, weights=weights)
+        costs = away[candidates] + SLIP_COST * risks
         return int(candidates[costs.argmin()]), float(costs.min())
 
     def _perform(self, target: Array) -> Array:
-        model = self._model(self.reached(target)[0])
+        model = self._model(self._safest(target)[0])
         longest = PERFORMING_STEP * float(np.clip(1 - model.silence / SAFE_SILENCE, 1e-3, 1))
         return model.steer(target, np.zeros(len(model.action)), longest, self._body)
 

@@ -86,7 +86,7 @@ def run_trial(
         if traced:
             competences.append(competence(errors.reshape(count, -1)))
             noises.append(learner.noise(goals.centres))
-    errors = test(points).reshape(count, -1)
+    final = test(points).reshape(count, -1)
     curves = (np.reshape(curve, (-1, count)) for curve in (competences, noises))
     actions = learner.act(goals.centres)
-    return Trial(iterations, sounds, test_sounds, streak == STREAK, actions, errors, *curves)
+    return Trial(iterations, sounds, test_sounds, streak == STREAK, actions, final, *curves)
