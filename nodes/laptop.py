@@ -60,3 +60,10 @@ class LaptopNode(Node[LaptopSettings]):
 
     def close(self) -> None:
         self._devices.close()
+
+
+def check_devices(settings: LaptopSettings) -> None:
+    """Refuse a missing device or a bad video before a session has written anything."""
+    camera = "none" if settings.camera.isdecimal() else settings.camera
+    with closing(LaptopNode(settings.model_copy(update={"camera": camera}))) as node:
+        node.start(0.0)

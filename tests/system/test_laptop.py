@@ -18,7 +18,7 @@ from lallo.errors import LalloError
 from lallo.game.history import played
 from lallo.game.room import locate
 from lallo.msgs.senses import Audio
-from lallo.nodes.laptop import LaptopNode, LaptopSettings
+from lallo.nodes.laptop import LaptopNode, LaptopSettings, check_devices
 from lallo.nodes.microphone import MicrophoneNode, MicrophoneSettings
 from lallo.records.audio_files import write_wav
 from lallo.records.study_folder import StudyFolder
@@ -113,16 +113,17 @@ def test_a_sound_played_in_blocks_comes_back_whole(sound_card, input_device):
     in_fresh_process(hear_own_sound, input_device)
 
 
-def ask_for_missing_devices():
+def ask_for_missing_devices(film):
     for settings in ({"input_device": "headset"}, {"output_device": "99"}):
-        node = LaptopNode(LaptopSettings(camera="none", **settings))
         with pytest.raises(LalloError, match=r"put_device to one of: 0 \(default\)\.$"):
-            node.start(0.0)
-        node.close()
+            check_devices(LaptopSettings(**settings))
+    check_devices(LaptopSettings(camera=film))
+    # Only a process with one thread may enter the session's private network.
+    assert len(list(Path("/proc/self/task").iterdir())) == 1
 
 
-def test_a_missing_device_gets_the_list_of_those_found(sound_card):
-    in_fresh_process(ask_for_missing_devices)
+def test_a_missing_device_gets_the_list_of_those_found(sound_card, film):
+    in_fresh_process(ask_for_missing_devices, str(film))
 
 
 def test_a_video_file_plays_in_real_time_and_loops(film):

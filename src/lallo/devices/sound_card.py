@@ -1,8 +1,12 @@
 """A microphone and a loudspeaker through PortAudio. Their callbacks do nothing but copy."""
 
+import os
+import platform
 import time
 from collections import deque
 from collections.abc import Callable
+from itertools import count
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -23,22 +27,24 @@ class Microphone:
     def __init__(self, device: str = "") -> None:
         """`device` is a number, a part of a name, or nothing for the system's default."""
         self.overflows = 0
-        self._blocks: deque[tuple[float, Array]] = deque(maxlen=_MOST_BLOCKS)
+        self._blocks: deque[tuple[float, int, Array]] = deque(maxlen=_MOST_BLOCKS)
+        self._count = count(1)
         self._stream, self.name = _open("input", device, self._keep)
         self.rate_hz = round(self._stream.samplerate)
 
     def take(self) -> list[MicrophoneSound]:
         """The blocks that have come since the last call."""
         blocks = [self._blocks.popleft() for _ in range(len(self._blocks))]
-        return [MicrophoneSound(time_s, self.rate_hz, pcm) for time_s, pcm in blocks]
+        return [MicrophoneSound(time_s, self.rate_hz, pcm, n) for time_s, n, pcm in blocks]
 
     def close(self) -> None:
         self._stream.close()
 
     def _keep(self, pcm: Array, _frames: int, _times: object, status: Any) -> None:
         # PortAudio's own times are zero on some hosts. This one is never early.
-        self._blocks.append((time.time(), pcm.T.copy()))
         self.overflows += status.input_overflow
+        sequence = next(self._count) + self.overflows  # it jumps where sound was lost
+        self._blocks.append((time.time(), sequence, pcm.T.copy()))
 
 
 class Loudspeaker:
@@ -88,10 +94,19 @@ class Loudspeaker:
         out[filled:] = 0
 
 
+def _share_system_plugins() -> None:
+    """Conda's ALSA has no plugins, and without them it sees no device on a desktop that runs
+    PulseAudio or PipeWire."""
+    for libraries in (f"lib/{platform.machine()}-linux-gnu", "lib64", "lib"):
+        if (plugins := Path("/usr", libraries, "alsa-lib")).is_dir():
+            os.environ.setdefault("ALSA_PLUGIN_DIR", str(plugins))
+
+
 def _open(
     kind: Literal["input", "output"], device: str, callback: Callable[..., None]
 ) -> tuple[Any, str]:
     """A running stream at the device's own rate, and the device's name."""
+    _share_system_plugins()
     try:
         import sounddevice
     except OSError:

@@ -29,7 +29,7 @@ WINDOW = 10
 """The learning curve is the share of this many latest turns."""
 MOST_TRACTS = 24
 
-_MOST_LEAVES = 60
+_MOST_LEAVES = 50
 _MOST_LABELS = 30
 _STYLE = {
     "svg.fonttype": "none",
@@ -118,7 +118,7 @@ def dendrogram(robot: Robot, clustering: Clustering) -> Figure:
         color_threshold=cut,
         above_threshold_color=GREY,
         leaf_rotation=0,
-        leaf_font_size=min(11, 330 / len(leaves)),
+        leaf_font_size=min(11, 250 / len(leaves)),
         ax=axes,
     )
     axes.axhline(cut, color=GREY, linestyle=":")
@@ -139,7 +139,7 @@ def gap_curve(clustering: Clustering) -> Figure:
 @_as_svg
 def learning_curve(turns: Sequence[Turn], is_fresh: bool) -> Figure:
     """With a fresh robot for each participant, their curves are averaged turn by turn."""
-    figure, axes = _figure(xlabel="card turns", ylabel=f"share of the last {WINDOW}")
+    figure, axes = _figure(5.6, xlabel="card turns", ylabel=f"share of the last {WINDOW}")
     names = list(dict.fromkeys(turn.participant for turn in turns))
     runs = [[t for t in turns if t.participant == name] for name in names] if is_fresh else [turns]
     scores: tuple[tuple[str, str, Callable[[Turn], bool]], ...] = (
@@ -175,7 +175,7 @@ def learning_curve(turns: Sequence[Turn], is_fresh: bool) -> Figure:
 
 @_as_svg
 def confusion_matrix(turns: Sequence[Turn]) -> Figure:
-    figure, axes = _figure(xlabel="the robot heard", ylabel="the caregiver meant")
+    figure, axes = _figure(5.6, xlabel="the robot heard", ylabel="the caregiver meant")
     meant, heard, counts = confusions(turns)
     shares = counts / counts.sum(axis=1, keepdims=True)
     axes.pcolormesh(shares, cmap="Blues", vmin=0, vmax=1.1, edgecolors="white")
@@ -204,8 +204,8 @@ def confusions(turns: Sequence[Turn]) -> tuple[list[str], list[str], Array]:
     return meant, heard, counts
 
 
-def _figure(**properties: str) -> tuple[Figure, Axes]:
-    figure = Figure(figsize=(5.4, 4), layout="constrained")
+def _figure(width_in: float = 3.9, **properties: str) -> tuple[Figure, Axes]:
+    figure = Figure(figsize=(width_in, 3.9), layout="constrained")
     return figure, figure.add_subplot(**properties)
 
 
