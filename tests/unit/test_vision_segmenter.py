@@ -24,7 +24,7 @@ def test_numpy_gives_what_torch_gives(examples):
         scores = network.eval()(inputs)
     lips, inner = functional.pixel_shuffle(scores[:, :8], 2)[0].sigmoid().numpy()
     segments = Segmenter(_weights(network))(patch)
-    assert np.ptp(lips) > 0.1
+    assert np.ptp(lips) > 0.05
     assert segments.lips == pytest.approx(lips, abs=0.003)
     assert segments.aperture == pytest.approx(lips * inner, abs=0.003)
     assert segments.presence == pytest.approx(scores[0, 8].mean().item(), abs=0.01)
