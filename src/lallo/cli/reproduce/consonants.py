@@ -1,0 +1,88 @@
+"""lallo reproduce consonants"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import typer
+
+from lallo.errors import LalloError
+from lallo.ipa import normalise
+from lallo.records.datasets import data_folder
+from lallo.records.tables import write_table
+
+_SIMULATED = ("preset", "measure", "of", "value")
+_RECORDED = ("preset", "test", "speakers", "clips", "balanced_accuracy", "unheard")
+_STRANGERS = 9
+
+Rows = Iterator[tuple[object, ...]]
+
+
+def main(
+    recorded: Annotated[
+        bool, typer.Option("--recorded", help="Teach and test with real speakers, from LALLO_DATA.")
+    ] = False,
+    labels: Annotated[str, typer.Option(help="The recorded consonants.")] = "b,d,g",
+    figure: Annotated[Path, typer.Option(help="A PNG file.")] = Path("out/consonants.png"),
+    out: Annotated[Path | None, typer.Option(help="The CSV file, instead of stdout.")] = None,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+) -> None:
+    """Learn /b d g m/ from a simulated caregiver, and draw where the tract closes."""
+    if recorded:
+        write_table(out, _RECORDED, list(_recorded(labels, seed)))
+        return
+    if figure.suffix.lower() != ".png":
+        raise LalloError(f"cannot draw {figure}. End its name in .png.")
+    write_table(out, _SIMULATED, list(_simulated(figure, seed)))
+    typer.echo(f"Every figure is simulated. The learned positions are in {figure}.", err=True)
+
+
+def _simulated(figure: Path, seed: int) -> Rows:
+    from lallo.experiments.consonants import bring_up, score_words
+    from lallo.learning.training import babble, newborn
+    from lallo.report.consonant_figures import draw_consonants
+    from lallo.sim.people import people
+    from lallo.voice.coarticulation import place_of
+
+    robots = []
+    caregiver, *strangers = people(1 + _STRANGERS, seed)
+    for preset in ("paper", "default"):
+        rng = np.random.default_rng(seed)
+        childhood = bring_up(babble(newborn(preset, seed), seed=seed), caregiver, rng)
+        robots.append(robot := childhood.robot)
+        for one in robot.consonants.phonemes:
+            yield preset, "closes at", one.label, place_of(one.gesture.position)
+            yield (
+                preset,
+                "attempts until the first reward",
+                one.label,
+                childhood.attempts[one.label],
+            )
+        known = list(childhood.attempts)
+        repeated = [f"{one}a{one}a" for one in known]
+        mixed = [f"{one}a{other}a" for one in known for other in known if one != other]
+        for name, speakers, words in (
+            ("the caregiver's ba-ba words", [caregiver] * 5, repeated),
+            ("the caregiver's ba-da words", [caregiver] * 2, mixed),
+            ("strangers' ba-ba words", strangers, repeated),
+        ):
+            if words:
+                score = score_words(robot, speakers, words, rng)
+                of = f"{score.words} of {name}"
+                yield preset, "consonants recognised (%)", of, round(100 * score.consonants)
+                yield preset, "whole word recognised (%)", of, round(100 * score.whole)
+                yield preset, "consonants said back (%)", of, round(100 * score.said_back)
+    draw_consonants(figure, robots)
+
+
+def _recorded(labels: str, seed: int) -> Rows:
+    from lallo.experiments.consonants_recorded import recorded_scores
+    from lallo.learning.training import babble, newborn
+
+    speech, chosen = data_folder() / "speech", [normalise(one) for one in labels.split(",")]
+    for preset in ("paper", "default"):
+        robot = babble(newborn(preset, seed), seed=seed)
+        for score in recorded_scores(robot, speech, chosen, np.random.default_rng(seed)):
+            accuracy = round(100 * score.balanced_accuracy, 1)
+            yield preset, score.test, score.speakers, score.clips, accuracy, score.unheard

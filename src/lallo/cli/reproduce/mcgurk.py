@@ -1,0 +1,42 @@
+"""lallo reproduce mcgurk"""
+
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import typer
+
+from lallo.errors import LalloError
+from lallo.records.tables import write_table
+
+
+def main(
+    trials: Annotated[int, typer.Option(min=1, max=1000, help="For each stimulus.")] = 20,
+    figure: Annotated[Path, typer.Option(help="A PNG file.")] = Path("out/mcgurk.png"),
+    out: Annotated[Path | None, typer.Option(help="The CSV file, instead of stdout.")] = None,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+) -> None:
+    """Play a simulated caregiver's ba-ba with their face saying ga-ga, at each weight on vision."""
+    from lallo.experiments.consonants import bring_up
+    from lallo.experiments.mcgurk import ANSWERS, STIMULI, WEIGHTS, sweep
+    from lallo.learning.training import babble, newborn
+    from lallo.report.consonant_figures import draw_mcgurk
+    from lallo.sim.people import people
+
+    if figure.suffix.lower() != ".png":
+        raise LalloError(f"cannot draw {figure}. End its name in .png.")
+    (caregiver,), rows, panels = people(1, seed), [], {}
+    for preset in ("paper", "default"):
+        rng = np.random.default_rng(seed)
+        robot = bring_up(babble(newborn(preset, seed), seed=seed), caregiver, rng).robot
+        results = sweep(robot, [caregiver], trials, rng)
+        rows += [
+            (preset, one.sound, one.face, one.vision_weight, *np.round(one.shares, 3))
+            for one in results
+        ]
+        shares = np.reshape([one.shares for one in results], (len(STIMULI), len(WEIGHTS), -1))
+        for (sound, face), panel in zip(STIMULI, shares, strict=True):
+            panels[f"{preset}: hears {sound}, sees {face}"] = panel
+    draw_mcgurk(figure, WEIGHTS, ANSWERS, panels)
+    write_table(out, ("preset", "sound", "face", "vision_weight", *ANSWERS), rows)
+    typer.echo(f"Every figure is simulated. The answers are plotted in {figure}.", err=True)
