@@ -76,7 +76,7 @@ def microphone(blocks: Blocks) -> list[Finding]:
         judge(
             "microphone level",
             spread.min() > DEAD_STEPS,
-            f"{levels} dBFS{_channels(spread <= DEAD_STEPS, 'dead')}",
+            f"dBFS: {levels}{_channels(spread <= DEAD_STEPS, 'dead')}",
             "Check the cable, the capture mute in alsamixer, and the card (--audio_device_id).",
         ),
         judge(
@@ -150,7 +150,7 @@ def clocks(ages_s: Mapping[str, Sequence[float]]) -> Finding:
     return judge(
         "clocks",
         abs(offsets_s[worst]) <= MAX_OFFSET_S,
-        f"the furthest of {len(offsets_s)} is {worst}, at {1000 * offsets_s[worst]:+.0f} ms",
+        f"the furthest of {len(offsets_s)} is {worst}, at {round(1000 * offsets_s[worst]):+} ms",
         "Synchronise every host to one server with chrony.",
     )
 

@@ -22,6 +22,8 @@ from lallo.wire.links import start_microphone
 from lallo.wire.ports import Input, Output
 
 LISTEN_S = 3.0
+CAMERA_LATENCY_S = 0.1
+"""An image is stamped before it is read out, so this much of its age is no fault of a clock."""
 LONGEST_DELAY_S = 7.0
 """Enough to find a player that holds each sound for its default 5 s."""
 
@@ -105,7 +107,8 @@ class Doctor:
             case EyeImage():
                 self._frame_times_s.append(now_s)
                 self._frame = message
-                self._ages_s["the camera"].append(now_s - message.time_s)
+                age_s = now_s - message.time_s
+                self._ages_s["the camera"].append(age_s - min(max(age_s, 0), CAMERA_LATENCY_S))
             case Heartbeat():
                 self._beats[message.module] = message
                 self._ages_s[message.module].append(now_s - message.time_s)

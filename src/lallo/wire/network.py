@@ -63,7 +63,7 @@ def ask(
     """One remote procedure call: the items of the reply, or None if there was none."""
     contact = yarp.Network.queryName(port)
     style, answer = _style(timeout_s), yarp.Bottle()
-    style.admin = admin
+    style.admin, style.carrier = admin, "tcp"  # the stock recorder ignores the default, text_ack
     if not contact.isValid() or not yarp.Network.write(contact, _bottle(words), answer, style):
         return None
     values = [answer.get(index) for index in range(answer.size())]
