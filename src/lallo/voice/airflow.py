@@ -23,6 +23,7 @@ _PHONATION_THRESHOLD = 0.12
 """The share of lung pressure that must fall across the folds for them to vibrate."""
 _LAMINAR = 0.06
 """Below this share of lung pressure, as in close vowels, a jet is not turbulent."""
+_SEALED_CM2 = 1e-3
 _BREATHINESS = 0.02
 _FRICATIVE_CM2, _WIDEST_JET_CM2 = 0.1, 0.5
 
@@ -34,19 +35,34 @@ class Breath(NamedTuple):
     voice: Array
     aspiration: Array
     frication: Array
+    release: Array
+    """The share of lung pressure that escapes when a closure opens, on that tick alone."""
 
 
-def breathe(
-    loudness: Array, voicing: Array, mouth_cm2: Array, nose_cm2: Array, pressure_before: float
-) -> Breath:
-    return Breath(*_breathe(loudness, voicing, mouth_cm2, nose_cm2, pressure_before))
+class Airflow:
+    def __init__(self) -> None:
+        self._pressure = 0.0
+        self._mouth_cm2 = 0.0
+
+    def run(self, loudness: Array, voicing: Array, mouth_cm2: Array, nose_cm2: Array) -> Breath:
+        """From controls for each tick, with areas as they would be in a man."""
+        breath = Breath(
+            *_breathe(loudness, voicing, mouth_cm2, nose_cm2, self._pressure, self._mouth_cm2)
+        )
+        self._pressure, self._mouth_cm2 = breath.mouth_pressure[-1], mouth_cm2[-1]
+        return breath
 
 
 @compiled
 def _breathe(
-    loudness: Array, voicing: Array, mouth_cm2: Array, nose_cm2: Array, pressure: float
+    loudness: Array,
+    voicing: Array,
+    mouth_cm2: Array,
+    nose_cm2: Array,
+    pressure: float,
+    before_cm2: float,
 ) -> Array:
-    breath = np.empty((4, len(loudness)))
+    breath = np.empty((5, len(loudness)))
     speed = math.sqrt(2 / air.DENSITY)
     for tick in range(len(loudness)):
         lungs, voiced = _LUNG_PRESSURE * loudness[tick], voicing[tick]
@@ -65,7 +81,9 @@ def _breathe(
         breath[1, tick] = voiced * voiced * (3 - 2 * voiced) * drive / (1 - _PHONATION_THRESHOLD)
         breath[2, tick] = across_folds * (_BREATHINESS + (1 - _BREATHINESS) * (1 - voiced))
         # Stevens (1971): turbulence grows as pressure ** 1.5 and as the root of the area.
-        opening = max(mouth_cm2[tick] - 2e-4, 0.0) / _FRICATIVE_CM2
+        opening = max(mouth_cm2[tick] - _SEALED_CM2, 0.0) / _FRICATIVE_CM2
         spreading = 1 + (mouth_cm2[tick] / _WIDEST_JET_CM2) ** 2
         breath[3, tick] = across_mouth * math.sqrt(across_mouth * opening) / spreading
+        breath[4, tick] = across_mouth if before_cm2 <= _SEALED_CM2 < mouth_cm2[tick] else 0.0
+        before_cm2 = mouth_cm2[tick]
     return breath

@@ -32,7 +32,8 @@ def pulse(voice: Voice) -> Array:
         rising = np.exp(growth * (opening - _CLOSURE)) * np.sin(np.pi * opening / _PEAK)
         shape = np.concatenate([rising / -rising[-1], returning])
         low, high = (growth, high) if shape.sum() > 0 else (low, growth)
-    return LEVEL * shape
+    scaled: Array = LEVEL * shape
+    return scaled
 
 
 @lru_cache

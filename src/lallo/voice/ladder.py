@@ -32,9 +32,9 @@ _NOSE_CM2 = (2.0, 4.0, 6.0, 6.0, 6.0, 6.0, 6.0, 6.0, 5.0, 3.0, 1.0, 0.5)
 _NOSE_SECTION_CM = 0.92
 _NOSE_HEAT_LOSS = 25.0
 """The nose's folds have many times the surface of a round tube."""
-_THROAT_RADIATION = 7.0
+_THROAT_RADIATION = 12.0
 """The neck's sound over one section's wall motion. It is heard in closures, as the voice bar."""
-_MUFFLED_HZ = 500.0
+_MUFFLED_HZ = 350.0
 """Flesh and sinuses pass little above this, which the ladder's fixed losses cannot express."""
 _SHORTEST_TRACT_CM = 14.0
 _COURANT = 0.98

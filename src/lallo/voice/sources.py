@@ -12,12 +12,14 @@ from lallo.voice.voices import Voice
 _JITTER, _SHIMMER = 0.004, 0.02
 _ASPIRATION_LEVEL, _ASPIRATION_POLE = 0.03, 0.5
 _BREATHY_CUTOFF_HZ = 500.0
+_CLICK = 8.0
+"""The pressure step at a release, over the peak of the jet's noise."""
 
 # A jet that strikes the teeth is sharp; one at the lips or the palate is dull. By the distance from
 # the constriction to the teeth: the noise's strength, and the double pole and zero that shape it.
 _BEHIND_TEETH_CM = (0.0, 0.3, 2.0, 3.5, 6.0, 10.0)
-_JET_LEVEL = (0.08, 0.04, 0.04, 0.2, 0.6, 0.3)
-_JET_POLE = (0.6, 0.0, 0.0, 0.65, 0.85, 0.85)
+_JET_LEVEL = (0.08, 0.04, 0.04, 0.25, 1.0, 0.5)
+_JET_POLE = (0.6, 0.0, 0.0, 0.7, 0.88, 0.88)
 _JET_ZERO = (0.0, 1.0, 1.0, 0.8, 0.4, 0.4)
 
 
@@ -41,7 +43,7 @@ class Sources:
         glottal = _phonate(
             self._pulse, breath, f0_hz, voicing, chance, self._oversampling, self._glottis_state
         )
-        return glottal, _hiss(breath.frication * level, pole, zero, chance, self._jet_state)
+        return glottal, _hiss(breath, level, pole, zero, chance, self._jet_state)
 
 
 @compiled
@@ -83,13 +85,17 @@ def _phonate(
 
 
 @compiled
-def _hiss(level: Array, pole: Array, zero: Array, chance: Array, state: Array) -> Array:
+def _hiss(
+    breath: Breath, level: Array, pole: Array, zero: Array, chance: Array, state: Array
+) -> Array:
     frication = np.empty(len(level) * SAMPLES_PER_TICK, np.float32)
     last, once, twice = state[0], state[1], state[2]
     for tick in range(len(level)):
         keep, cancel, strength = pole[tick], zero[tick], level[tick] * (1 - pole[tick]) ** 2
         for sample in range(SAMPLES_PER_TICK):
-            white = chance[tick, 1, sample]
+            white = chance[tick, 1, sample] * breath.frication[tick]
+            if sample == 0:
+                white += _CLICK * breath.release[tick]
             once = keep * once + strength * (white - cancel * last) + 1e-12
             twice = keep * twice + once
             frication[tick * SAMPLES_PER_TICK + sample], last = twice, white

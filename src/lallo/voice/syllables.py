@@ -47,7 +47,7 @@ class _Timing:
 
 _TIMING: dict[Place, _Timing] = {
     "lips": _Timing((0.08, 0.08, 0.08, 0.08, 0.06, 0.08), 0.04),
-    "tip": _Timing((0.10, 0.12, 0.12, 0.07, 0.10, 0.10), 0.055),
+    "tip": _Timing((0.10, 0.14, 0.16, 0.11, 0.10, 0.10), 0.055),
     "body": _Timing((0.12, 0.14, 0.12, 0.12, 0.10, 0.10), 0.07),
 }
 _HOLD_S: dict[Kind, float] = {"vowel": 0.06, "stop": 0.075, "nasal": 0.11, "fricative": 0.14}

@@ -4,7 +4,8 @@ import numpy as np
 
 from lallo.arrays import Array
 from lallo.compiled import compiled
-from lallo.voice import airflow, glottis, maeda, static
+from lallo.voice import glottis, maeda, static
+from lallo.voice.airflow import Airflow
 from lallo.voice.ladder import SAMPLES_PER_TICK, SECTIONS, TICKS_PER_STEP, Ladder, Tubes, Valves
 from lallo.voice.loudspeaker import Loudspeaker
 from lallo.voice.sources import Sources
@@ -14,7 +15,7 @@ from lallo.voice.voices import MAN, Voice
 SAMPLES_PER_STEP = SAMPLES_PER_TICK * TICKS_PER_STEP
 
 _STEPS_AT_ONCE = 400
-_VELAR_PORT_CM2 = 1.0
+_VELAR_PORT_CM2 = 1.4
 _AS_TIGHT = 1.2
 """A section within this factor of the least area is part of the same constriction."""
 _SPREAD_CONDUCTANCE = 0.025
@@ -26,14 +27,15 @@ class Synthesizer:
 
     def __init__(self, voice: Voice = MAN, seed: int = 0) -> None:
         self.voice = voice
+        self._airflow = Airflow()
         self._ladder = Ladder(voice)
         self._sources = Sources(voice, self._ladder.oversampling, np.random.default_rng(seed))
         self._loudspeaker = Loudspeaker(self._ladder.oversampling)
         self._last_step: Array | None = None
-        self._mouth_pressure = 0.0
 
     def render(self, trajectory: Trajectory) -> Array:
         """80 samples for each step. Each step's values are reached at its end."""
+        trajectory.check()
         steps = np.zeros((len(trajectory), len(maeda.ALL_PARAMETERS) + 4))
         steps[:, : np.shape(trajectory.positions)[1]] = trajectory.positions
         steps[:, -4], steps[:, -3] = trajectory.f0_hz, trajectory.loudness
@@ -62,10 +64,7 @@ class Synthesizer:
 
         scale = self.voice.area_scale
         port_cm2 = _VELAR_PORT_CM2 * velum
-        breath = airflow.breathe(
-            loudness, voicing, mouth_cm2 / scale, port_cm2, self._mouth_pressure
-        )
-        self._mouth_pressure = breath.mouth_pressure[-1]
+        breath = self._airflow.run(loudness, voicing, mouth_cm2 / scale, port_cm2)
         voice, frication = self._sources.run(
             breath,
             f0_hz,

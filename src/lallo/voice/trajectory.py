@@ -15,7 +15,9 @@ STEP_S = 0.005
 MAX_DURATION_S = 3600
 
 _RANGES = {"f0_hz": F0_RANGE_HZ, "loudness": (0, 2), "voicing": (0, 1), "velum": (0, 1)}
-_ONSET_S, _OFFSET_S = 0.03, 0.05
+_ONSET_S, _OFFSET_S = 0.03, 0.04
+_RING_S = 0.01
+"""The breath stops this long before the end, for the resonances to die away."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,10 @@ class Trajectory:
     """0 seals the nose; 1 opens it fully."""
 
     def __post_init__(self) -> None:
+        self.check()
+
+    def check(self) -> None:
+        """Arrays can be changed in place, so the synthesizer checks again."""
         shape = maeda.checked(self.positions).shape
         if len(shape) != 2:
             raise LalloError(f"a trajectory's positions have shape {shape}. Give (steps, 6).")
@@ -101,10 +107,11 @@ def through(
     def contour(name: str, values: ArrayLike) -> Array:
         if np.shape(values) not in ((), knots_s.shape):
             raise LalloError(f"{name} has shape {np.shape(values)}. Give one, or one a position.")
-        return np.interp(time_s, knots_s, np.broadcast_to(values, knots_s.shape))
+        track: Array = np.interp(time_s, knots_s, np.broadcast_to(values, knots_s.shape))
+        return track
 
-    edges = np.minimum(time_s / _ONSET_S, time_s[::-1] / _OFFSET_S)
-    envelope = np.sin(np.pi / 2 * np.minimum(edges, 1)) ** 2
+    edges = np.minimum(time_s / _ONSET_S, (time_s[::-1] - _RING_S) / _OFFSET_S)
+    envelope = np.sin(np.pi / 2 * np.clip(edges, 0, 1)) ** 2
     return Trajectory(
         positions=glide(time_s, knots_s, targets),
         f0_hz=contour("f0_hz", f0_hz),
