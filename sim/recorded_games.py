@@ -1,6 +1,7 @@
 """The imitation games, played with recordings in place of a caregiver."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
@@ -64,9 +65,13 @@ def _robot_imitates(
     robot: Robot, one: Token, stand_in: StandIn, rng: np.random.Generator
 ) -> Lesson | None:
     heard = estimate(robot, one.utterance, one.speaker)
-    for attempt in range(_PATIENCE if _knows(robot, one.label) else _PATIENCE_FOR_NEW):
+    attempts = [(False, attempt) for attempt in range(_PATIENCE)]
+    if not _knows(robot, one.label):
+        # With a first word a caregiver is patient, and in the end settles for less.
+        attempts = list(product((False, True), range(_PATIENCE_FOR_NEW)))
+    for lenient, attempt in attempts:
         said = imitate(robot, heard, rng, attempt)
-        if stand_in.accepts(synthesize(said, robot.voice), one.label):
+        if stand_in.accepts(synthesize(said, robot.voice), one.label, lenient):
             return one.rewarding(said)
     return None
 
@@ -76,7 +81,7 @@ def _caregiver_imitates(
 ) -> Lesson | None:
     for _ in range(_PATIENCE if _knows(robot, one.label) else 0):
         said = prompt(robot, rng, one.label)
-        if stand_in.accepts(synthesize(said, robot.voice), one.label):
+        if stand_in.accepts(synthesize(said, robot.voice), one.label, lenient=True):
             return one.imitating(said)
     return None
 

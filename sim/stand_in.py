@@ -53,13 +53,14 @@ class StandIn:
         self._places = {label: np.median(places, axis=0) for label, places in by_label.items()}
         self._robot_size = _size([formants_hz(sound) for sound in robot_sounds])
 
-    def accepts(self, audio: Array, label: str) -> bool:
-        """Whether the robot's sound passes for this vowel."""
+    def accepts(self, audio: Array, label: str, lenient: bool = False) -> bool:
+        """Whether the robot's sound passes for this vowel; or, leniently, is nearer no other."""
         heard = np.log(formants_hz(audio)[:2]) - self._robot_size
         distances = {name: np.linalg.norm(heard - place) for name, place in self._places.items()}
         if label not in distances:
             return False
-        return bool(distances[label] <= min(_TOLERANCE, min(distances.values()) + _OVERLAP))
+        close = lenient or distances[label] <= _TOLERANCE
+        return bool(close and distances[label] <= min(distances.values()) + _OVERLAP)
 
 
 def _size(formants: Sequence[Array]) -> float:

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
+import numpy as np
 import typer
 
 from lallo.cli.batch import Batch
 from lallo.hearing.endpoints import utterances
 from lallo.hearing.nucleus import has_vowel, most_prominent
+from lallo.learning import fusion
 from lallo.learning.frame_listener import label_frames
 from lallo.learning.perception import estimate, recognise
 from lallo.learning.robot import Robot
@@ -49,9 +51,11 @@ def main(
 def _whole(robot: Robot, file: Path, seen: SeenLips | None) -> Rows:
     if utterance := most_prominent(utterances(stream_audio(file))):
         percept = recognise(robot, estimate(robot, utterance), seen)
-        yield file, percept.label, round(percept.confidence, 3)
     else:
-        yield file, "", 0.0
+        known = np.array([phoneme.position for phoneme in robot.phonemes])
+        only_seen = fusion.unheard(seen or SeenLips(), known, robot.voice.f0_hz)
+        percept = recognise(robot, only_seen, seen)
+    yield file, percept.label, round(percept.confidence, 3)
 
 
 def _utterances(robot: Robot, file: Path, seen: SeenLips | None) -> Rows:

@@ -1,6 +1,8 @@
 """lallo teach"""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +11,7 @@ import typer
 from tqdm import tqdm
 
 from lallo.errors import LalloError
+from lallo.learning.network import Progress
 from lallo.learning.robot import Robot
 from lallo.learning.settings import Preset
 from lallo.learning.training import babble, newborn
@@ -48,15 +51,15 @@ def main(
         print(f"Left out {faint} syllables in which no vowel is heard.", file=sys.stderr)
 
     if robot is None:
-        with _bar("babbling") as bar:
-            pupil = babble(pupil, seed=seed, progress=lambda done: bar.update(done - bar.n))
+        with _bar("babbling") as progress:
+            pupil = babble(pupil, seed=seed, progress=progress)
     rng = np.random.default_rng(seed)
     if tokens:
-        with _bar("imitating") as bar:
-            pupil = play(pupil, tokens, rng, lambda x: bar.update(x - bar.n))
+        with _bar("imitating") as progress:
+            pupil = play(pupil, tokens, rng, progress)
     if syllables:
-        with _bar("consonants") as bar:
-            pupil = play_consonants(pupil, syllables, rng, lambda x: bar.update(x - bar.n))
+        with _bar("consonants") as progress:
+            pupil = play_consonants(pupil, syllables, rng, progress)
     _report(pupil, {recording.label for recording in recordings})
     save_robot(pupil, out)
 
@@ -67,8 +70,10 @@ def _check_folder(out: Path) -> None:
         raise LalloError(f"{existing} is a file. Give a folder for --out.")
 
 
-def _bar(doing: str) -> "tqdm[None]":
-    return tqdm(desc=doing, total=1.0, bar_format="{l_bar}{bar}| {elapsed}", disable=None)
+@contextmanager
+def _bar(doing: str) -> Iterator[Progress]:
+    with tqdm(desc=doing, total=1.0, bar_format="{l_bar}{bar}| {elapsed}", disable=None) as bar:
+        yield lambda done: bar.update(done - bar.n)
 
 
 def _report(robot: Robot, taught: set[str]) -> None:

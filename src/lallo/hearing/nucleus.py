@@ -74,7 +74,8 @@ def has_vowel(utterance: Utterance) -> bool:
     voicing = np.sort(utterance.frames.voicing[vowel.rows])
     if len(voicing) < 4 or voicing[-3:].mean() < 0.52:
         return False
-    power = utterance.frames.power[vowel.rows].mean(axis=0)
+    edge = len(voicing) // 4
+    power = utterance.frames.power[vowel.rows][edge:-edge].mean(axis=0)
     # A clip cut from running speech has no quiet background, so a clear voice is enough.
     clear_voice = voicing[len(voicing) // 2] > 0.68 and len(voicing) < _HUM_FRAMES
     stands_out = 0 < 2.8 * vowel.noise[_BELOW_F2].sum() < power[_BELOW_F2].sum()  # by 4.5 dB

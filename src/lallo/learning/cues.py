@@ -17,7 +17,7 @@ from lallo.learning.settings import Settings
 
 _TERMS = 16
 _COSINES = mel.cosines(BANDS, _TERMS).astype(np.float32)
-_MOMENTS = np.array([0.5, 0.2, 0.8])
+_MOMENTS = np.array([0.5, 0.13, 0.87])
 _POOLING = 0.3
 """Frames are averaged at this power, so that a loud moment of noise does not take over."""
 _PAST = 20
@@ -118,6 +118,6 @@ def _weighted_medians(values: Array, weights: Array) -> Array:
 @lru_cache(maxsize=128)
 def _windows(count: int) -> Array:
     when = (np.arange(count) + 0.5) / count
-    windows: Array = np.exp(-0.5 * ((when - _MOMENTS[:, None]) / 0.1) ** 2)
+    windows: Array = np.exp(-0.5 * ((when - _MOMENTS[:, None]) / 0.12) ** 2)
     windows /= windows.sum(axis=1, keepdims=True)
     return windows

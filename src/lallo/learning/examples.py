@@ -18,8 +18,9 @@ _CUES = len(IS_SHAPE)
 _SPEAKER_SCATTER = 0.3
 """A few speakers show their differences poorly, so these count less than the rehearsals' do."""
 _SHRINKAGE = 0.3
-_SHAPE_DOUBT = 1 + 2.0 * np.outer(IS_SHAPE, IS_SHAPE)
-"""Spectral shape varies with microphones that no lesson has shown. Resonances do not."""
+_SHAPE_DOUBT_IN_QUIET, _SHAPE_DOUBT_IN_NOISE = 4.0, 0.7
+"""Spectral shape varies with microphones that no lesson has shown, and resonances do not. But
+noise misleads the ear about resonances, while its effect on shape can be imagined."""
 _PRIOR_LESSONS = 4.0
 """A speaker's own offset counts half after this many lessons."""
 _RECALLED = 8
@@ -70,7 +71,9 @@ class Anchors:
 
 
 @lru_cache(maxsize=8)
-def anchors(examples: Examples, cluster: MotorCluster, speaker: str = "") -> Anchors | None:
+def anchors(
+    examples: Examples, cluster: MotorCluster, speaker: str = "", noisy: bool = False
+) -> Anchors | None:
     """Adapted to the speaker, if they have given lessons. None until a phoneme has been heard."""
     owners = cluster.owners(examples.positions)
     known = np.unique(owners[owners >= 0])
@@ -82,7 +85,9 @@ def anchors(examples: Examples, cluster: MotorCluster, speaker: str = "") -> Anc
 
     covariance = examples.scatter / len(owners)
     covariance = covariance + _SPEAKER_SCATTER * errors.T @ errors / member.sum()
-    covariance = (covariance + np.diag(_SHRINKAGE * covariance.diagonal() + 1e-4)) * _SHAPE_DOUBT
+    covariance += np.diag(_SHRINKAGE * covariance.diagonal() + 1e-4)
+    doubt = _SHAPE_DOUBT_IN_NOISE if noisy else _SHAPE_DOUBT_IN_QUIET
+    covariance[np.ix_(IS_SHAPE, IS_SHAPE)] *= 1 + doubt
     if speaker:
         theirs = member & (examples.speakers == _checksum(speaker))
         offset = (theirs @ errors).sum(axis=0) / (theirs.sum() + _PRIOR_LESSONS)

@@ -27,11 +27,13 @@ from lallo.learning.settings import Settings
 from lallo.voice.trajectory import Trajectory
 from lallo.voice.voices import Voice
 
-_VOWEL_TEMPERATURE = 3.5
-_FRAME_TEMPERATURE = 2.5
+_VOWEL_TEMPERATURE = 3.6
+_FRAME_TEMPERATURE = 3.3
 """Both make the confidence match the accuracy on unseen speakers."""
 _FAMILIAR = 0.3
 """A sound further than this from every anchor, in log resonance, is probably a new vowel."""
+_FAINT_NOISE = 0.003
+"""25 dB below the vowel."""
 _ECHO_S = 0.1
 _PRIOR_LESSONS = np.diag([3.0, 1.0, 1.0])
 """Holds the correction's offset and slopes at zero until lessons outweigh it."""
@@ -85,8 +87,9 @@ class MixtureMap:
     ) -> tuple[Array, Array]:
         """Positions (k, 6), and the probability of each."""
         sketch, noise = self._listening.sketch(utterance)
-        known = anchors(self.vowels, cluster, speaker)
-        if known and self.settings.noise_matching:
+        noisy = self.settings.noise_matching and bool(noise.sum() > _FAINT_NOISE)
+        known = anchors(self.vowels, cluster, speaker, noisy)
+        if known and noisy:
             masked, _ = self._listening.vowel_cues(self.sketches[known.recalled], noise)
             shifts = known.averaging @ (masked - self.vowels.cues[known.recalled])
             known = replace(known, means=known.means + shifts)
@@ -97,7 +100,9 @@ class MixtureMap:
     def each_frame(self, frames: Frames, cluster: MotorCluster) -> tuple[Array, Array]:
         """Positions (frames, k, 6) and their probabilities, from the past and `LOOK_AHEAD`."""
         heard, doubt = self._listening.frame_cues(frames)
-        return self._mixture(heard, doubt, anchors(self.frames, cluster), _FRAME_TEMPERATURE)
+        return self._mixture(
+            heard, doubt, anchors(self.frames, cluster, noisy=True), _FRAME_TEMPERATURE
+        )
 
     @property
     def _listening(self) -> cues.Listening:

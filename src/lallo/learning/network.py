@@ -12,7 +12,7 @@ from lallo.arrays import Array
 if TYPE_CHECKING:
     from torch import Tensor
 
-Progress = Callable[[float], None]
+Progress = Callable[[float], object]
 """Called with the fraction of the work that is done."""
 
 _WARM_UP_STEPS = 50
