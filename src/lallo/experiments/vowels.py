@@ -10,6 +10,7 @@ import numpy as np
 from lallo.experiments import vowels_scores as scores
 from lallo.experiments.vowels_corpus import NOISES, Corpus, Split, Trial
 from lallo.experiments.vowels_scores import Pupil, Score, answers, frame_answers, percent_right
+from lallo.learning.mixture_map import MixtureMap
 from lallo.learning.robot import Robot
 from lallo.learning.settings import PRESETS, Preset, Settings
 from lallo.learning.training import babble, newborn
@@ -24,7 +25,8 @@ _ABLATIONS: dict[str, dict[str, Any]] = {
     "no noise matching": {"noise_matching": False},
     "no movement or duration": {"movement": False},
 }
-_ABLATION_DRAWS = 3
+_BABBLING_SETTINGS = ("pitch_exponent", "varied_babble", "harmonic_sieve")
+_ABLATION_DRAWS = 2
 
 
 @dataclass(frozen=True)
@@ -125,9 +127,15 @@ class Experiment:
         return Corpus(self._split, self._seed)
 
     def _after_babbling(self, settings: Settings) -> Robot:
-        if settings not in self._babbled:
-            self._babbled[settings] = babble(newborn(settings, self._seed), seed=self._seed)
-        return self._babbled[settings]
+        """Settings that matter only in the games share one bout of babbling."""
+        usual = PRESETS[settings.preset]
+        key = replace(usual, **{name: getattr(settings, name) for name in _BABBLING_SETTINGS})
+        if key not in self._babbled:
+            self._babbled[key] = babble(newborn(key, self._seed), seed=self._seed)
+        robot = replace(self._babbled[key], settings=settings)
+        if isinstance(robot.sound_motor, MixtureMap):
+            return replace(robot, sound_motor=replace(robot.sound_motor, settings=settings))
+        return robot
 
     def _pupils(self, settings: Settings, draws: int, imitated: bool = True) -> list[Pupil]:
         """Robots that are not imitated, and learn nothing from rewards, have only babbled."""

@@ -32,8 +32,8 @@ _FRAME_TEMPERATURE = 3.3
 """Both make the confidence match the accuracy on unseen speakers."""
 _FAMILIAR = 0.3
 """A sound further than this from every anchor, in log resonance, is probably a new vowel."""
-_FAINT_NOISE = 0.003
-"""25 dB below the vowel."""
+_FAINT_NOISE = 0.016
+"""18 dB below the vowel."""
 _ECHO_S = 0.1
 _PRIOR_LESSONS = np.diag([3.0, 1.0, 1.0])
 """Holds the correction's offset and slopes at zero until lessons outweigh it."""
