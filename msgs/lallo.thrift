@@ -364,7 +364,7 @@ struct Lesson {
 struct Homework {
   1: string key;
   2: binary robot;
-  3: string preset;
+  3: string preset;  // default | paper
   4: i64 seed;
   5: i64 babbles;
   6: list<Lesson> lessons;

@@ -69,12 +69,12 @@
     <node>localhost</node>
   </module>
   <connection>
-    <from external="true">/microphone/audio:o</from>
+    <from>/microphone/audio:o</from>
     <to>/lallo/microphone/sound:i</to>
     <protocol>fast_tcp</protocol>
   </connection>
   <connection>
-    <from external="true">/icub/cam/left</from>
+    <from>/icub/cam/left</from>
     <to>/lallo/lip_tracker/image:i</to>
     <protocol>fast_tcp</protocol>
   </connection>
@@ -199,6 +199,11 @@
     <protocol>fast_tcp</protocol>
   </connection>
   <connection>
+    <from>/lallo/position_generator/amendment:o</from>
+    <to>/lallo/recorder/amendment:i</to>
+    <protocol>fast_tcp</protocol>
+  </connection>
+  <connection>
     <from>/lallo/position_generator/heartbeat:o</from>
     <to>/lallo/conductor/heartbeat:i</to>
     <protocol>fast_tcp</protocol>
@@ -210,7 +215,7 @@
   </connection>
   <connection>
     <from>/lallo/synthesizer/speaker:o</from>
-    <to external="true">/audioPlayerWrapper/audio:i</to>
+    <to>/audioPlayerWrapper/audio:i</to>
     <protocol>fast_tcp</protocol>
   </connection>
   <connection>
@@ -240,7 +245,7 @@
   </connection>
   <connection>
     <from>/lallo/mouth/led:o</from>
-    <to external="true">/icub/face/raw/in</to>
+    <to>/icub/face/raw/in</to>
     <protocol>fast_tcp</protocol>
   </connection>
   <connection>
@@ -305,6 +310,11 @@
   </connection>
   <connection>
     <from>/lallo/recorder/progress:o</from>
+    <to>/lallo/position_generator/progress:i</to>
+    <protocol>fast_tcp</protocol>
+  </connection>
+  <connection>
+    <from>/lallo/recorder/progress:o</from>
     <to>/lallo/conductor/progress:i</to>
     <protocol>fast_tcp</protocol>
   </connection>
@@ -351,6 +361,11 @@
   <connection>
     <from>/lallo/conductor/imitate:o</from>
     <to>/lallo/position_generator/imitate:i</to>
+    <protocol>fast_tcp</protocol>
+  </connection>
+  <connection>
+    <from>/lallo/conductor/turn:o</from>
+    <to>/lallo/position_generator/turn:i</to>
     <protocol>fast_tcp</protocol>
   </connection>
   <connection>

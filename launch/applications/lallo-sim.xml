@@ -219,6 +219,11 @@
     <protocol>fast_tcp</protocol>
   </connection>
   <connection>
+    <from>/lallo/position_generator/amendment:o</from>
+    <to>/lallo/recorder/amendment:i</to>
+    <protocol>fast_tcp</protocol>
+  </connection>
+  <connection>
     <from>/lallo/position_generator/heartbeat:o</from>
     <to>/lallo/conductor/heartbeat:i</to>
     <protocol>fast_tcp</protocol>
@@ -325,6 +330,11 @@
   </connection>
   <connection>
     <from>/lallo/recorder/progress:o</from>
+    <to>/lallo/position_generator/progress:i</to>
+    <protocol>fast_tcp</protocol>
+  </connection>
+  <connection>
+    <from>/lallo/recorder/progress:o</from>
     <to>/lallo/conductor/progress:i</to>
     <protocol>fast_tcp</protocol>
   </connection>
@@ -376,6 +386,11 @@
   <connection>
     <from>/lallo/conductor/imitate:o</from>
     <to>/lallo/position_generator/imitate:i</to>
+    <protocol>fast_tcp</protocol>
+  </connection>
+  <connection>
+    <from>/lallo/conductor/turn:o</from>
+    <to>/lallo/position_generator/turn:i</to>
     <protocol>fast_tcp</protocol>
   </connection>
   <connection>

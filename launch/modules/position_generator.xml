@@ -7,6 +7,7 @@
     <param desc="What its ports' names start with." default="/lallo/position_generator">name</param>
     <param desc="A file of `key value` lines. The command line overrides it." default="position_generator.ini">from</param>
     <param desc="The YARP context in which to look for that file." default="lallo">context</param>
+    <param desc="Manifests of people's vowels, as the goals of goal babbling." default="">ambient</param>
   </arguments>
   <data>
     <input>
@@ -24,10 +25,25 @@
       <port carrier="fast_tcp">/lallo/position_generator/robot:i</port>
       <description>An immutable robot, which the other modules swap in.</description>
     </input>
+    <input>
+      <type>Bottle</type>
+      <port carrier="fast_tcp">/lallo/position_generator/turn:i</port>
+      <description>A finished turn, for the record.</description>
+    </input>
+    <input>
+      <type>Bottle</type>
+      <port carrier="fast_tcp">/lallo/position_generator/progress:i</port>
+      <description>Where the session stands, by the record. It is all that the conductor needs to go on.</description>
+    </input>
     <output>
       <type>Bottle</type>
       <port carrier="fast_tcp">/lallo/position_generator/articulation:o</port>
       <description>A movement of the vocal tract, to be sounded at once.</description>
+    </output>
+    <output>
+      <type>Bottle</type>
+      <port carrier="fast_tcp">/lallo/position_generator/amendment:o</port>
+      <description>A change to the record. The robot is then rebuilt from that record.</description>
     </output>
     <output>
       <type>Bottle</type>

@@ -11,7 +11,7 @@ import numpy as np
 from lallo.msgs.body import Image, Sound
 from lallo.msgs.topics import TOPICS
 from lallo.wire.bindings import pixels_of, read_bytes, to_bottle, yarp
-from lallo.wire.bottles import MAX_BYTES, MalformedError
+from lallo.wire.bottles import LIST, MAX_BYTES, MalformedError, head, vocab
 from lallo.wire.codec import from_bytes, to_bytes
 from lallo.wire.native import read_image, read_sound
 from lallo.wire.network import TIMEOUT_S, open_port
@@ -134,11 +134,12 @@ class Output(Port):
             if self._latest is not None:
                 self._write(*self._latest)
 
-    def _asked(self, data: memoryview, _: Any) -> None:
+    def _asked(self, data: memoryview, reader: Any) -> None:
         """A restarted reader takes the place of its dead link, so it has to ask."""
         if not bytes(data).endswith(b"repeat"):
             raise MalformedError("this port is an output")
         self.repeat()
+        _reply(reader, head(LIST, 1) + vocab("ok"))
 
     def _write(self, payload: Any, stamp: Any) -> None:
         self._port.setEnvelope(stamp)
@@ -157,13 +158,14 @@ class Rpc(Port):
     """Answers a binary Bottle with another."""
 
     def __init__(self, name: str, answer: Callable[[memoryview], bytes], refuse: Refuse) -> None:
-        self._answer = answer
-        super().__init__(name, yarp.Port(), _Handler(name, self._reply, refuse))
+        handler = _Handler(name, lambda data, reader: _reply(reader, answer(data)), refuse)
+        super().__init__(name, yarp.Port(), handler)
 
-    def _reply(self, data: memoryview, reader: Any) -> None:
-        reply = to_bottle(self._answer(data))
-        if (writer := reader.getWriter()) is not None:
-            reply.write(writer)
+
+def _reply(reader: Any, data: bytes) -> None:
+    if (writer := reader.getWriter()) is not None:
+        reply = to_bottle(data)
+        reply.write(writer)
 
 
 def _bottle(message: object) -> Any:

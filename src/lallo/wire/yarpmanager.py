@@ -22,10 +22,7 @@ def application_xml(application: Application, description: str) -> str:
         _element(root, "module", name=program, parameters=arguments, node=module.host)
     for link in application.links():
         ends = {"from": link.source, "to": link.target, "protocol": link.carrier}
-        connection = _element(root, "connection", **ends)
-        for end in connection[:2]:
-            if application.external_body and not (end.text or "").startswith(application.prefix):
-                end.set("external", "true")
+        _element(root, "connection", **ends)
     return _document(root)
 
 
