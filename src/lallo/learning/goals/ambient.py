@@ -10,7 +10,7 @@ from lallo.errors import LalloError
 from lallo.hearing.frontend import frames_of
 from lallo.learning.goals import features
 
-_PLACES = np.linspace(0.2, 0.55, 5)  # of the vowel: before it glides into what follows
+_PLACES = np.linspace(0.25, 0.65, 5)  # of the vowel: before it glides into what follows
 _WARP_RANGE = (0.75, 1.6)
 _OUTLIER_SD = 3.0
 

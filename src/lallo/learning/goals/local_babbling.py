@@ -22,11 +22,12 @@ LEAST_NOISE = 0.07
 EXPLORING_STEP = 2.0
 """Lengths are in scaled actions, distances in the goal space."""
 PERFORMING_STEP = 0.04
-SAFE_SILENCE = 0.1
-"""Where closure is this likely, it performs only what it has already heard itself do."""
+SAFE_RISK = 0.1
+"""Where a slip is this likely, it performs only what it has already heard itself do."""
 RELAXATION = 0.5
 """Many postures make one sound: each attempt eases the strained articulators by this share."""
-BOREDOM = 0.15
+ACTION_BOREDOM, POSTURE_BOREDOM = 0.15, 0.1
+POSTURE_RADIUS = 1.5
 SLIP_DISTANCE = 0.4
 SLIP_COST = 0.2
 FORGETTING = 0.2
@@ -43,6 +44,7 @@ class LocalBabbler:
         self._points = np.empty((0, dimensions))
         self._articulated = np.empty(0, bool)
         self._starts = np.empty((count, 0))  # attempts at each goal from each remembered action
+        self._wear = np.empty((count, 0))  # the same, from anywhere near that action
         self._shortfall, self._progress = np.full(count, 9.0), np.zeros(count)
         self._asked = articulators.rest[None]
         self._chosen = np.empty(0, int)
@@ -61,6 +63,7 @@ class LocalBabbler:
         self._points = np.vstack([self._points, heard.points])
         self._articulated = np.append(self._articulated, heard.articulated)
         self._starts = np.pad(self._starts, ((0, 0), (0, len(self._asked))))
+        self._wear = np.hstack([self._wear, self._starts @ self._nearness(self._asked).T])
         self._models.clear()
         if self._articulated.any():
             shortfall = np.array([self._safest(centre)[1] for centre in self._centres])
@@ -76,8 +79,8 @@ class LocalBabbler:
         away = distances(targets, self._points[self._articulated]).min(axis=1)
         return LEAST_NOISE + adaptive_noise(ALPHA, away)
 
-    def _safest(self, target: Array) -> tuple[int, float]:
-        """The sound that answers a target best, and its cost: the miss, plus the risk of a slip.
+    def _safest(self, target: Array) -> tuple[int, float, float]:
+        """The sound that answers a target best, its miss plus risk, and its risk of a slip.
 
         A slip is silence, or a jump in the goal space, from an action close by.
         """
@@ -87,24 +90,31 @@ class LocalBabbler:
         jumps = distances(self._points[candidates], self._points) > SLIP_DISTANCE
         risks = np.average(jumps | ~self._articulated, axis=1, weights=weights)
         costs = away[candidates] + SLIP_COST * risks
-        return int(candidates[costs.argmin()]), float(costs.min())
+        best = costs.argmin()
+        return int(candidates[best]), float(costs[best]), float(risks[best])
 
     def _perform(self, target: Array) -> Array:
-        model = self._model(self._safest(target)[0])
-        longest = PERFORMING_STEP * float(np.clip(1 - model.silence / SAFE_SILENCE, 1e-3, 1))
+        anchor, _, risk = self._safest(target)
+        model = self._model(anchor)
+        longest = PERFORMING_STEP * max(1 - max(risk, model.silence) / SAFE_RISK, 1e-3)
         return model.steer(target, np.zeros(len(model.action)), longest, self._body)
 
     def _attempt(self, goal: int) -> Array:
         rng, centre = self._rng, self._centres[goal]
-        # Starting again and again from one action would stay in its local minimum.
-        anchor = int(((self._away(centre) + 0.02) * (1 + BOREDOM * self._starts[goal])).argmin())
+        # It tires of an action, and slowly of a whole posture: that leads out of local minima.
+        boredom = 1 + ACTION_BOREDOM * self._starts[goal] + POSTURE_BOREDOM * self._wear[goal]
+        anchor = int(((self._away(centre) + 0.02) * boredom).argmin())
         self._starts[goal, anchor] += 1
+        self._wear[goal] += self._nearness(self._actions[[anchor]])[0]
         # The right scale is unknown near a closure, so try several.
         noise_share, step_share = np.exp(rng.uniform(-1.5, 0, 2))
         strain = self._actions[anchor] - np.clip(self._actions[anchor], -1, 1)
         noise = rng.normal(-RELAXATION * strain, noise_share * self.noise(centre[None]))
         target = rng.normal(centre, GOAL_NOISE / 2)
         return self._model(anchor).steer(target, noise, step_share * EXPLORING_STEP, self._body)
+
+    def _nearness(self, actions: Array) -> Array:
+        return np.asarray(np.exp(-((distances(actions, self._actions) / POSTURE_RADIUS) ** 2)))
 
     def _away(self, target: Array) -> Array:
         return np.where(self._articulated, np.linalg.norm(self._points - target, axis=1), np.inf)

@@ -14,6 +14,7 @@ Preset = Literal["default", "paper"]
 MIN_VOWELS, MAX_VOWELS = 3, 40
 MIN_EXAMPLES = {"default": 2, "paper": 5}
 NEIGHBOURHOOD = 0.05
+LEAST_CONTRAST = 0.25
 _COMPONENTS = 10
 
 
@@ -78,13 +79,24 @@ def fit_goal_space(ambient: Ambient, preset: Preset) -> tuple[GoalSpace, Goals]:
     points = values @ projection
     offset = -(points.max(axis=0) + points.min(axis=0)) / 2
     classes = [points[labels == name] + offset for name in names]
+    centres = np.array([members.mean(axis=0) for members in classes])
     goals = Goals(
         names,
-        np.array([members.mean(axis=0) for members in classes]),
+        _dispersed(centres) if ambient.foreign and preset == "default" else centres,
         np.array([np.cov(members.T) + 1e-8 * np.eye(len(offset)) for members in classes]),
     )
     reference = float(features.salience(ambient.sounds[articulated]).mean())
     return GoalSpace(preset, projection, offset, reference), goals
+
+
+def _dispersed(centres: Array) -> Array:
+    """People part near vowels by length and glide. A held vowel must exaggerate instead."""
+    for _ in range(10):
+        offsets = centres[:, None] - centres
+        gaps = np.linalg.norm(offsets, axis=2, keepdims=True)
+        pushes = offsets / np.maximum(gaps, 1e-9) * np.maximum(LEAST_CONTRAST - gaps, 0)
+        centres = centres + pushes.sum(axis=1) / 4
+    return centres
 
 
 def _features(sounds: Array, preset: Preset) -> tuple[Array, Array]:
@@ -104,8 +116,7 @@ def _discriminants(values: Array, labels: Array) -> Array:
     components = PCA(_COMPONENTS, svd_solver="full").fit(values / scale).components_.T
     components = components / scale[:, None]
     reduced = values @ components
-    within = sum(reduced[labels == name].var(axis=0).sum() for name in set(labels))
-    if within < 1e-9:
+    if all(np.ptp(values[labels == name], axis=0).max() < 1e-3 for name in set(labels)):
         raise LalloError("each ambient vowel is copies of one sound. Give different examples.")
     discriminants = LinearDiscriminantAnalysis().fit(reduced, labels).scalings_
     if discriminants.shape[1] < 2:

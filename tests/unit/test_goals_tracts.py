@@ -1,0 +1,132 @@
+"""Goal babbling on the real tracts: offline, from the command line, and live."""
+
+import csv
+
+import numpy as np
+import pytest
+
+from lallo.cli import goal_babble
+from lallo.errors import LalloError
+from lallo.experiments import goal_people, goal_trials
+from lallo.experiments.goal_replay import nearest_vowels, praat_formants_hz
+from lallo.experiments.goal_trials import Setting, learn_vowels, run_trials
+from lallo.experiments.goal_world import build_world, open_tract
+from lallo.learning.goals import features
+from lallo.learning.goals.live import GoalBabbler
+from lallo.learning.goals.skill_babbling import MotorNoise
+from lallo.learning.training import learn, newborn
+from lallo.records.audio_files import write_wav
+from lallo.records.robots import load_robot
+from lallo.voice import static
+from lallo.voice import vocaltractlab as vtl
+from lallo.voice.synthesizer import synthesize
+
+
+def rows(path):
+    return list(csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines()))
+
+
+@pytest.fixture(scope="module")
+def presets_hz():
+    pytest.importorskip("vocaltractlab_cython")
+    return np.array([praat_formants_hz(vtl.synthesize(s, 0.15)) for s in vtl.vowel_shapes()])
+
+
+@pytest.mark.parametrize("geometry", ["fitted", "exact"])
+def test_the_fast_path_has_vocaltractlabs_formants_and_closures(presets_hz, geometry):
+    shapes = vtl.vowel_shapes()
+    excerpts = open_tract("vtl", geometry).excerpts
+    assert features.formants_hz(excerpts(shapes)) == pytest.approx(presets_hz, rel=0.06)
+    shapes[:, vtl.PARAMETERS.index("LD")] = -0.3
+    assert not excerpts(shapes).any()
+
+
+def test_learned_vowels_survive_vocaltractlabs_own_synthesis(presets_hz):
+    world, _ = build_world("vtl", "fitted", "default", seed=0)
+    trial = learn_vowels(world, Setting(), seed=0, number=1)
+    assert trial.converged
+    sounds = [vtl.synthesize(shape, 0.15) for shape in world.tract.shapes(trial.actions)]
+    replayed_hz = np.array([praat_formants_hz(sound) for sound in sounds])
+    assert nearest_vowels(replayed_hz, presets_hz).tolist() == list(range(6))
+
+
+def test_trials_repeat_for_a_seed_and_resume(tmp_path, monkeypatch):
+    world, _ = build_world("maeda", "exact", "paper", seed=0)
+    setting = Setting(MotorNoise(), max_iterations=5, replay_s=0.15)
+
+    def shapes(folder, trials, seed=0):
+        outcomes = run_trials(
+            world, setting, trials=trials, seed=seed, folder=tmp_path / folder, jobs=1, name=""
+        )
+        return [outcome.shapes.tolist() for outcome in outcomes]
+
+    whole = shapes("whole", 3)
+    assert whole[0] != whole[1]
+    assert shapes("resumed", 2, seed=1) != whole[:2]
+    shapes("resumed", 2)
+    run = []
+    monkeypatch.setattr(
+        goal_trials, "learn_vowels", lambda *given: (run.append(given[-1]), learn_vowels(*given))[1]
+    )
+    assert shapes("resumed", 3) == whole
+    assert run == [3]
+
+
+def test_the_command_leaves_tables_sounds_figures_and_a_robot(tmp_path):
+    goal_babble.main(tmp_path)
+    (trial,) = rows(tmp_path / "trials.csv")
+    assert (trial["converged"], int(trial["sounds"])) == ("1", 10 * int(trial["iterations"]) + 1)
+    assert all(row["nearest"] == row["vowel"] for row in rows(tmp_path / "vowels.csv"))
+    assert len(list(tmp_path.glob("*.wav"))) == 6
+    assert len(list(tmp_path.glob("*.png"))) == 2
+    shapes = {r["vowel"]: [*map(float, [*r.values()][2:])] for r in rows(tmp_path / "shapes.csv")}
+    phonemes = {p.name: p.position for p in load_robot(tmp_path / "robot").phonemes}
+    assert phonemes.keys() == shapes.keys()
+    assert phonemes["u"] == pytest.approx(shapes["u"], abs=1e-3)
+
+
+def test_the_command_keeps_a_robot_that_it_did_not_make(tmp_path):
+    (tmp_path / "robot").mkdir()
+    with pytest.raises(LalloError, match="not made by goal babbling"):
+        goal_babble.main(tmp_path)
+
+
+def test_labels_cannot_escape_the_folder_and_silent_files_are_named(tmp_path):
+    corners, lines = newborn().stored_positions, ["file,speaker,label"]
+    for number, label in enumerate(["../i", "$a$\\x", "../I"] * 2):
+        position = 0.8 * corners[number % 3] + 0.02 * number
+        write_wav(tmp_path / f"{number}.wav", static.sounds(position)[0])
+        lines.append(f"{number}.wav,speaker,{label}")
+    manifest = tmp_path / "manifest.csv"
+    manifest.write_text("\n".join(lines))
+    goal_babble.main(tmp_path / "out", ambient=[manifest], max_iterations=3)
+    assert len({path.name.lower() for path in (tmp_path / "out").glob("*.wav")}) == 3
+    write_wav(tmp_path / "4.wav", np.zeros(8000, np.float32))
+    with pytest.raises(LalloError, match=r"4\.wav"):
+        goal_babble.main(tmp_path / "out", ambient=[manifest])
+
+
+def test_peoples_vowels_are_learned_without_a_caregiver(data, monkeypatch):
+    monkeypatch.setattr(goal_people, "ITERATIONS_AMONG_PEOPLE", 30)
+    manifest = data / "speech" / "hillenbrand" / "manifest.csv"
+    _, (_, speakers, right, *_) = goal_people.judged_vowels(manifest, trials=1, seed=0)
+    assert speakers == 45
+    assert right >= 8
+
+
+def test_live_babbling_through_a_noisy_microphone_teaches_the_robot():
+    rng, robot = np.random.default_rng(0), newborn()
+    babbler, lessons = GoalBabbler(robot, rng), []
+    assert babbler.hear(np.ones(8000, np.float32)) == ()  # it has said nothing yet
+    for _ in range(3):  # a dead microphone at first
+        babbler.propose()
+        assert babbler.hear(np.zeros(0, np.float32)) == ()
+    while len(babbler.reached) < 8 and babbler.sounds < 200:
+        audio = np.pad(synthesize(babbler.propose()), 2000)
+        lessons += babbler.hear((audio + rng.normal(0, 0.001, len(audio))).astype(np.float32))
+    assert len(babbler.reached) == 8
+    taught = learn(robot, lessons)
+    assert len(taught.stored_positions) == 3 + len(lessons)
+    f1, f2 = static.formants(taught.stored_positions[3:])[:, :2].T
+    assert np.ptp(f1) > 200
+    assert np.ptp(f2) > 600
