@@ -7,12 +7,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from lallo.arrays import Array
+from lallo.arrays import RATE_HZ, Array
 from lallo.console.scene import Scene
 from lallo.devices.face_boards import MOUTH_CODES
 from lallo.game.history import lesson_kind
 from lallo.game.turn import Turn
-from lallo.hearing.frames import BIN_HZ, Frames
+from lallo.hearing.frames import BIN_HZ
+from lallo.hearing.frontend import FrontEnd
 from lallo.records.robots import robot_from_bytes
 from lallo.voice import maeda
 from lallo.voice.trajectory import STEP_S
@@ -20,7 +21,7 @@ from lallo.voice.trajectory import STEP_S
 Panels = dict[str, object]
 
 _SHAPES = {code: shape for board in MOUTH_CODES.values() for shape, code in board.items()}
-_TOP_HZ = 5000
+_TOP_HZ, _SHOWN_S = 5000, 6
 _DARKEST_DB, _BRIGHTEST_DB = -95.0, -25.0
 _PICTURE_WIDTH = 320
 _PICTURE_STALE_S = 2.0
@@ -66,7 +67,7 @@ class ParticipantFeed:
 class OperatorFeed(ParticipantFeed):
     def __init__(self, scene: Scene) -> None:
         super().__init__(scene)
-        self._block = 0
+        self._block, self._front_end = 0, FrontEnd()
         self._picture_s: float | None = None
 
     def news(self) -> Panels:
@@ -112,10 +113,13 @@ class OperatorFeed(ParticipantFeed):
         if not blocks:
             return {}
         self._block = blocks[-1][0]
-        frames = Frames.joined([frames for _, frames in blocks])
+        audio = np.concatenate([samples for _, samples in blocks])
+        frames = self._front_end.push(audio[-_SHOWN_S * RATE_HZ :])
+        if not len(frames):
+            return {}
         shown_db = frames.spectrum[:, BIN_HZ < _TOP_HZ]
         shades = np.interp(shown_db, [_DARKEST_DB, _BRIGHTEST_DB], [0, 255])
-        level_db = float(frames.level_db[-4:].max(initial=-120))
+        level_db = float(frames.level_db[-4:].max())
         return {"sound": {"bins": shades.shape[1], "shades": _text(shades), "level_db": level_db}}
 
     def _picture(self) -> Panels:

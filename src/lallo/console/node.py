@@ -20,7 +20,7 @@ from lallo.msgs.body import LedCode, LipOverlay
 from lallo.msgs.game import Amendment, Command, Cue, Reward
 from lallo.msgs.health import Heartbeat
 from lallo.msgs.learning import Progress, RobotVersion
-from lallo.msgs.senses import Features
+from lallo.msgs.senses import Audio
 from lallo.msgs.speech import Speaking
 from lallo.wire.node import Messages, Node, Settings
 
@@ -45,7 +45,7 @@ class ConsoleNode(Node[ConsoleSettings]):
         PlayedTurn,
         RobotVersion,
         Room,
-        Features,
+        Audio,
         LipOverlay,
         Speaking,
         LedCode,

@@ -41,11 +41,9 @@ async function send(request) {
 
 const amend = (action, turn) => send({ action, participant: turn.participant, turn: turn.number });
 
-const refreshRewards = offerRewards(state, async (request) => {
-  const refusal = await send({ ...request, name: $("reward-name").value });
-  if (request.approved && !refusal) $("reward-name").value = "";
-  return refusal;
-});
+const refreshRewards = offerRewards(state, (request) => send({ ...request, name: $("reward-name").value }));
+
+let turnShown;
 
 function showStage() {
   const { cue, session } = state;
@@ -54,6 +52,8 @@ function showStage() {
   const attempt = session.attempt ? `, attempt ${session.attempt + 1}` : "";
   const where = inTurn ? `Turn ${session.turn}: ${GAMES[cue.game]}${attempt}` : "";
   const scopes = cue.consent?.length ? ` · consent: ${cue.consent.join(", ")}` : "";
+  if (session.turn !== turnShown) $("reward-name").value = ""; // it named that turn's sound
+  turnShown = session.turn;
   document.body.dataset.phase = cue.phase;
   $("whose").textContent = PHASES[cue.phase];
   $("detail").textContent =
@@ -78,20 +78,21 @@ function turnRow(turn) {
     return made;
   };
   const facts = [
+    GAMES[turn.game],
     turn.label && `heard ${turn.label} (${Math.round(100 * turn.confidence)}%)`,
+    turn.latency_s > 0 && `${Math.round(1000 * turn.latency_s)} ms`,
     turn.reward !== "none" && `reward: ${turn.reward}`,
-    turn.latency_s > 0 && `answered in ${Math.round(1000 * turn.latency_s)} ms`,
     turn.practice && "practice",
     turn.teaches && "learned",
   ];
-  const title = `${turn.number} · ${GAMES[turn.game]}${turn.card && ` [${turn.card}]`}`;
+  const title = `${turn.number}${turn.card && ` [${turn.card}]`}: ${turn.reason}`;
   const row = element(
     "li",
     "",
     element("span", `outcome ${turn.outcome}`, turn.outcome),
-    element("span", "words", `${title}: ${turn.reason}`, element("small", "", facts.filter(Boolean).join(" · "))),
+    element("span", "words", title),
+    element("small", "", facts.filter(Boolean).join(" · ")),
   );
-  row.dataset.turn = turn.number;
   if (!turn.participant) return row;
   if (["unsure", "rejected"].includes(turn.outcome)) row.append(button("accept", "Accept"));
   if (["unsure", "accepted"].includes(turn.outcome)) row.append(button("reject", "Reject"));
@@ -99,11 +100,16 @@ function turnRow(turn) {
   return row;
 }
 
-function healthRow([name, health, status]) {
-  const row = element("li", health, name, element("small", "", health === "running" ? status : health));
-  row.dataset.module = name;
-  row.title = status;
-  return row;
+// The rows are kept, so that a long status can be read in its tooltip.
+function showHealth(modules) {
+  const list = $("health");
+  if (list.children.length !== modules.length) {
+    list.replaceChildren(...modules.map(([name]) => element("li", "", name, element("small", ""))));
+  }
+  modules.forEach(([, health, status], place) => {
+    const row = Object.assign(list.children[place], { className: health, title: status });
+    row.lastChild.textContent = health === "running" ? status : health;
+  });
 }
 
 function describeRoom({ hears_itself, delay_s, tail_s, noise_db, noise_spectrum_db }) {
@@ -137,7 +143,7 @@ const SHOW = {
   learned: showVowels,
   notice: (text) => tell(text, false),
   room: (room) => ($("room").textContent = describeRoom(room)),
-  health: (modules) => $("health").replaceChildren(...modules.map(healthRow)),
+  health: showHealth,
   seeing(seeing) {
     $("picture").hidden = !seeing;
     $("no-picture").hidden = seeing;

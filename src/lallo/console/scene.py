@@ -7,15 +7,15 @@ deque, so neither needs a lock. Nothing is computed here: without a browser, not
 from collections import deque
 from collections.abc import Sequence
 
+from lallo.arrays import Array
 from lallo.game.liveness import Liveness
 from lallo.game.room import Room
 from lallo.game.turn import PlayedTurn, Turn
-from lallo.hearing.frames import Frames
 from lallo.msgs.body import LedCode, LipOverlay
 from lallo.msgs.game import Amendment, Command, Cue, Reward
 from lallo.msgs.health import Heartbeat
 from lallo.msgs.learning import Progress, RobotVersion
-from lallo.msgs.senses import Features
+from lallo.msgs.senses import Audio
 from lallo.msgs.speech import Speaking
 
 Order = Reward | Command | Amendment
@@ -37,16 +37,16 @@ class Scene:
         self.overlay_came_s = 0.0
         self.free_turns: tuple[Turn, ...] = ()
         """The last turn of free play, which no record holds."""
-        self.heard: deque[tuple[int, Frames]] = deque(maxlen=_BLOCKS_KEPT)
-        """Blocks of frames, numbered from 1."""
+        self.heard: deque[tuple[int, Array]] = deque(maxlen=_BLOCKS_KEPT)
+        """Blocks of sound, numbered from 1."""
         self.orders: deque[Order] = deque()
         """From the pages, for the node to send."""
 
     def note(self, message: object, now_s: float) -> None:
         self.now_s = now_s
         match message:
-            case Features():
-                self.heard.append((self.heard[-1][0] + 1 if self.heard else 1, message.frames))
+            case Audio():
+                self.heard.append((self.heard[-1][0] + 1 if self.heard else 1, message.samples))
             case Heartbeat():
                 self.liveness.note(message, now_s)
             case LedCode():

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from functools import wraps
 from itertools import groupby
-from typing import ParamSpec
+from typing import Any, ParamSpec
 
 import matplotlib as mpl
 import numpy as np
@@ -31,7 +31,7 @@ MOST_TRACTS = 24
 
 _MOST_LEAVES = 50
 _MOST_LABELS = 30
-_STYLE = {
+_STYLE: dict[Any, object] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "lallo",
     "text.parse_math": False,  # a name with $ in it is not a formula
@@ -66,13 +66,13 @@ def vowel_chart(robot: Robot, turns: Sequence[Turn]) -> Figure:
         targets = np.array([target_of(turn) for turn in heard])
         for target in sorted(set(targets.tolist()) - {""}):
             middle = np.median(points[targets == target], axis=0)
-            axes.annotate(_short(target), middle, color=CAREGIVER, size=13, ha="center")
+            axes.annotate(_short(target), tuple(middle), color=CAREGIVER, size=13, ha="center")
     vowels = [phoneme for phoneme in robot.phonemes if phoneme.kind == "vowel"]
     for number, phoneme in enumerate(vowels):
         points = formants(robot.cluster.members(phoneme), robot.voice)[:, 1::-1]
         axes.plot(*points.T, "o", color=ROBOT, alpha=0.4, mew=0, label=None if number else "robot")
         f1_hz, f2_hz = formants(phoneme.position, robot.voice)[0, :2]
-        look = {"color": ROBOT, "size": 15, "weight": "bold", "ha": "center"}
+        look: dict[str, Any] = {"color": ROBOT, "size": 15, "weight": "bold", "ha": "center"}
         axes.annotate(
             _short(phoneme.label), (f2_hz, f1_hz), (0, 5), textcoords="offset points", **look
         )
