@@ -8,7 +8,7 @@ import typer
 
 from lallo.errors import LalloError
 from lallo.experiments.goal_output import write_outcomes
-from lallo.experiments.goal_people import ITERATIONS_AMONG_PEOPLE, read_tokens
+from lallo.experiments.goal_people import ITERATIONS_AMONG_PEOPLE
 from lallo.experiments.goal_replay import nearest_vowels, wanted_formants_hz
 from lallo.experiments.goal_trials import Setting, run_trials
 from lallo.experiments.goal_world import Geometry, TractName, build_world
@@ -16,6 +16,7 @@ from lallo.learning.goals.skill_babbling import MotorNoise
 from lallo.learning.goals.space import Preset
 from lallo.learning.goals.trial import MAX_ITERATIONS, StopOn, competence
 from lallo.records.manifest import read_manifest
+from lallo.records.tokens import read_tokens
 
 
 def main(

@@ -1,18 +1,16 @@
 """Real people as ambient speech, and other people's vowels as the judge of what was learned."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
-from lallo.arrays import RATE_HZ, Array
-from lallo.errors import LalloError
+from lallo.arrays import Array
 from lallo.experiments.goal_replay import praat_formants_hz
 from lallo.experiments.goal_trials import Setting, learn_vowels
 from lallo.experiments.goal_world import build_world
-from lallo.learning.goals.ambient import Token, find_token
-from lallo.records.audio_files import read_audio
-from lallo.records.manifest import Recording, read_manifest
+from lallo.records.manifest import read_manifest
+from lallo.records.tokens import read_tokens
 from lallo.voice.voices import MAN
 
 NINE_VOWELS = ("i", "ɪ", "ɛ", "æ", "ɑ", "ɔ", "ʊ", "ʌ", "u")
@@ -20,20 +18,6 @@ ITERATIONS_AMONG_PEOPLE = 150
 """A goal that our learner has not met by then is out of its tract's reach."""
 _FEW_SPEAKERS = 7
 _CEILINGS_HZ = {"man": 5000, "woman": 5500, "boy": 6200, "girl": 6200}
-
-
-def read_tokens(recordings: Iterable[Recording]) -> list[Token]:
-    tokens, file, audio = [], None, np.empty(0)
-    for recording in recordings:
-        if recording.file != file:  # one long recording may hold many vowels
-            file, audio = recording.file, read_audio(recording.file)
-        start = round((recording.start_s or 0) * RATE_HZ)
-        end = round(recording.end_s * RATE_HZ) if recording.end_s else None
-        try:
-            tokens.append(find_token(recording.speaker, recording.label, audio[start:end]))
-        except LalloError as error:
-            raise LalloError(f"{file}: {error}") from None
-    return tokens
 
 
 def judged_vowels(manifest: Path, trials: int, seed: int) -> Iterator[tuple[object, ...]]:
