@@ -15,6 +15,8 @@ from lallo.voice.voices import MAN, Voice
 MAEDA_VOWELS = "ieɛaɑɔouyøœ"
 
 _MARGIN_S = 0.05
+_HELD_S, _HELD_F0_HZ = 0.5, 100.0
+"""Low for every voice, as widely spaced harmonics hide the formants."""
 _ONSET_S, _STEADY_S = 0.015, 0.16
 """After the release."""
 
@@ -29,11 +31,14 @@ class Stop:
 
 
 def held_formants(position: Array, voice: Voice = MAN, seed: int = 0) -> Array:
-    """Praat's F1 to F3 for a held position, on a low and falling pitch that samples the peaks."""
-    held = through([position, position], [0, 0.5], f0_hz=[120, 90])
-    track = _formant_track(_sound(synthesize(held, voice, seed)), voice, 0.025)
-    measured: Array = np.median([_at(track, t, 3) for t in np.arange(0.1, 0.4, 0.01)], axis=0)
-    return measured
+    """Praat's F1 to F3 on the time-domain waveform of a held position."""
+    held = through([position], [_HELD_S], _HELD_F0_HZ)
+    return _steady_formants(synthesize(held, voice, seed), voice)
+
+
+def control_formants(position: Array, voice: Voice = MAN) -> Array:
+    """The same on a sound made from the solver's own spectrum: any error here is Praat's."""
+    return _steady_formants(static.sounds(position, voice, _HELD_F0_HZ, _HELD_S)[0], voice)
 
 
 def stop(syllable: str, voice: Voice = MAN, seed: int = 0) -> Stop:
@@ -51,6 +56,13 @@ def stop(syllable: str, voice: Voice = MAN, seed: int = 0) -> Stop:
         onset_hz=_at(track, release_s + _ONSET_S, 2),
         vowel_hz=_at(track, release_s + _STEADY_S, 2),
     )
+
+
+def _steady_formants(audio: Array, voice: Voice) -> Array:
+    track = _formant_track(_sound(audio), voice, 0.025)
+    times_s = np.arange(0.1, _HELD_S - 0.1, 0.01)
+    measured: Array = np.median([_at(track, time_s, 3) for time_s in times_s], axis=0)
+    return measured
 
 
 def _sound(audio: Array) -> parselmouth.Sound:

@@ -46,7 +46,8 @@ def main(
         header = ["listener", "talker", "said", *(f"heard_{c}" for c in CONSONANTS)]
         rows = _listeners(listener or list(ListenerName), repeats, seed)
     elif part == "formants":
-        header = ["voice", "vowel", *(f"{c}_f{n}" for c in ("solver", "praat") for n in (1, 2, 3))]
+        sources = ("solver", "praat", "control")
+        header = ["voice", "vowel", *(f"{source}_f{n}" for source in sources for n in (1, 2, 3))]
         rows = _formants(seed)
     else:
         header = ["voice", "syllable", "vot_ms", "onset_f1", "onset_f2", "vowel_f1", "vowel_f2"]
@@ -75,20 +76,22 @@ def _listeners(names: list[ListenerName], repeats: int, seed: int) -> Rows:
 
 
 def _formants(seed: int) -> Rows:
-    from lallo.experiments.voice_acoustics import MAEDA_VOWELS, held_formants
+    from lallo.experiments.voice_acoustics import MAEDA_VOWELS, control_formants, held_formants
     from lallo.voice import static
 
+    positions = [PHONEMES[vowel].position for vowel in MAEDA_VOWELS]
     for name, voice in VOICES.items():
-        positions = [PHONEMES[vowel].position for vowel in MAEDA_VOWELS]
         solved = static.formants(positions, voice)[:, :3]
         measured = np.array([held_formants(position, voice, seed) for position in positions])
-        for vowel, row in zip(MAEDA_VOWELS, np.hstack([solved, measured]).round(), strict=True):
-            yield [name, vowel, *row]
-        spans = (
-            f"F{n} {errors.min():+.1%} to {errors.max():+.1%}"
-            for n, errors in enumerate((measured / solved - 1).T, 1)
-        )
-        typer.echo(f"{name}: Praat differs by {', '.join(spans)}.", err=True)
+        control = np.array([control_formants(position, voice) for position in positions])
+        table = np.hstack([solved, measured, control]).round()
+        yield from ([name, vowel, *row] for vowel, row in zip(MAEDA_VOWELS, table, strict=True))
+        for against, expected in (("solver", solved), ("control", control)):
+            spans = (
+                f"F{n} {errors.min():+.1%} to {errors.max():+.1%}"
+                for n, errors in enumerate((measured / expected - 1).T, 1)
+            )
+            typer.echo(f"{name}, Praat against the {against}: {', '.join(spans)}.", err=True)
 
 
 def _stops(seed: int) -> Rows:

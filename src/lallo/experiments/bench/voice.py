@@ -3,7 +3,6 @@
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -58,11 +57,7 @@ def _sound(text: str, peer: Peer, folder: Path) -> Iterator[Timing]:
     rate = long.duration_s / (cpu_seconds(lambda: _lallo("say", text, *say)) - start_up_s)
     size = f"{long.duration_s / 60:.0f} minutes, less start-up"
     yield Timing(SOUND, "cli", size, rate, REAL_TIME, *peer)
-    started_s = time.perf_counter()
-    _lallo("say", "a", *say)
-    yield Timing(
-        "lallo say a", "cli", "start to end", 1 / (time.perf_counter() - started_s), "runs a second"
-    )
+    yield Timing("lallo say a", "cli", "start to end", 1 / start_up_s, "runs per CPU second")
 
 
 def _formants(count: int, rng: np.random.Generator, peer: Peer, folder: Path) -> Iterator[Timing]:
