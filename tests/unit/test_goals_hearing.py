@@ -83,7 +83,6 @@ def test_a_childs_and_a_mans_vowels_become_the_same_goals():
     ]
     rest_hz = np.exp(np.log(list(FORMANTS_HZ.values())).mean(axis=0))
     speech = from_people(tokens, excerpt(rest_hz))
-    assert len(speech.labels) == len(tokens)
     wanted = np.array([FORMANTS_HZ[label] for label in speech.labels])
     assert features.formants_hz(speech.sounds)[:, 1:] == pytest.approx(wanted[:, 1:], rel=0.06)
 

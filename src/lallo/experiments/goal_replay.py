@@ -33,7 +33,8 @@ def wanted_formants_hz(world: World, ambient: Ambient) -> Array:
     if not ambient.foreign:
         return preset_formants_hz(world.tract_name)
     hertz = features.formants_hz(ambient.sounds)
-    return np.array([np.median(hertz[ambient.labels == v], axis=0) for v in world.goals.labels])
+    hertz, labels = hertz[hertz.all(axis=1)], ambient.labels[hertz.all(axis=1)]
+    return np.array([np.median(hertz[labels == label], axis=0) for label in world.goals.labels])
 
 
 def nearest_vowels(formants_hz: Array, references_hz: Array) -> Array:

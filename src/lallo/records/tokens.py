@@ -21,9 +21,7 @@ def read_tokens(recordings: Iterable[Recording]) -> list[Token]:
         start = round((recording.start_s or 0) * RATE_HZ)
         end = round(recording.end_s * RATE_HZ) if recording.end_s else None
         if len(audio[start:end]) > _LONGEST_S * RATE_HZ:
-            raise LalloError(
-                f"{file} is over {_LONGEST_S} s long. Give start_s and end_s of a vowel."
-            )
+            raise LalloError(f"{file} is over {_LONGEST_S} s. Give the vowel's start_s and end_s.")
         try:
             tokens.append(find_token(recording.speaker, recording.label, audio[start:end]))
         except LalloError as error:

@@ -18,7 +18,7 @@ _OUTLIER_SD = 3.0
 @dataclass(frozen=True)
 class Ambient:
     sounds: Array
-    """One excerpt a row."""
+    """One excerpt a row; zeros for one that is of no use."""
     labels: Array
     foreign: bool = False
     """Spoken by other tracts than the learner's."""
@@ -71,11 +71,15 @@ def from_people(tokens: Sequence[Token], rest_sound: Array) -> Ambient:
         excess = _medians(sizes - (by_vowel - by_vowel.mean())[vowel], speaker) - own
         warps = np.clip(warps * np.exp(excess), *_WARP_RANGE)
     sounds, log_formants = _excerpts_and_log_formants(tokens, warps[speaker])
-    # Praat now and then skips or invents a formant.
+    # Praat now and then skips or invents a formant, but most tokens of a vowel are always kept.
     deviation = np.abs(log_formants - _medians(log_formants, vowel)[vowel])
     spread = np.maximum(1.48 * np.median(deviation, axis=0), 0.05)
-    usual = (deviation < _OUTLIER_SD * spread).all(axis=1)
-    return Ambient(sounds[usual], names[vowel[usual]], foreign=True)
+    oddness = (deviation / spread).max(axis=1)
+    two_thirds = [
+        np.quantile(oddness[vowel == v], 0.66, method="nearest") for v in np.unique(vowel)
+    ]
+    usual = oddness <= np.maximum(two_thirds, _OUTLIER_SD)[vowel]
+    return Ambient(sounds * usual[:, None], names[vowel], foreign=True)
 
 
 def _excerpts_and_log_formants(tokens: Sequence[Token], warps: Array) -> tuple[Array, Array]:
