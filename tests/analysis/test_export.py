@@ -1,5 +1,6 @@
 import csv
 import json
+from pathlib import Path
 
 import numpy as np
 import parselmouth
@@ -62,6 +63,8 @@ def test_every_turn_has_a_row_and_every_column_a_meaning(study, tmp_path):
     dictionary = rows_of(tmp_path / "out/dictionary.csv")
     assert [entry["column"] for entry in dictionary] == list(rows[0])
     assert all(entry["meaning"] for entry in dictionary)
+    manual = (Path(__file__).parents[2] / "docs/records.md").read_text("utf-8")
+    assert all("| `{column}` | {unit} | {meaning} |".format(**row) in manual for row in dictionary)
 
 
 def test_no_sound_leaves_without_consent_to_audio(study, tmp_path):
