@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from lallo.game.acquaintance import Acquaintance
 from lallo.game.turn import Turn
 from lallo.learning.lesson import Lesson
+from lallo.learning.settings import Preset
 
 
 @dataclass(frozen=True)
@@ -15,7 +16,7 @@ class Homework:
     """Names the result: a hash of everything that the robot will then have learned."""
     robot: bytes
     """Empty asks for a newborn that has babbled."""
-    preset: str
+    preset: Preset
     seed: int
     babbles: int
     lessons: tuple[Lesson, ...] = ()

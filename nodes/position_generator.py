@@ -1,26 +1,43 @@
-import numpy as np
+from pathlib import Path
+from typing import TYPE_CHECKING
 
+import numpy as np
+from pydantic import Field
+
+from lallo.game.turn import PlayedTurn
 from lallo.learning.babbling import babble_trajectory, held, prompt
 from lallo.learning.imitation import imitate
 from lallo.learning.motor_cluster import CORNERS
 from lallo.learning.robot import Robot
-from lallo.msgs.learning import RobotVersion
+from lallo.msgs.game import Amendment
+from lallo.msgs.learning import Progress, RobotVersion
 from lallo.msgs.speech import Articulation, Imitate, Speak
 from lallo.records.robots import robot_from_bytes
 from lallo.voice.trajectory import Trajectory, through
 from lallo.wire.node import Messages, Node, Settings
 
+if TYPE_CHECKING:
+    from lallo.nodes.goal_strategy import GoalStrategy
 
-class PositionGeneratorNode(Node[Settings]):
+
+class PositionGeneratorSettings(Settings):
+    ambient: tuple[Path, ...] = Field(
+        default=(), description="Manifests of people's vowels, as the goals of goal babbling."
+    )
+
+
+class PositionGeneratorNode(Node[PositionGeneratorSettings]):
     """Plans what the robot says: babbles, prompts for the caregiver, and imitations."""
 
     name = "position_generator"
-    inputs = (Speak, Imitate, RobotVersion)
-    outputs = (Articulation,)
+    inputs = (Speak, Imitate, RobotVersion, PlayedTurn, Progress)
+    outputs = (Articulation, Amendment)
+    settings_type = PositionGeneratorSettings
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: PositionGeneratorSettings) -> None:
         super().__init__(settings)
         self._robot: Robot | None = None
+        self._goals: GoalStrategy | None = None
 
     def receive(self, message: object, now_s: float) -> Messages:
         match message:
@@ -29,25 +46,33 @@ class PositionGeneratorNode(Node[Settings]):
             case Speak() | Imitate() if self._robot is not None:
                 trajectory = self._plan(self._robot, message)
                 yield Articulation(message.request, trajectory, self._robot.voice)
+            case PlayedTurn() if self._goals:
+                self._goals.hear(message)
+            case Progress() if self._goals:
+                yield from self._goals.recorded(message)
 
     def _plan(self, robot: Robot, wish: Speak | Imitate) -> Trajectory:
         rng = np.random.default_rng(wish.seed)
         if isinstance(wish, Imitate):
             return imitate(robot, wish.estimate, rng, wish.attempt)
         match wish.kind:
-            case "babble" | "goal":
+            case "babble":
                 return babble_trajectory(robot, rng)
+            case "goal":
+                from lallo.nodes.goal_strategy import GoalStrategy  # it needs Praat and SciPy
+
+                self._goals = self._goals or GoalStrategy(robot, wish.seed, self.settings.ambient)
+                return self._goals.propose()
             case "prompt":
                 return prompt(robot, rng, wish.name)
             case "corner":
                 return held(robot, CORNERS["iau".index(wish.name)])
             case "probe":  # a sweep of pitch and formants fits its echo at one delay only
-                return through(
-                    CORNERS, [0, 0.25, 0.5], robot.voice.f0_hz * np.array([1.5, 1.2, 0.9])
-                )
+                f0_hz = robot.voice.f0_hz * np.array([1.5, 1.2, 0.9])
+                return through(CORNERS, [0, 0.25, 0.5], f0_hz)
 
     def status(self) -> str:
-        robot = self._robot
-        return (
-            "no robot yet" if robot is None else f"{len(robot.stored_positions)} stored positions"
-        )
+        if self._robot is None:
+            return "no robot yet"
+        stored = f"{len(self._robot.stored_positions)} stored positions"
+        return f"{stored}, {self._goals.status()}" if self._goals else stored

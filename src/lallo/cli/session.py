@@ -11,6 +11,7 @@ from lallo.errors import LalloError
 from lallo.game.history import played
 from lallo.game.study import MAX_TURNS
 from lallo.nodes.graph import application
+from lallo.nodes.laptop import LaptopSettings, check_devices
 from lallo.nodes.running import Transport, run_session
 from lallo.records.opening import Enrolment, check_enrolment
 from lallo.records.study_folder import StudyFolder, exclusive, is_study
@@ -84,7 +85,8 @@ def main(
         options.setdefault("icub_sim", {}).setdefault("seed", design.seed)
     app = application(body.value, options, extras, ports)
     for module in app.modules:
-        module.settings()
+        if isinstance(settings := module.settings(), LaptopSettings):
+            check_devices(settings)
     transport = "virtual" if fast else _transport(body)
 
     if folder is None:

@@ -58,7 +58,7 @@ def play(
     with tempfile.TemporaryDirectory() as scratch:
         out, monitor = Path(scratch), MonitorNode()
         StudyFolder.create(out, study, robot)
-        with InProcess(rehearsal(out, [participant], turns, **simulator), monitor) as world:
+        with InProcess(rehearsal(out, [participant], turns, (), **simulator), monitor) as world:
             world.run(lambda: monitor.finished)
             body = cast(IcubSim, world.nodes["icub_sim"])
         record = played(StudyFolder(out).log(participant).entries)
@@ -87,7 +87,7 @@ def recorded_speakers(manifest: Path, seed: int) -> list[str]:
 
 
 def first_words(robot: Robot, participant: str, seed: int) -> tuple[float, list[bool]]:
-    """The default study's teaching: its session time, and which test vowels are then named right."""
+    """The default study's teaching: its session time, and which test vowels are named right."""
     usual = Study(robot="fresh").block
     blocks = (*usual[:-1], Block(games=("test",), turns=50))
     judged = play(Study(robot="fresh", seed=seed, block=blocks), robot, participant, seed=seed)

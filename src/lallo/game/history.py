@@ -124,7 +124,7 @@ def lesson_of(turn: Turn, take: Take) -> Lesson:
     is_own = turn.game == "babble"
     return Lesson(
         kind,
-        speaker="self" if is_own else turn.participant,
+        speaker="robot" if is_own else turn.participant,
         audio=take.audio[first : round(until_s * RATE_HZ)],
         start_s=reply.start_s - from_s,
         end_s=reply.end_s - from_s,

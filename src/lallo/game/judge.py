@@ -6,11 +6,14 @@ from lallo.game.turn import Measures, Reply, Turn, Verdict
 
 OWN_VOICE = 0.7
 """A correlation with the robot's recent output that another voice does not reach."""
+_CALIBRATION_LEEWAY = 1.8
+"""Calibration is there to find how this person says the corners: an English [u] is far fronted."""
 
 
 def judge_turn(turn: Turn, known: Acquaintance, rules: Judging) -> Verdict:
     if turn.game in ("calibrate", "imitate_robot"):
-        return _judge_imitation(turn.reply, turn.model, known, rules)
+        leeway = _CALIBRATION_LEEWAY if turn.game == "calibrate" else 1.0
+        return _judge_imitation(turn.reply, turn.model, known, rules, leeway)
     verdict = _judge_card(turn.reply, turn.card, known, rules)
     if verdict.outcome != "rejected" and not turn.label:
         return Verdict("rejected", "the robot found no vowel to imitate")
@@ -37,7 +40,9 @@ def judge_sound(reply: Reply, rules: Judging) -> Verdict:
     return Verdict("accepted", "one clear utterance")
 
 
-def _judge_imitation(reply: Reply, model: Measures, known: Acquaintance, rules: Judging) -> Verdict:
+def _judge_imitation(
+    reply: Reply, model: Measures, known: Acquaintance, rules: Judging, leeway: float
+) -> Verdict:
     """Judge the caregiver's imitation of the robot."""
     verdict = judge_sound(reply, rules)
     if verdict.outcome != "accepted":
@@ -46,7 +51,7 @@ def _judge_imitation(reply: Reply, model: Measures, known: Acquaintance, rules: 
         return Verdict("rejected", "more syllables than the robot said")
     if not model.f1_hz:
         return Verdict("unsure", "the robot's sound had no vowel to compare")
-    return _by_distance(known.distance_from_robot(reply.measures, model), rules)
+    return _by_distance(known.distance_from_robot(reply.measures, model) / leeway, rules)
 
 
 def _judge_card(reply: Reply, card: str, known: Acquaintance, rules: Judging) -> Verdict:

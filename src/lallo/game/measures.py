@@ -1,5 +1,7 @@
 """Plain phonetic measures of a sound. The judge may not use the maps that it feeds."""
 
+from itertools import islice
+
 import numpy as np
 
 from lallo.arrays import RATE_HZ, Array
@@ -10,6 +12,7 @@ from lallo.hearing.frontend import frames_of
 _FULL_SCALE = 0.98
 _SYLLABLE_DIP_DB = 6.0
 _NUCLEUS_DB = 10.0
+_WIDEST_HZ = 900.0
 
 
 def measure(audio: Array, start_s: float, end_s: float, ceiling_hz: float = 0.0) -> Measures:
@@ -64,7 +67,17 @@ def _formants(
         return (), ()
     sound = parselmouth.Sound(samples.astype(float), RATE_HZ)
     found = sound.to_formant_burg(0.015, 5, ceiling_hz, 0.025, 50)
-    track = np.array([[found.get_value_at_time(n, time_s) for n in (1, 2)] for time_s in times_s])
+
+    def lowest_two(time_s: float) -> list[float]:
+        # Burg's method has poles to spare for a high voice, and they come out very wide.
+        sharp = (n for n in range(1, 5) if found.get_bandwidth_at_time(n, time_s) < _WIDEST_HZ)
+        return [*(found.get_value_at_time(n, time_s) for n in islice(sharp, 2)), np.nan, np.nan][:2]
+
+    # On Praat's own frames, since between two of them it would blend poles of different numbers.
+    own_s = found.xs()
+    track = np.array(
+        [lowest_two(t) for t in own_s[np.abs(own_s - times_s[:, None]).argmin(axis=1)]]
+    )
     track = track[np.isfinite(track).all(axis=1)]
     if len(track) < 3:
         return (), ()

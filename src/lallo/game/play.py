@@ -163,12 +163,18 @@ class Play:
         """Times are on the capture clock, until `_keep_signals` cuts the turn's audio."""
         sound = understood.heard.utterance
         audio = self._stage.audio(sound.start_s, sound.end_s)[1]
+        # What did not come back when it was due may be coming back now.
+        astray = [
+            own
+            for own in self._stage.spoken
+            if not (self._room.hears_itself and self._stage.heard_between(*window(self._room, own)))
+        ]
         return Reply(
             sound.start_s,
             sound.end_s,
             sound.snr_db,
             overlapped=any(sound.start_s < end_s for _, end_s in self._windows()),
-            own_voice=max([likeness(audio, own.audio) for own in self._stage.spoken], default=0.0),
+            own_voice=max([likeness(audio, own.audio) for own in astray], default=0.0),
             measures=measure(audio, 0, len(audio) / RATE_HZ, self._known.ceiling_hz),
         )
 

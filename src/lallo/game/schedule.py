@@ -43,9 +43,11 @@ def schedule(study: Study, participant: str) -> Iterator[Trial]:
     yield from (Trial(next(numbers), "calibrate", vowel, held_out) for vowel in study.calibration)
     rng = np.random.default_rng(seed_for(study, participant))
     tests: tuple[Game, ...] = ("test",)
+    decks: dict[tuple[str, ...], Iterator[str]] = {}
     repeated = [block for block in study.block if not block.practice] or study.block
     for block in chain(study.block, cycle(repeated)):
-        cards = _deal(block.cards or study.inventory, rng, study.order == "shuffled")
+        deck = block.cards or study.inventory
+        cards = decks.setdefault(deck, _deal(deck, rng, study.order == "shuffled"))
         for game in islice(cycle(tests if held_out else block.games), block.turns):
             card = next(cards) if game in CARD_GAMES else ""
             yield Trial(next(numbers), game, card, block.practice)

@@ -30,7 +30,8 @@ class Stage:
         self._tape = np.zeros(TAPE_S * RATE_HZ, np.float32)
         self._written = 0
         self._lips: deque[Lips] = deque(maxlen=60 * TAPE_S)
-        self._onset_s = self._offset_s = -np.inf
+        self._onset_s = -np.inf
+        self._sounds_s = deque([(-np.inf, -np.inf)], maxlen=20)
 
     def note(self, message: object) -> None:
         match message:
@@ -46,7 +47,8 @@ class Stage:
                 self._onset_s = message.time_s
             case Understood():
                 self.heard.append(message)
-                self._offset_s = message.heard.utterance.end_s
+                sound = message.heard.utterance
+                self._sounds_s.append((sound.start_s, sound.end_s))
             case Speaking():
                 self.spoken.append(message)
             case Reward():
@@ -55,7 +57,10 @@ class Stage:
     @property
     def sounding(self) -> bool:
         """A sound has begun and has not been reported yet."""
-        return self._onset_s > max(self._offset_s, self.tape_end_s - LONGEST_S - 1)
+        return self._onset_s > max(self._sounds_s[-1][1], self.tape_end_s - LONGEST_S - 1)
+
+    def heard_between(self, start_s: float, end_s: float) -> bool:
+        return any(first_s < end_s and start_s < last_s for first_s, last_s in self._sounds_s)
 
     def wait(self, done: Callable[[], object], timeout_s: float) -> Script[bool]:
         deadline_s = self.now_s + timeout_s

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from lallo.ipa import normalise
+from lallo.learning.settings import Preset
 
 Card = Annotated[str, Field(min_length=1, max_length=40), AfterValidator(normalise)]
 Played = Literal["babble", "imitate_robot", "imitate_caregiver", "test"]
@@ -28,11 +29,11 @@ class Block(Section):
 
 
 class Timing(Section):
-    room_s: float = Field(12.0, ge=0, le=600)
+    room_s: float = Field(default=12.0, ge=0, le=600)
     """How long to listen to the empty room. An iCub's head fan surges about every 10 s."""
     reply_s: Seconds = 5.0
     reward_s: Seconds = 4.0
-    rest_s: float = Field(0.3, ge=0, le=600)
+    rest_s: float = Field(default=0.3, ge=0, le=600)
 
 
 class Judging(Section):
@@ -40,11 +41,11 @@ class Judging(Section):
 
     shortest_s: Seconds = 0.1
     longest_s: Seconds = 3.0
-    least_voiced: float = Field(0.5, ge=0, le=1)
+    least_voiced: float = Field(default=0.5, ge=0, le=1)
     least_snr_db: float = 6.0
-    most_clipped: float = Field(0.01, ge=0, le=1)
-    accept_within_sd: float = Field(2.7, gt=0)
-    reject_beyond_sd: float = Field(3.5, gt=0)
+    most_clipped: float = Field(default=0.01, ge=0, le=1)
+    accept_within_sd: float = Field(default=2.7, gt=0)
+    reject_beyond_sd: float = Field(default=3.5, gt=0)
 
     @model_validator(mode="after")
     def _ordered(self) -> "Judging":
@@ -58,27 +59,27 @@ class Judging(Section):
 class Study(Section):
     robot: Literal["fresh", "accumulates"]
     """Whether each participant meets a fresh copy of the starting robot. There is no default."""
-    name: str = Field("", max_length=200)
-    preset: Literal["default", "paper"] = "default"
-    seed: int = Field(0, ge=0)
-    babbles: int = Field(1000, ge=0, le=MAX_TURNS)
+    name: str = Field(default="", max_length=200)
+    preset: Preset = "default"
+    seed: int = Field(default=0, ge=0)
+    babbles: int = Field(default=1000, ge=0, le=MAX_TURNS)
     """Trajectories that a newborn robot babbles offline, before it meets anyone."""
     babbling: Literal["motor", "goal"] = "motor"
     """The position generator's strategy in `babble` turns."""
     senses: Literal["audio", "audiovisual"] = "audiovisual"
     language: Literal["en", "pt", "it"] = "en"
     """Of the instructions that the participant sees."""
-    inventory: tuple[Card, ...] = Field(("i", "e", "a", "o", "u"), min_length=1)
+    inventory: tuple[Card, ...] = Field(default=("i", "e", "a", "o", "u"), min_length=1)
     order: Literal["shuffled", "listed"] = "shuffled"
     calibration: tuple[Literal["a", "i", "u"], ...] = ("a", "i", "u")
-    attempts: int = Field(3, ge=1, le=20)
+    attempts: int = Field(default=3, ge=1, le=20)
     """How often the robot may try to imitate one utterance."""
     held_out: tuple[str, ...] = ()
     """Participants who only test the robot: they read cards, and teach it nothing."""
     timing: Timing = Timing()
     judging: Judging = Judging()
     block: tuple[Block, ...] = Field(
-        (
+        default=(
             Block(games=("imitate_robot", "imitate_caregiver"), turns=2, practice=True),
             Block(games=("imitate_caregiver", "imitate_robot"), turns=20),
             Block(games=("babble",), turns=2),

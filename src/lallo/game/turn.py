@@ -42,7 +42,7 @@ class Reply:
     overlapped: bool = False
     """It began while the robot's voice or its echo was in the room."""
     own_voice: float = 0.0
-    """The best correlation of its waveform with what the robot played lately."""
+    """The best correlation of its waveform with what the robot played, and has not heard."""
     went_on: bool = False
     """More speech followed it."""
     measures: Measures = Measures()

@@ -99,7 +99,11 @@ def _decisions(
             apart = float(np.abs(anew[:steps] - said.positions[:steps]).max())
             yield "imitation", "same", "same" if apart < _SAME_POSITION else f"{apart:.2f} away"
     recorded, replayed = turn.verdict, judge_turn(again, known, rules)
-    yield "verdict", *(f"{v.outcome}: {v.reason}" for v in (recorded, replayed))
+    yield (
+        "verdict",
+        f"{recorded.outcome}: {recorded.reason}",
+        f"{replayed.outcome}: {replayed.reason}",
+    )
 
 
 class _Robots:

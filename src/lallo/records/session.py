@@ -8,9 +8,11 @@ from lallo.game.history import Entry, amended, check_amendment, played
 from lallo.game.room import Room
 from lallo.game.schedule import next_trial, trial_count
 from lallo.game.turn import PlayedTurn, Turn
+from lallo.learning.training import rename
 from lallo.msgs.game import Amendment
 from lallo.msgs.learning import Homework, Progress, RobotVersion
 from lallo.records.curriculum import Curriculum
+from lallo.records.robots import load_robot
 from lallo.records.study_folder import StudyFolder
 
 _RECENT = 6
@@ -77,6 +79,10 @@ class Session:
             if change.participant != self._log.participant:
                 raise LalloError(f"{change.participant} is not in this session. Use lallo undo.")
             check_amendment(change, self._log.entries)
+            if change.action == "name":  # it raises if the robot has no such phoneme
+                rename(
+                    load_robot(self._curriculum.home / "robot"), change.old_name, change.new_name
+                )
         except LalloError as refusal:
             self._notice = str(refusal)
             return

@@ -1,0 +1,45 @@
+"""Goal babbling as a strategy of the position generator."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from lallo.game.turn import PlayedTurn
+from lallo.learning.goals.live import GoalBabbler
+from lallo.learning.robot import Robot
+from lallo.msgs.game import Amendment
+from lallo.msgs.learning import Progress
+from lallo.records.manifest import read_manifest
+from lallo.records.tokens import read_tokens
+from lallo.voice.trajectory import Trajectory
+
+
+class GoalStrategy:
+    """Hears each proposal in the turn's record, and has the recorder keep those that hit a goal."""
+
+    def __init__(self, robot: Robot, seed: int, ambient: Sequence[Path]) -> None:
+        people = read_tokens(read_manifest(ambient)) if ambient else ()
+        self._babbler = GoalBabbler(robot, np.random.default_rng(seed), people)
+        self._found: list[Amendment] = []
+
+    def propose(self) -> Trajectory:
+        return self._babbler.propose()
+
+    def hear(self, played: PlayedTurn) -> None:
+        turn = played.turn
+        if turn.game == "babble" and turn.verdict.outcome == "accepted":
+            for lesson in self._babbler.hear(played.take.audio):
+                self._found.append(
+                    Amendment("keep", turn.participant, turn.number, "", lesson.name)
+                )
+
+    def recorded(self, progress: Progress) -> list[Amendment]:
+        """What was found in turns that are now on the record, and so can be amended."""
+        ready = [found for found in self._found if found.turn < progress.turns]
+        self._found = self._found[len(ready) :]
+        return ready
+
+    def status(self) -> str:
+        babbler = self._babbler
+        return f"{len(babbler.reached)} of {len(babbler.goals.labels)} goals reached"

@@ -1,0 +1,83 @@
+import random
+import subprocess
+import sys
+import time
+
+import pytest
+
+from lallo.game.history import lesson_kind, played
+from lallo.records.replay import replay
+from lallo.records.robots import load_robot, save_robot
+from lallo.records.study_folder import StudyFolder
+
+
+def command(out, *options, body="sim"):
+    return [
+        sys.executable,
+        "-P",
+        "-m",
+        "lallo",
+        "session",
+        "--body",
+        body,
+        "--out",
+        str(out),
+        *options,
+    ]
+
+
+def run(words):
+    return subprocess.run(words, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+
+
+@pytest.mark.parametrize(
+    ("body", "options", "said"),
+    [
+        ("laptop", [], "consent"),
+        ("sim", ["--study", "absent.toml"], "absent.toml"),
+        ("sim", ["--robot", "absent"], "no robot"),
+        ("sim", ["--set", "mouth.board=new"], "'classic' or 'rfe'"),
+        ("sim", ["--set", "nose.board=rfe"], "no module nose"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_writes_nothing(tmp_path, body, options, said):
+    result = run(command(tmp_path / "study", *options, body=body))
+    assert result.returncode == 1
+    assert said in result.stderr
+    assert result.stderr.count("\n") == 1
+    assert not (tmp_path / "study").exists()
+
+
+def test_a_participant_is_never_overwritten(study):
+    result = run(command(study, "--fast", "--participant", "man1"))
+    assert result.returncode == 1
+    assert "--resume" in result.stderr
+
+
+@pytest.mark.timeout(1800)
+@pytest.mark.parametrize("kills", [4, pytest.param(50, marks=pytest.mark.slow)])
+def test_kill_9_at_random_moments_loses_no_finished_turn(tmp_path, babbled, kills):
+    out, rng = tmp_path / "study", random.Random(0)
+    log = out / "participants" / "man1" / "log.jsonl"
+    save_robot(babbled, tmp_path / "robot")
+    resume = command(out, "--fast", "--resume", "--robot", str(tmp_path / "robot"))
+    kept = b""
+    for _ in range(kills):
+        with subprocess.Popen([*resume, "--turns", "5000"], stderr=subprocess.DEVNULL) as session:
+            turns = kept.count(b'"turn":')
+            while not log.exists() or log.read_bytes().count(b'"turn":') <= turns:
+                assert session.poll() is None
+                time.sleep(0.01)
+            time.sleep(rng.uniform(0, 0.4))
+            seen = log.read_bytes().rpartition(b"\n")[0]
+            session.kill()
+        assert log.read_bytes().startswith(seen)
+        assert seen.startswith(kept)
+        kept = seen
+    total = kept.count(b'"turn":') + 3
+    assert run([*resume, "--turns", str(total)]).returncode == 0
+    turns = played(StudyFolder(out).log("man1").entries)
+    assert [turn.number for turn in turns] == list(range(total))
+    rewards = sum(lesson_kind(turn) == "rewarded" for turn in turns)
+    assert len(load_robot(out / "robot").cluster.positions) == rewards
+    assert all(decision.same for decision in replay(StudyFolder(out)))
