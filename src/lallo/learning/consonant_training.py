@@ -43,7 +43,9 @@ _SLACK_S = 0.09
 _LEAST_STEPS, _MOST_STEPS = 40, 3000
 _PAPER_REPEATS = 8
 """The one frame of a consonant is shown to the paper's map this often, or vowels would drown it."""
-_SPELLING = re.compile("([bdgptkmnŋɲszʃʒfvθðxɣ])")
+_LETTERS = "bdgptkmnŋɲszʃʒfvθðxɣ"
+_SPELLING = re.compile(f"([{_LETTERS}])")
+_WORD = re.compile(f"([{_LETTERS}][^{_LETTERS}]){{2,}}")
 
 
 def babble_consonants(robot: Robot, babbles: int, rng: np.random.Generator) -> Consonants:
@@ -70,6 +72,8 @@ def learn_consonants(robot: Robot, lessons: Sequence[Lesson]) -> tuple[Robot, li
         said = passages(lesson.said) if lesson.kind != "babble" else []
         spelling = _spelling(lesson.name, len(said))
         if not said or spelling is None:
+            if said or _WORD.fullmatch(_letters(lesson.name)):
+                continue  # what the robot said does not fit the name, which is no vowel's either
             left.append(lesson)
             if has_ear and lesson.kind != "babble" and len(found := _heard(lesson)) == 1:
                 examples.append((patch(lesson.utterance.frames, found[0]), OPEN))
@@ -147,13 +151,17 @@ def _spelling(name: str, consonants: int) -> list[tuple[str, str]] | None:
 
     One symbol names every consonant of the word: "b" for ba-ba.
     """
-    _, *parts = _SPELLING.split(re.sub(r"[-. ]", "", ipa.normalise(name)))
+    _, *parts = _SPELLING.split(_letters(name))
     pairs = list(zip(parts[::2], parts[1::2], strict=True))
     if not name or [vowel for _, vowel in pairs] == [""]:
         return [(ipa.normalise(name), "")] * consonants
     if len(pairs) != consonants or not all(vowel for _, vowel in pairs):
         return None
     return [(consonant, vowel if _is_one(vowel) else "") for consonant, vowel in pairs]
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[-. ]", "", ipa.normalise(name))
 
 
 def _is_one(vowel: str) -> bool:

@@ -44,6 +44,7 @@ def _simulated(figure: Path, seed: int) -> Rows:
     from lallo.report.consonant_figures import draw_consonants
     from lallo.sim.people import people
     from lallo.voice.coarticulation import place_of
+    from lallo.voice.maeda import area_function
 
     robots = []
     caregiver, *strangers = people(1 + _STRANGERS, seed)
@@ -53,6 +54,8 @@ def _simulated(figure: Path, seed: int) -> Rows:
         robots.append(robot := childhood.robot)
         for one in robot.consonants.phonemes:
             yield preset, "closes at", one.label, place_of(one.gesture.position)
+            narrowest_cm2 = float(area_function(one.gesture.position)[0].min())
+            yield preset, "narrowest area (cm2)", one.label, round(narrowest_cm2, 3)
             yield (
                 preset,
                 "attempts until the first reward",

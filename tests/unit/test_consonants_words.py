@@ -1,0 +1,180 @@
+import csv
+import io
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from lallo.cli import recognise as recognise_command
+from lallo.cli import teach as teach_command
+from lallo.errors import LalloError
+from lallo.experiments.audiovisual import QUIET_DB, film, in_noise, longest_sound
+from lallo.experiments.consonants import consonants_of, sense
+from lallo.experiments.rehearsal import rehearsal
+from lallo.game.history import amended
+from lallo.game.study import Block, Study, Timing
+from lallo.learning import babbling, imitation, perception, training
+from lallo.learning.consonants import Consonants
+from lallo.nodes.running import run_session
+from lallo.records.audio_files import read_audio, write_wav
+from lallo.records.manifest import read_manifest
+from lallo.records.robots import load_robot, robot_bytes, robot_from_bytes, save_robot
+from lallo.records.study_folder import StudyFolder
+from lallo.sim.listener import Listener
+from lallo.sim.people import people, person
+from lallo.sim.recorded_consonants import seen_consonants
+from lallo.sim.recorded_vowels import Token
+from lallo.sim.speech import speak
+from lallo.voice.synthesizer import synthesize
+
+CAREGIVER = person("man1")
+FIRST_WORDS = ("baba", "dada", "gaga", "mama")
+NEW_WORDS = ("bada", "dama", "gaba", "mama", "a", "i")
+
+
+@pytest.fixture(scope="module")
+def session(babbled, tmp_path_factory):
+    """The turns of a live session, through every module, and the robot that it leaves."""
+    out = tmp_path_factory.mktemp("words") / "study"
+    blocks = (
+        Block(games=("imitate_caregiver",), turns=2, cards=("a", "i")),
+        Block(games=("imitate_caregiver",), turns=8, cards=FIRST_WORDS),
+        Block(games=("imitate_robot",), turns=3),
+        Block(games=("test",), turns=len(NEW_WORDS), cards=NEW_WORDS),
+    )
+    study = Study(robot="accumulates", senses="audio", timing=Timing(room_s=0), block=blocks)
+    StudyFolder.create(out, study, babbled)
+    assert run_session(rehearsal(out, [CAREGIVER.name], fps=0), "virtual", [CAREGIVER.name])
+    return amended(StudyFolder(out).log(CAREGIVER.name).entries), load_robot(out / "robot")
+
+
+@pytest.fixture
+def robot(session):
+    return session[1]
+
+
+def token(word, seed=0):
+    rng = np.random.default_rng(seed)
+    audio = in_noise(speak(CAREGIVER, word, rng), QUIET_DB, rng)
+    sound = longest_sound(audio)
+    return Token(CAREGIVER.name, word, audio, sound.start_s, sound.end_s)
+
+
+def listen(robot, said):
+    return Listener().hear(np.pad(synthesize(said, robot.voice), 800))
+
+
+def test_a_live_session_teaches_first_words(session):
+    turns, robot = session
+    assert {turn.name for turn in turns if turn.reward == "yes"} >= set(FIRST_WORDS)
+    tests = [turn for turn in turns if turn.game == "test"]
+    assert sum(turn.label == turn.card for turn in tests) >= len(NEW_WORDS) - 1
+    for consonant in "bdgm":
+        assert seen_consonants(imitation.speak(robot, [[consonant, "a"]])) == [consonant]
+
+
+def test_a_word_is_said_back_in_the_caregivers_time(robot):
+    rng = np.random.default_rng(1)
+    for duration_s in (0.6, 1.1):
+        sound = longest_sound(in_noise(speak(CAREGIVER, "dama", rng, duration_s), QUIET_DB, rng))
+        said = imitation.imitate(robot, perception.estimate(robot, sound))
+        assert listen(robot, said).passes_for("dama")
+        assert said.duration_s == pytest.approx(duration_s, abs=0.12)
+
+
+def test_prompts_offer_learned_consonants(robot):
+    rng = np.random.default_rng(2)
+    assert listen(robot, babbling.prompt(robot, rng, "g")).passes_for("gaga")
+    assert listen(robot, babbling.prompt(robot, rng, "ba-da")).passes_for("bada")
+    offered = {"".join(seen_consonants(babbling.prompt(robot, rng))) for _ in range(60)}
+    assert offered == {"", "bb", "dd", "gg", "mm"}
+
+
+def test_refusals_lead_to_other_closures(babbled):
+    heard, rng = perception.estimate(babbled, token("dada").utterance), np.random.default_rng(3)
+    tried = [seen_consonants(imitation.imitate(babbled, heard, rng, n)) for n in range(1, 40)]
+    assert {"b", "d", "g"} <= {one for word in tried for one in word}
+
+
+def test_a_lesson_is_deterministic_and_survives_saving(robot):
+    lesson = token("bibi").rewarding(imitation.speak(robot, ["bibi"]))
+    taught = robot_bytes(training.learn(robot, [lesson]))
+    assert taught == robot_bytes(training.learn(robot_from_bytes(robot_bytes(robot)), [lesson]))
+    counts = [one.consonants.cluster.find("b").count for one in (robot, robot_from_bytes(taught))]
+    assert counts[1] == counts[0] + 2
+    assert len(taught) < 1 << 20
+
+
+def test_a_reward_that_does_not_fit_the_word_stores_nothing(robot):
+    for said in (imitation.speak(robot, ["a"]), imitation.speak(robot, ["aba"])):
+        taught = training.learn(robot, [token("baba").rewarding(said)])
+        assert len(taught.cluster.positions) == len(robot.cluster.positions)
+        assert taught.consonants.cluster.names == robot.consonants.cluster.names
+
+
+def test_a_word_names_a_new_vowel_and_a_consonant_can_be_renamed(robot):
+    lesson = token("bubu")
+    said = imitation.imitate(robot, perception.estimate(robot, lesson.utterance))
+    taught = training.rename(training.learn(robot, [lesson.rewarding(said)]), "d", "t")
+    heard = perception.estimate(taught, token("dudu", 1).utterance)
+    assert perception.recognise(taught, heard).label[1::2] == "uu"
+    heard = perception.estimate(taught, token("dada", 1).utterance)
+    assert perception.recognise(taught, heard).label == "tata"
+
+
+def test_open_lips_overrule_a_heard_b_only_when_vision_weighs_enough(robot):
+    rng = np.random.default_rng(4)
+    for vowel in "aiai":
+        spoken = speak(CAREGIVER, vowel, rng)
+        audio, lips = in_noise(spoken, QUIET_DB, rng), film(CAREGIVER, spoken, rng)
+        sound = longest_sound(audio)
+        one = Token("", vowel, audio, sound.start_s, sound.end_s, lips)
+        robot = training.learn(robot, [one.imitating(babbling.prompt(robot, rng, vowel))])
+    baba, gaga = (speak(CAREGIVER, w, np.random.default_rng(5)) for w in ("baba", "gaga"))
+
+    def medial(face, weights):
+        heard, seen = sense(robot, CAREGIVER, baba, face, rng)
+        labels = [perception.recognise(robot, heard, seen, weight).label for weight in weights]
+        return [consonants_of(label)[-1] for label in labels]
+
+    assert medial(baba, (0.0, 0.9)) == ["b", "b"]
+    assert medial(gaga, (0.0, 0.9)) in (["b", "d"], ["b", "g"])
+
+
+def test_teach_then_recognise_names_just_the_consonant(babbled, tmp_path, capsys):
+    rng, rows = np.random.default_rng(6), []
+    for index, speaker in enumerate(people(6)):
+        for word in ("ba", "bi", "da", "du", "ga", "gu"):
+            # The end of an earlier word comes first, as in running speech.
+            spoken = speak(speaker, "a" + word, rng)
+            cut_s = spoken.segments[1].start_s - 0.06
+            file = tmp_path / f"{index}{word}.wav"
+            write_wav(file, spoken.audio[round(cut_s * 16000) :])
+            vowel = spoken.segments[2]
+            rows.append((file, index, word[0], vowel.start_s - cut_s, vowel.end_s - cut_s))
+    lines = ["file,speaker,label,start_s,end_s", *(",".join(map(str, row)) for row in rows)]
+    (tmp_path / "manifest.csv").write_text("\n".join(lines))
+    save_robot(babbled, tmp_path / "robot")
+    folder = tmp_path / "robot"
+    teach_command.main([tmp_path / "manifest.csv"], folder, speakers="0,1,2", robot=folder)
+    capsys.readouterr()
+    recognise_command.main(folder, [row[0] for row in rows[18:]])
+    labels = [row["label"] for row in csv.DictReader(io.StringIO(capsys.readouterr().out))]
+    assert set(labels) == set("bdg")
+    assert sum(label == row[2] for label, row in zip(labels, rows[18:], strict=True)) >= 15
+
+    (tmp_path / "manifest.csv").write_text("\n".join([*lines, f"{rows[0][0]},0,l,,"]))
+    with pytest.raises(LalloError, match="cannot learn the consonant l"):
+        teach_command.main([tmp_path / "manifest.csv"], folder, robot=folder)
+
+
+def test_a_robot_without_consonants_treats_real_words_as_before(babbled, data):
+    without = replace(babbled, consonants=Consonants())
+    for recording in read_manifest(data / "speech" / "mrt-words" / "manifest.csv")[::20]:
+        sound = longest_sound(read_audio(recording.file))
+        ours, theirs = (perception.estimate(one, sound) for one in (babbled, without))
+        assert (
+            perception.recognise(babbled, ours).label == perception.recognise(without, theirs).label
+        )
+        said = imitation.imitate(babbled, ours).positions
+        assert np.array_equal(said, imitation.imitate(without, theirs).positions)
