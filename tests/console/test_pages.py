@@ -13,7 +13,9 @@ from lallo.game.history import amended, played
 from lallo.game.study import Study
 from lallo.msgs.game import Cue
 from lallo.msgs.learning import Progress, RobotVersion
+from lallo.msgs.speech import Speaking
 from lallo.records.study_folder import StudyFolder
+from lallo.voice.maeda import lip_opening_cm
 from lallo.wire.in_process import InProcess
 
 expect.set_options(timeout=60_000)
@@ -45,7 +47,7 @@ class Desk:
     def __init__(self, world, page, out):
         self.world, self.page, self._out = world, page, out
         self.cues, self.progress = world.tap(Cue), world.tap(Progress)
-        self.robots = world.tap(RobotVersion)
+        self.robots, self.spoken = world.tap(RobotVersion), world.tap(Speaking)
 
     def run_to(self, phase):
         seen = len(self.cues)
@@ -118,7 +120,7 @@ def test_the_operator_sees_the_robot_and_runs_the_game(desk):
     desk.world.run(limit_s=0.05)
     expect(page.locator("#face")).to_have_attribute("data-mouth", "smile")
     expect(page.locator("#turns .outcome")).to_have_text("accepted")
-    expect(page.locator("#phoneme option")).to_have_text(MARKUP)
+    expect(page.locator("#phoneme option")).to_have_text([MARKUP])
     expect(page.locator("#chart circle.robot")).to_have_count(1)
     expect(page.locator("#chart path.caregiver")).to_have_count(1)
     expect(page.locator("img")).to_have_count(0)
@@ -128,19 +130,20 @@ def test_the_operator_sees_the_robot_and_runs_the_game(desk):
     expect(page.locator("#face")).to_have_attribute("data-mouth", "open")
     inner, outer = page.locator("#tract .edge").all()
     lips_y = [float(edge.get_attribute("points").rpartition(",")[2]) for edge in (inner, outer)]
-    assert lips_y[0] - lips_y[1] > 1  # cm: it is saying [a]
+    gaps_cm = lip_opening_cm(desk.spoken[-1].trajectory.positions)
+    assert gaps_cm.min() - 0.02 <= lips_y[0] - lips_y[1] <= gaps_cm.max() + 0.02
 
     desk.click("#pause")
     expect(page.locator("#whose")).to_have_text("Paused")
     expect(page.locator("#recording")).to_contain_text("Not recording")
     page.fill("#new-name", "ɑ")
     desk.click("#naming button")
-    expect(page.locator("#chart text.robot")).to_have_text("ɑ")
+    expect(page.locator("#chart text.robot")).to_have_text(["ɑ"])
     desk.click("#turns .reject")
     expect(page.locator("#turns li")).to_contain_text("by the operator")
     expect(page.locator("#phoneme option")).to_have_text(["#0", "#1", "#2"])
     desk.click("#turns .accept")
-    expect(page.locator("#phoneme option")).to_have_text("ɑ")
+    expect(page.locator("#phoneme option")).to_have_text(["ɑ"])
     desk.click("#undo")
     expect(page.locator("#no-turns")).to_be_visible()
     assert amended(desk.entries) == []
@@ -184,7 +187,7 @@ def test_the_participant_sees_only_their_part_and_both_pages_outlive_a_restart(d
             new.receive(latched[-1], 0.0)
         expect(desk.page.locator("#whose")).to_have_text("Caregiver's turn")
         expect(desk.page.locator("#turns li")).to_contain_text("reward: yes")
-        expect(desk.page.locator("#chart text.robot")).to_have_text("a")
+        expect(desk.page.locator("#chart text.robot")).to_have_text(["a"])
         expect(theirs.locator("#card")).to_have_text("a")
     finally:
         new.close()
