@@ -18,9 +18,8 @@ _CUES = len(IS_SHAPE)
 _SPEAKER_SCATTER = 0.3
 """A few speakers show their differences poorly, so these count less than the rehearsals' do."""
 _SHRINKAGE = 0.3
-_SHAPE_DOUBT_IN_QUIET, _SHAPE_DOUBT_IN_NOISE = 4.0, 0.7
-"""Spectral shape varies with microphones that no lesson has shown, and resonances do not. But
-noise misleads the ear about resonances, while its effect on shape can be imagined."""
+_SHAPE_DOUBT = 2.5
+"""Spectral shape varies with microphones that no lesson has shown. Resonances do not."""
 _PRIOR_LESSONS = 4.0
 """A speaker's own offset counts half after this many lessons."""
 _RECALLED = 8
@@ -58,10 +57,11 @@ class Anchors:
     """(anchors, recalled): takes the mean of each anchor's."""
 
     def weights(self, cues: Array, temperature: float) -> Array:
-        """(n, anchors), with every anchor equally likely beforehand."""
+        """From (readings, n, cues) to (n, anchors). Each anchor takes the reading that suits it."""
         centre = self.means.mean(axis=0)
         heard, means = (cues - centre) @ self.whitening, (self.means - centre) @ self.whitening
-        squares = (heard**2).sum(axis=1)[:, None] - 2 * heard @ means.T + (means**2).sum(axis=1)
+        squares = ((heard**2).sum(axis=2, keepdims=True) - 2 * heard @ means.T).min(axis=0)
+        squares += (means**2).sum(axis=1)
         # As in Student's t, a sound that fits no anchor well is weak evidence between them.
         misfit = 0.1 + squares.min(axis=1, keepdims=True) / _CUES
         scores = -0.5 * squares / (temperature * misfit)
@@ -71,9 +71,7 @@ class Anchors:
 
 
 @lru_cache(maxsize=8)
-def anchors(
-    examples: Examples, cluster: MotorCluster, speaker: str = "", noisy: bool = False
-) -> Anchors | None:
+def anchors(examples: Examples, cluster: MotorCluster, speaker: str = "") -> Anchors | None:
     """Adapted to the speaker, if they have given lessons. None until a phoneme has been heard."""
     owners = cluster.owners(examples.positions)
     known = np.unique(owners[owners >= 0])
@@ -86,8 +84,7 @@ def anchors(
     covariance = examples.scatter / len(owners)
     covariance = covariance + _SPEAKER_SCATTER * errors.T @ errors / member.sum()
     covariance += np.diag(_SHRINKAGE * covariance.diagonal() + 1e-4)
-    doubt = _SHAPE_DOUBT_IN_NOISE if noisy else _SHAPE_DOUBT_IN_QUIET
-    covariance[np.ix_(IS_SHAPE, IS_SHAPE)] *= 1 + doubt
+    covariance[np.ix_(IS_SHAPE, IS_SHAPE)] *= _SHAPE_DOUBT
     if speaker:
         theirs = member & (examples.speakers == _checksum(speaker))
         offset = (theirs @ errors).sum(axis=0) / (theirs.sum() + _PRIOR_LESSONS)

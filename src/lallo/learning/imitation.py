@@ -25,7 +25,7 @@ _ATTRACTION = 0.4
 """How far a vowel is drawn from what was heard towards the position that the robot expects."""
 _SMOOTHING_S = 0.02
 _STRIDE = 0.07
-"""The first exploration's size, as a part of the way from one corner vowel to another."""
+"""The scale of exploration, as a part of the way from one corner vowel to another."""
 
 
 def imitate(
@@ -36,7 +36,7 @@ def imitate(
 ) -> Trajectory:
     """Follow the path, timing, loudness and intonation, in the robot's own voice.
 
-    After a refusal the robot first stops trusting its phonemes, and then explores ever further.
+    After a refusal the robot stops trusting its phonemes, and explores ever further.
     It answers a sound that is not speech with silence.
     """
     if not estimate.is_speech:
@@ -48,9 +48,9 @@ def imitate(
     # A robot that has not babbled knows no positions but its phonemes'.
     attraction = 1.0 if not robot.babbles else _ATTRACTION if attempt == 0 else 0.0
     path += attraction * (estimate.position - middle(path[in_vowel]).mean(axis=0))
-    if attempt > 1:
+    if attempt:
         rng = rng or np.random.default_rng(attempt)
-        sides = (CORNERS - CORNERS.mean(axis=0)) * _STRIDE * np.sqrt(attempt - 1)
+        sides = (CORNERS - CORNERS.mean(axis=0)) * _STRIDE * np.sqrt(attempt - 0.75)
         path += rng.standard_normal(len(sides)) @ sides
 
     ends = np.r_[0, np.arange(len(time_s)), -1]

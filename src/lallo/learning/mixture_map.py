@@ -34,6 +34,7 @@ _FAMILIAR = 0.3
 """A sound further than this from every anchor, in log resonance, is probably a new vowel."""
 _FAINT_NOISE = 0.016
 """18 dB below the vowel."""
+_OTHER_SIZES = (-0.07, 0.07)
 _ECHO_S = 0.1
 _PRIOR_LESSONS = np.diag([3.0, 1.0, 1.0])
 """Holds the correction's offset and slopes at zero until lessons outweigh it."""
@@ -87,30 +88,30 @@ class MixtureMap:
     ) -> tuple[Array, Array]:
         """Positions (k, 6), and the probability of each."""
         sketch, noise = self._listening.sketch(utterance)
-        noisy = self.settings.noise_matching and bool(noise.sum() > _FAINT_NOISE)
-        known = anchors(self.vowels, cluster, speaker, noisy)
-        if known and noisy:
+        sketches, known = [sketch], anchors(self.vowels, cluster, speaker)
+        if known and self.settings.noise_matching and noise.sum() > _FAINT_NOISE:
+            # Noise hides the high formants, which would have told the length of the tract.
+            sketches += [self._listening.sketch(utterance, size)[0] for size in _OTHER_SIZES]
             masked, _ = self._listening.vowel_cues(self.sketches[known.recalled], noise)
             shifts = known.averaging @ (masked - self.vowels.cues[known.recalled])
             known = replace(known, means=known.means + shifts)
-        heard, doubt = self._listening.vowel_cues(sketch[None])
-        positions, weights = self._mixture(heard, doubt, known, _VOWEL_TEMPERATURE)
+        heard, doubt = self._listening.vowel_cues(np.array(sketches))
+        positions, weights = self._mixture(heard[:, None], doubt[:1], known, _VOWEL_TEMPERATURE)
         return positions[0], weights[0]
 
     def each_frame(self, frames: Frames, cluster: MotorCluster) -> tuple[Array, Array]:
         """Positions (frames, k, 6) and their probabilities, from the past and `LOOK_AHEAD`."""
         heard, doubt = self._listening.frame_cues(frames)
-        return self._mixture(
-            heard, doubt, anchors(self.frames, cluster, noisy=True), _FRAME_TEMPERATURE
-        )
+        return self._mixture(heard[None], doubt, anchors(self.frames, cluster), _FRAME_TEMPERATURE)
 
     @property
     def _listening(self) -> cues.Listening:
         return cues.Listening(self.settings, self.ear)
 
     def _mixture(
-        self, heard: Array, doubt: Array, known: Anchors | None, temperature: float
+        self, readings: Array, doubt: Array, known: Anchors | None, temperature: float
     ) -> tuple[Array, Array]:
+        heard = readings[0]
         points = self._correct(heard)[:, None] + _POINTS * doubt[:, None, cues.RESONANCES]
         positions = self.repertoire(points.reshape(-1, 2)).reshape(len(heard), -1, 6)
         if known is None:
@@ -120,7 +121,7 @@ class MixtureMap:
         new = strangeness**6 / (1 + strangeness**6)
         return (
             np.hstack([positions, np.tile(known.positions, (len(heard), 1, 1))]),
-            np.hstack([new * _POINT_WEIGHTS, (1 - new) * known.weights(heard, temperature)]),
+            np.hstack([new * _POINT_WEIGHTS, (1 - new) * known.weights(readings, temperature)]),
         )
 
     def _correct(self, quality: Array) -> Array:
