@@ -106,8 +106,9 @@ def test_a_lesson_is_deterministic_and_survives_saving(robot):
 
 
 def test_a_reward_that_does_not_fit_the_word_stores_nothing(robot):
-    for said in (imitation.speak(robot, ["a"]), imitation.speak(robot, ["aba"])):
-        taught = training.learn(robot, [token("baba").rewarding(said)])
+    for said, name in (("a", "baba"), ("aba", "baba"), ("a", "b"), ("baba", "a")):
+        lesson = token("baba").rewarding(imitation.speak(robot, [said]))
+        taught = training.learn(robot, [replace(lesson, name=name)])
         assert len(taught.cluster.positions) == len(robot.cluster.positions)
         assert taught.consonants.cluster.names == robot.consonants.cluster.names
 

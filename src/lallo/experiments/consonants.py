@@ -58,7 +58,8 @@ def bring_up(robot: Robot, caregiver: Person, rng: np.random.Generator) -> Child
         _token(caregiver, word, rng).imitating(through([_CORNERS[v] for v in word], [0.1, 0.45]))
         for word in _GLIDES * 3
     ]
-    robot, attempts, listener = training.learn(robot, lessons), {}, Listener()
+    robot, listener = training.learn(robot, lessons), Listener()
+    attempts: dict[str, int] = {}
     for consonant in tqdm(CONSONANTS[robot.preset], "imitating", leave=False, disable=None):
         rewards = tries = 0
         for _ in range(_MOST_TURNS):

@@ -41,7 +41,7 @@ def patch(frames: Frames, syllable: Syllable) -> Array:
     bands = frames[rows.clip(0, len(frames) - 1)].power @ (bank / (bank.sum(axis=0) + 1e-9))
     bands[rows < 0] = 0  # a recording that opens on the burst had silence before it
     levels_db = 10 * np.log10(bands / bands[_BEFORE:].max() + 1e-12)
-    return np.rint((levels_db + _DEPTH_DB) / _STEP_DB).clip(0, 255).astype(np.uint8)
+    return np.asarray(np.rint((levels_db + _DEPTH_DB) / _STEP_DB).clip(0, 255), np.uint8)
 
 
 @dataclass(frozen=True)

@@ -65,7 +65,7 @@ def hear_syllables(robot: Robot, utterance: Utterance, speaker: str) -> tuple[He
 def vowel_of(utterance: Utterance, syllable: Syllable) -> Utterance:
     frames = utterance.frames[min(syllable.onset + _TRANSITION_ROWS, syllable.stop - 1) :]
     frames = frames[frames.time_s <= utterance.frames.time_s[syllable.stop - 1]]
-    return Utterance(frames, *frames.time_s[[0, -1]].tolist(), utterance.snr_db)
+    return Utterance(frames, float(frames.time_s[0]), float(frames.time_s[-1]), utterance.snr_db)
 
 
 def last_sound(syllable: Syllable) -> int:

@@ -45,7 +45,8 @@ _PAPER_REPEATS = 8
 """The one frame of a consonant is shown to the paper's map this often, or vowels would drown it."""
 _LETTERS = "bdgptkmnŋɲszʃʒfvθðxɣ"
 _SPELLING = re.compile(f"([{_LETTERS}])")
-_WORD = re.compile(f"([{_LETTERS}][^{_LETTERS}]){{2,}}")
+_NO_VOWEL = re.compile(f"[{_LETTERS}]|([{_LETTERS}][^{_LETTERS}]){{2,}}")
+"""A consonant, or a word such as "bada". A key word such as "had" may well name a vowel."""
 
 
 def babble_consonants(robot: Robot, babbles: int, rng: np.random.Generator) -> Consonants:
@@ -72,7 +73,7 @@ def learn_consonants(robot: Robot, lessons: Sequence[Lesson]) -> tuple[Robot, li
         said = passages(lesson.said) if lesson.kind != "babble" else []
         spelling = _spelling(lesson.name, len(said))
         if not said or spelling is None:
-            if said or _WORD.fullmatch(_letters(lesson.name)):
+            if said or _NO_VOWEL.fullmatch(_letters(lesson.name)):
                 continue  # what the robot said does not fit the name, which is no vowel's either
             left.append(lesson)
             if has_ear and lesson.kind != "babble" and len(found := _heard(lesson)) == 1:
@@ -84,15 +85,14 @@ def learn_consonants(robot: Robot, lessons: Sequence[Lesson]) -> tuple[Robot, li
                 cluster = cluster.stored(passage.gesture, name)
                 if vowel and vowel not in [*robot.cluster.names, *(one.name for one in left)]:
                     left.append(_vowel_lesson(lesson, passage, syllable, vowel))
-            positions = np.tile(passage.gesture.position, (_PAPER_REPEATS, 1))
+            position, cell = passage.gesture.position, cell_of(passage.gesture)
             closed_s = lesson.utterance.frames.time_s[[syllable.onset]] + np.mean(CLOSURE_S)
-            vision_motor = vision_motor.learn(lesson.lips, closed_s, positions[:1])
+            vision_motor = vision_motor.learn(lesson.lips, closed_s, position[None])
             if has_ear:
-                examples.append(
-                    (patch(lesson.utterance.frames, syllable), cell_of(passage.gesture))
-                )
-            elif paper and lesson.kind == "imitated":
+                examples.append((patch(lesson.utterance.frames, syllable), cell))
+            elif paper and lesson.kind == "imitated" and (known := cluster.at(cell)):
                 rows = np.full(_PAPER_REPEATS, last_sound(syllable))
+                positions = np.tile(known.gesture.position, (_PAPER_REPEATS, 1))
                 frames.append((lesson, Alignment(rows, positions, False)))
     ear = robot.consonants.ear
     if examples:

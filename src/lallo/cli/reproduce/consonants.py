@@ -1,6 +1,6 @@
 """lallo reproduce consonants"""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +9,7 @@ import typer
 
 from lallo.errors import LalloError
 from lallo.ipa import normalise
+from lallo.learning.settings import Preset
 from lallo.records.datasets import data_folder
 from lallo.records.tables import write_table
 
@@ -24,21 +25,23 @@ def main(
         bool, typer.Option("--recorded", help="Teach and test with real speakers, from LALLO_DATA.")
     ] = False,
     labels: Annotated[str, typer.Option(help="The recorded consonants.")] = "b,d,g",
+    preset: Annotated[Preset | None, typer.Option(help="Only this one, and not both.")] = None,
     figure: Annotated[Path, typer.Option(help="A PNG file.")] = Path("out/consonants.png"),
     out: Annotated[Path | None, typer.Option(help="The CSV file, instead of stdout.")] = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
     """Learn /b d g m/ from a simulated caregiver, and draw where the tract closes."""
+    presets: Sequence[Preset] = (preset,) if preset else ("paper", "default")
     if recorded:
-        write_table(out, _RECORDED, list(_recorded(labels, seed)))
+        write_table(out, _RECORDED, list(_recorded(presets, labels, seed)))
         return
     if figure.suffix.lower() != ".png":
         raise LalloError(f"cannot draw {figure}. End its name in .png.")
-    write_table(out, _SIMULATED, list(_simulated(figure, seed)))
+    write_table(out, _SIMULATED, list(_simulated(presets, figure, seed)))
     typer.echo(f"Every figure is simulated. The learned positions are in {figure}.", err=True)
 
 
-def _simulated(figure: Path, seed: int) -> Rows:
+def _simulated(presets: Sequence[Preset], figure: Path, seed: int) -> Rows:
     from lallo.experiments.consonants import bring_up, score_words
     from lallo.learning.training import babble, newborn
     from lallo.report.consonant_figures import draw_consonants
@@ -48,7 +51,7 @@ def _simulated(figure: Path, seed: int) -> Rows:
 
     robots = []
     caregiver, *strangers = people(1 + _STRANGERS, seed)
-    for preset in ("paper", "default"):
+    for preset in presets:
         rng = np.random.default_rng(seed)
         childhood = bring_up(babble(newborn(preset, seed), seed=seed), caregiver, rng)
         robots.append(robot := childhood.robot)
@@ -79,12 +82,15 @@ def _simulated(figure: Path, seed: int) -> Rows:
     draw_consonants(figure, robots)
 
 
-def _recorded(labels: str, seed: int) -> Rows:
+def _recorded(presets: Sequence[Preset], labels: str, seed: int) -> Rows:
     from lallo.experiments.consonants_recorded import recorded_scores
     from lallo.learning.training import babble, newborn
+    from lallo.sim.recorded_consonants import LABELS
 
     speech, chosen = data_folder() / "speech", [normalise(one) for one in labels.split(",")]
-    for preset in ("paper", "default"):
+    if not set(chosen) <= set(LABELS):
+        raise LalloError(f"--labels {labels} is not all consonants. Use: {','.join(LABELS)}.")
+    for preset in presets:
         robot = babble(newborn(preset, seed), seed=seed)
         for score in recorded_scores(robot, speech, chosen, np.random.default_rng(seed)):
             accuracy = round(100 * score.balanced_accuracy, 1)
