@@ -83,7 +83,8 @@ def _plan(
 
     robot = load_robot(folder)
     robot = replace(robot, voice=chosen(robot.voice))
-    return speak(robot, spell(text, [phoneme.label for phoneme in robot.phonemes])), robot.voice
+    labels = [phoneme.label for phoneme in (*robot.phonemes, *robot.consonants.phonemes)]
+    return speak(robot, spell(text, labels)), robot.voice
 
 
 def _table(trajectory: Trajectory) -> tuple[tuple[str, ...], Array]:

@@ -55,7 +55,7 @@ def wav2vec2() -> Listener:
 def whisper() -> Listener:
     import torch
 
-    name = "openai/whisper-base"
+    name = "openai/whisper-tiny"
     transformers = _bench_package("transformers")
     model = transformers.WhisperForConditionalGeneration.from_pretrained(name).eval()
     processor = transformers.WhisperProcessor.from_pretrained(name)
