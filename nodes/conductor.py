@@ -42,11 +42,6 @@ class ConductorNode(Node[ConductorSettings]):
         super().__init__(settings)
         self._conductor = Conductor(settings.modules)
 
-    def start(self, now_s: float) -> Messages:
-        import parselmouth  # noqa: F401 (loaded now, not while the first caregiver waits)
-
-        return ()
-
     def receive(self, message: object, now_s: float) -> Messages:
         return self._conductor.step(message, now_s)
 

@@ -8,6 +8,8 @@ from lallo.game.room import likeness, measure_room
 from lallo.game.study import Judging
 from lallo.game.turn import Reply, Turn, Verdict
 from lallo.learning.motor_cluster import CORNERS
+from lallo.records.audio_files import read_audio
+from lallo.records.manifest import read_manifest
 from lallo.sim.people import person
 from lallo.sim.speech import cough, speak
 from lallo.voice.synthesizer import synthesize
@@ -92,3 +94,13 @@ def test_the_robots_waveform_is_told_from_a_man_saying_the_same():
     own = corner("a")
     assert likeness(0.2 * own[800:], own) > 0.95
     assert likeness(said("man1", "a"), own) < 0.6
+
+
+def test_formants_agree_with_hillenbrands_own(data):
+    errors = []
+    for recording in read_manifest([data / "speech" / "hillenbrand" / "manifest.csv"])[::11]:
+        if published := recording.extra["f2_50"]:
+            found = measure(read_audio(recording.file), recording.start_s, recording.end_s)
+            true = float(recording.extra["f1_50"]), float(published)
+            errors.append(np.log([found.f1_hz[1], found.f2_hz[1]]) - np.log(true))
+    assert (np.median(np.abs(errors), axis=0) < 0.05).all()

@@ -19,9 +19,12 @@ from lallo.records.study_folder import StudyFolder
 from lallo.sim.acts import Act
 from lallo.sim.icub import IcubSim
 from lallo.sim.people import VOWELS
+from lallo.sim.room import Acoustics
 from lallo.wire.in_process import InProcess
 
 RECORDED_VOWELS = ("i", "ɪ", "ɛ", "æ", "ɑ", "ɔ", "ʊ", "ʌ", "u")
+LAB = Acoustics(reverberation_s=0.5, echo_db=-4, fan_db=-48, surge_db=10)
+"""Harder than the simulator's usual room: speech is 25 dB above the fan, and 15 in a surge."""
 _SHARED_S = 0.03
 
 
@@ -74,7 +77,7 @@ def awkward_session(
     inventory = RECORDED_VOWELS if manifest else tuple(VOWELS)
     study = Study(robot="fresh", seed=seed, inventory=inventory, block=(block,))
     voice = {"manifests": [manifest], "labels": inventory} if manifest else {}
-    return play(study, robot, participant, turns, seed=seed, awkward=0.45, **voice)
+    return play(study, robot, participant, turns, seed=seed, awkward=0.45, room=LAB, **voice)
 
 
 def recorded_speakers(manifest: Path, seed: int) -> list[str]:

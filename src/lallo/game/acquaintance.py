@@ -17,6 +17,7 @@ _PERSON_SD = 0.10
 _REACH = 0.35
 """How far in log formants one vowel tells of its neighbours."""
 _GLIDE = 0.2
+_AGREE_SD = 3.0
 _FORMANTS_PER_PITCH = 0.25
 
 
@@ -85,8 +86,12 @@ class Acquaintance:
 
 def distance_from_examples(reply: Measures, examples: Sequence[Measures]) -> float:
     """How far a reply lies from the person's earlier ways of saying it, in standard deviations."""
-    usual = np.median([_steady(example) for example in examples], axis=0)
-    spread = _TOKEN_SD * np.sqrt(1 + 1 / len(examples))
+    readings = np.array([_steady(example) for example in reversed(examples)])
+    # Some may have been another vowel, so take the largest group that agrees, or the latest.
+    agree = np.linalg.norm((readings[:, None] - readings) / _TOKEN_SD, axis=2) < _AGREE_SD
+    readings = readings[agree[agree.sum(axis=1).argmax()]]
+    usual = np.median(readings, axis=0)
+    spread = _TOKEN_SD * np.sqrt(1 + 1 / len(readings))
     return float(np.linalg.norm((_steady(reply) - usual) / spread))
 
 

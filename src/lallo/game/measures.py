@@ -1,54 +1,63 @@
 """Plain phonetic measures of a sound. The judge may not use the maps that it feeds."""
 
-from itertools import islice
-
 import numpy as np
 
 from lallo.arrays import RATE_HZ, Array
 from lallo.game.turn import Measures
-from lallo.hearing.frames import FRAME
+from lallo.hearing.frames import BIN_HZ, FRAME
 from lallo.hearing.frontend import frames_of
+from lallo.hearing.nucleus import sonority_db
+
+LEAD_S = 0.18
+"""The noise is measured in this much of the audio before the sound."""
 
 _FULL_SCALE = 0.98
 _SYLLABLE_DIP_DB = 6.0
 _NUCLEUS_DB = 10.0
-_WIDEST_HZ = 900.0
+_POLES = 10
+_WIDEST_HZ, _LOWEST_HZ = 900.0, 180.0
 
 
 def measure(audio: Array, start_s: float, end_s: float, ceiling_hz: float = 0.0) -> Measures:
     """Measure the part of `audio` between two times. With no ceiling, the pitch suggests one."""
-    samples = audio[max(0, round(start_s * RATE_HZ)) : round(end_s * RATE_HZ)]
+    first = max(0, round(start_s * RATE_HZ))
+    samples = audio[first : round(end_s * RATE_HZ)]
     if len(samples) < 2 * FRAME:
         return Measures(len(samples) / RATE_HZ)
     frames = frames_of(samples)
     level_db = frames.level_db
-    nucleus = frames.voiced & (level_db > level_db.max() - _NUCLEUS_DB)
-    f0_hz = float(np.median(frames.f0_hz[nucleus])) if nucleus.any() else 0.0
+    nucleus = frames[frames.voiced & (level_db > level_db.max() - _NUCLEUS_DB)]
+    f0_hz = float(np.median(nucleus.f0_hz)) if len(nucleus) else 0.0
     ceiling_hz = ceiling_hz or ceiling_for(f0_hz)
-    f1_hz, f2_hz = _formants(samples, frames.time_s[nucleus], ceiling_hz)
+    before = frames_of(audio[max(0, first - round(LEAD_S * RATE_HZ)) : max(0, first - FRAME)])
+    noise = np.convolve(before.power.sum(axis=0) / max(len(before), 1), np.ones(5) / 5, "same")
+    thirds = np.array_split(nucleus.power, 3) if len(nucleus) >= 3 else []
+    track = [_formants(power.mean(axis=0) - 1.5 * noise, f0_hz, ceiling_hz) for power in thirds]
+    found = [pair for pair in track if len(pair) == 2]
+    track = [pair if len(pair) == 2 else found[0] for pair in track] if found else []
     return Measures(
         duration_s=len(samples) / RATE_HZ,
         level_db=float(level_db.max()),
         voiced=float(frames.voiced[level_db > level_db.max() - 2 * _NUCLEUS_DB].mean()),
         clipped=float((np.abs(samples) >= _FULL_SCALE).mean()),
-        syllables=_syllables(level_db),
+        syllables=_syllables(sonority_db(frames)),
         f0_hz=f0_hz,
         ceiling_hz=ceiling_hz,
-        f1_hz=f1_hz,
-        f2_hz=f2_hz,
+        f1_hz=tuple(pair[0] for pair in track),
+        f2_hz=tuple(pair[1] for pair in track),
     )
 
 
 def ceiling_for(f0_hz: float) -> float:
-    """Praat's customary ceilings: 5 kHz for a man, 5.5 for a woman and more for a child."""
+    """Below this lie five formants: 5 kHz for a man, 5.5 for a woman and more for a child."""
     return float(np.interp(f0_hz, [120, 210, 300], [5000, 5500, 6000]))
 
 
-def _syllables(level_db: Array) -> int:
-    """Count the peaks of loudness that a dip separates."""
+def _syllables(sonority: Array) -> int:
+    """Count the peaks that a dip separates."""
     count, rising, extreme_db = 0, True, -np.inf
-    least_db = level_db.max() - 1.5 * _NUCLEUS_DB
-    smooth_db = np.convolve(np.pad(level_db, 1, "edge"), np.ones(3) / 3, "valid")
+    least_db = sonority.max() - 1.5 * _NUCLEUS_DB
+    smooth_db = np.convolve(np.pad(sonority, 1, "edge"), np.ones(3) / 3, "valid")
     for db in [*smooth_db.tolist(), -np.inf]:
         if (db > extreme_db) == rising:
             extreme_db = db
@@ -58,28 +67,21 @@ def _syllables(level_db: Array) -> int:
     return count
 
 
-def _formants(
-    samples: Array, times_s: Array, ceiling_hz: float
-) -> tuple[tuple[float, ...], tuple[float, ...]]:
-    import parselmouth
+def _formants(power: Array, f0_hz: float, ceiling_hz: float) -> list[float]:
+    """F1 and F2 by linear prediction on a spectrum from which the noise has been taken.
 
-    if len(times_s) < 3:
-        return (), ()
-    sound = parselmouth.Sound(samples.astype(float), RATE_HZ)
-    found = sound.to_formant_burg(0.015, 5, ceiling_hz, 0.025, 50)
-
-    def lowest_two(time_s: float) -> list[float]:
-        # Burg's method has poles to spare for a high voice, and they come out very wide.
-        sharp = (n for n in range(1, 5) if found.get_bandwidth_at_time(n, time_s) < _WIDEST_HZ)
-        return [*(found.get_value_at_time(n, time_s) for n in islice(sharp, 2)), np.nan, np.nan][:2]
-
-    # On Praat's own frames, since between two of them it would blend poles of different numbers.
-    own_s = found.xs()
-    track = np.array(
-        [lowest_two(t) for t in own_s[np.abs(own_s - times_s[:, None]).argmin(axis=1)]]
-    )
-    track = track[np.isfinite(track).all(axis=1)]
-    if len(track) < 3:
-        return (), ()
-    f1_hz, f2_hz = np.array([np.median(third, axis=0) for third in np.array_split(track, 3)]).T
-    return tuple(f1_hz.tolist()), tuple(f2_hz.tolist())
+    Burg's method on the waveform spends its poles on the fan, and then loses F2 of [o] and [u].
+    """
+    below = ceiling_hz >= BIN_HZ
+    emphasised = np.maximum(power[below], 0) * BIN_HZ[below] ** 2
+    if not emphasised.any():
+        return []
+    lags = np.arange(_POLES + 1)
+    correlation = np.fft.irfft(emphasised / emphasised.mean() + 1e-3)[lags]
+    # This window blurs the harmonics, which would draw the poles of a high voice.
+    correlation *= np.exp(-0.5 * (0.3 * np.pi * f0_hz * lags / ceiling_hz) ** 2)
+    toeplitz = correlation[np.abs(lags[:-1, None] - lags[:-1])]
+    poles = np.roots(np.r_[1, -np.linalg.solve(toeplitz, correlation[1:])])
+    hz, width_hz = np.array([np.angle(poles), -2 * np.log(np.abs(poles))]) * ceiling_hz / np.pi
+    is_formant = (hz > _LOWEST_HZ) & (hz < ceiling_hz) & (width_hz < _WIDEST_HZ)
+    return sorted(hz[is_formant].tolist())[:2]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from lallo.arrays import RATE_HZ
 from lallo.game.acquaintance import Acquaintance
 from lallo.game.judge import judge_sound, judge_turn
-from lallo.game.measures import measure
+from lallo.game.measures import LEAD_S, measure
 from lallo.game.room import Room, likeness
 from lallo.game.schedule import Trial, seed_for
 from lallo.game.speaking import begin_speech, wait_out, window
@@ -162,6 +162,8 @@ class Play:
     def _examine(self, understood: Understood) -> Reply:
         """Times are on the capture clock, until `_keep_signals` cuts the turn's audio."""
         sound = understood.heard.utterance
+        zero_s, with_lead = self._stage.audio(sound.start_s - LEAD_S, sound.end_s)
+        span_s = sound.start_s - zero_s, sound.end_s - zero_s
         audio = self._stage.audio(sound.start_s, sound.end_s)[1]
         # What did not come back when it was due may be coming back now.
         astray = [
@@ -175,7 +177,7 @@ class Play:
             sound.snr_db,
             overlapped=any(sound.start_s < end_s for _, end_s in self._windows()),
             own_voice=max([likeness(audio, own.audio) for own in astray], default=0.0),
-            measures=measure(audio, 0, len(audio) / RATE_HZ, self._known.ceiling_hz),
+            measures=measure(with_lead, *span_s, self._known.ceiling_hz),
         )
 
     def _await_reward(self, attempt: int) -> Script[None]:

@@ -41,7 +41,7 @@ class Judging(Section):
 
     shortest_s: Seconds = 0.1
     longest_s: Seconds = 3.0
-    least_voiced: float = Field(default=0.5, ge=0, le=1)
+    least_voiced: float = Field(default=0.35, ge=0, le=1)
     least_snr_db: float = 6.0
     most_clipped: float = Field(default=0.01, ge=0, le=1)
     accept_within_sd: float = Field(default=2.7, gt=0)

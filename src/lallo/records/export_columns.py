@@ -126,12 +126,12 @@ COLUMNS: tuple[Column, ...] = (
      lambda r: r.if_measured(r.measures.syllables)),
     ("f0_hz", "Hz", "Its median pitch.",
      lambda r: r.measures.f0_hz or None),
-    ("f1_hz", "Hz", "The median over the vowel's thirds. Praat's Burg method: 5 formants, "
-     "15 ms step, 25 ms window, pre-emphasis from 50 Hz.",
+    ("f1_hz", "Hz", "The median over the vowel's thirds. Linear prediction with 10 poles "
+     "up to the ceiling, on each third's mean spectrum less the noise.",
      lambda r: _steady(r.measures.f1_hz)),
     ("f2_hz", "Hz", "Likewise.",
      lambda r: _steady(r.measures.f2_hz)),
-    ("ceiling_hz", "Hz", "The formant ceiling that Praat was given.",
+    ("ceiling_hz", "Hz", "The top of the band that was analysed.",
      lambda r: r.measures.ceiling_hz or None),
     ("robot_f1_hz", "Hz", "Of the robot's last sound, before the loudspeaker.",
      lambda r: _steady(r.turn.model.f1_hz)),
