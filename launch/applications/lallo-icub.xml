@@ -89,6 +89,11 @@
     <protocol>fast_tcp</protocol>
   </connection>
   <connection>
+    <from>/lallo/microphone/audio:o</from>
+    <to>/lallo/console/audio:i</to>
+    <protocol>fast_tcp</protocol>
+  </connection>
+  <connection>
     <from>/lallo/microphone/heartbeat:o</from>
     <to>/lallo/conductor/heartbeat:i</to>
     <protocol>fast_tcp</protocol>
@@ -101,11 +106,6 @@
   <connection>
     <from>/lallo/mfcc/features:o</from>
     <to>/lallo/sound_motor/features:i</to>
-    <protocol>fast_tcp</protocol>
-  </connection>
-  <connection>
-    <from>/lallo/mfcc/features:o</from>
-    <to>/lallo/console/features:i</to>
     <protocol>fast_tcp</protocol>
   </connection>
   <connection>

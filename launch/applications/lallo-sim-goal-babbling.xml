@@ -109,6 +109,11 @@
     <protocol>fast_tcp</protocol>
   </connection>
   <connection>
+    <from>/lallo/microphone/audio:o</from>
+    <to>/lallo/console/audio:i</to>
+    <protocol>fast_tcp</protocol>
+  </connection>
+  <connection>
     <from>/lallo/microphone/heartbeat:o</from>
     <to>/lallo/conductor/heartbeat:i</to>
     <protocol>fast_tcp</protocol>
@@ -121,11 +126,6 @@
   <connection>
     <from>/lallo/mfcc/features:o</from>
     <to>/lallo/sound_motor/features:i</to>
-    <protocol>fast_tcp</protocol>
-  </connection>
-  <connection>
-    <from>/lallo/mfcc/features:o</from>
-    <to>/lallo/console/features:i</to>
     <protocol>fast_tcp</protocol>
   </connection>
   <connection>

@@ -40,8 +40,8 @@
     </input>
     <input>
       <type>Bottle</type>
-      <port carrier="fast_tcp">/lallo/console/features:i</port>
-      <description>The next frames: MFCCs, level, pitch and spectrum.</description>
+      <port carrier="fast_tcp">/lallo/console/audio:i</port>
+      <description>The next block of the microphone's stream, as mono float32 at 16 kHz.</description>
     </input>
     <input>
       <type>ImageOfPixelRgb</type>

@@ -133,7 +133,7 @@ def test_yarps_tools_talk_to_a_module_which_then_ends_cleanly(tmp_path):
         replies = tool("yarp", "rpc", "/lallo/echo/rpc", stdin="help\nstatus\ngreet\ndance\n")
         for expected in (
             "greet: Send the greeting.",
-            "running (no link to /audioPlayerWrapper",
+            "running (no link to /microphone/audio:o or",
             "[fail]",
         ):
             assert expected in replies

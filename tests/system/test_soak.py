@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -34,9 +35,19 @@ def cpu_s(pid):
 
 
 def memory_mb(pid):
-    """Resident, and proportional: with each shared page counted once among its users."""
-    text = Path(f"/proc/{pid}/smaps_rollup").read_text()
-    return [int(re.search(rf"\n{kind}: +(\d+)", text)[1]) / 1000 for kind in ("Rss", "Pss")]
+    """What the process alone holds, and its resident set with the libraries that it shares."""
+    text = Path(f"/proc/{pid}/status").read_text()
+    return [int(re.search(rf"{kind}:\s+(\d+)", text)[1]) / 1000 for kind in ("RssAnon", "VmRSS")]
+
+
+def libraries_mb(pids):
+    """Each part of a mapped file counts once, by the process that has read the most of it."""
+    largest = Counter()
+    for pid in pids:
+        smaps = Path(f"/proc/{pid}/smaps").read_text()
+        for offset, path, kb in re.findall(r"(\w+) \S+ \d+ +(/.*)\n(?:.*\n)*?Rss: +(\d+)", smaps):
+            largest[path, offset] = max(largest[path, offset], int(kb) / 1000)
+    return largest.total()
 
 
 @isolated
@@ -56,28 +67,29 @@ def test_soak(tmp_path):
             wire.run(limit_s=0.2)
             listening.append(cue is watcher.cue and cue.phase == "caregiver")
         microphone, faults = watcher.beats["microphone"].status, watcher.faults()
+        shared_mb = libraries_mb(pids.values())
 
     steps, memory = np.diff(cpu, axis=0), np.array(memory)
     while_listening = steps[listening[:-1]].sum(axis=0)
     shares = while_listening[1:] / while_listening[0]
     overall = steps[:, 1:].sum() / steps[:, 0].sum()
-    _, early, _, late = (part.mean(axis=0)[:, 1] for part in np.array_split(memory, 4))
-    peak_rss_mb, peak_pss_mb = memory.sum(axis=1).max(axis=0)
+    _, early, _, late = (part.mean(axis=0)[:, 0] for part in np.array_split(memory, 4))
+    own_mb, resident_mb = memory.sum(axis=1).max(axis=0)
     latencies_s = [turn.latency_s for turn in watcher.seen[PlayedTurn] if turn.latency_s]
     frames_s = [lips.time_s for lips in watcher.seen[Lips]]
     print(f"\n{watcher.progress.turns} turns; microphone: {microphone}")
     print(f"lips at {len(frames_s) / (frames_s[-1] - frames_s[0]):.1f} fps")
     print(f"answer after {np.percentile(latencies_s, [50, 95]).round(3)} s (median, 95%)")
     print(f"cores: {shares.sum():.2f} while listening, {overall:.2f} overall")
-    print(f"peak MB: {peak_pss_mb:.0f} proportional, {peak_rss_mb:.0f} resident")
-    print(f"MB in the second and last quarters: {early.sum():.0f}, {late.sum():.0f}")
+    print(f"peak MB: {own_mb:.0f} own + {shared_mb:.0f} libraries; sum of RSS {resident_mb:.0f}")
+    print(f"own MB in the second and last quarters: {early.sum():.0f}, {late.sum():.0f}")
     for name, share, before, after in zip(pids, shares, early, late, strict=True):
         print(f"  {name:<20}{share:.3f} cores {before:5.0f} -> {after:.0f} MB")
     assert " 0 lost" in microphone
     assert not faults
     assert not wire.restarts
     assert shares.sum() <= 0.5
-    assert peak_pss_mb <= 1500
+    assert own_mb + shared_mb <= 1500
     assert late.sum() < 1.05 * early.sum()
 
 
@@ -90,7 +102,5 @@ def test_all_ports_are_open_within_5_s(tmp_path):
         assert wire.run(lambda: len(watcher.beats) == len(app.modules), 120)
         linked_s = time.time() - launched_s  # the first heartbeat follows the module's links
         assert wire.run(lambda: all(beat.ready for beat in watcher.beats.values()), 120)
-        print(
-            f"\nlinked after {linked_s:.1f} s, ready after {time.time() - launched_s:.1f} s"
-        )
+        print(f"\nlinked after {linked_s:.1f} s, ready after {time.time() - launched_s:.1f} s")
     assert linked_s < 5

@@ -4,12 +4,14 @@ import csv
 import io
 import os
 from dataclasses import replace
+from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
 import soundfile
 import soxr
+from test_laptop import sound_card  # noqa: F401 (a fixture)
 from testbed import descendants, host, isolated, lallo, running, tool, wait_for
 from watching import QUICK_STUDY, Watcher, manage, pcm, quick_study
 
@@ -209,3 +211,27 @@ def test_the_doctor_measures_the_simulated_robots_delay():
     for check in ("microphone level", "microphone clipping", "camera colour", "/lallo/icub_sim"):
         assert rows[check]["result"] == "ok"
     assert rows["mouth"]["result"] == "look"
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("sound_card")
+@isolated
+def test_the_heads_own_command_lines_pass_the_doctor_on_a_virtual_sound_card():
+    from lallo.wire.network import is_alive, join
+
+    # The conda environment's ALSA has no plugins of its own.
+    os.environ["ALSA_PLUGIN_DIR"] = str(next(Path("/usr/lib").glob("*/alsa-lib")))
+    face, face_bytes = serial_face(PORTS)
+    with (
+        PrivateYarp(),
+        running("yarpdev", *head.microphone(PORTS).arguments()),
+        running("yarpdev", *head.speaker(PORTS).arguments()),
+        running("yarpdev", *face.arguments()),
+    ):
+        join()
+        wait_for(lambda: all(map(is_alive, (PORTS.microphone, PORTS.speaker, PORTS.face))), "ports")
+        result, rows = doctor("--board", "rfe")
+    print(result.stdout)
+    for check in ("microphone rate", "microphone blocks", "speaker to microphone"):
+        assert rows[check]["result"] == "ok"
+    assert face_bytes() == 3 * "M03M00"

@@ -1,7 +1,7 @@
 """The robot's head on one host and the rest on another, joined by a link with 20 ms of delay.
 
-Each host is a network namespace of the test's own, with a yarprun and a /tmp of its own. It needs
-root, iproute2, vde-switch and vde-wirefilter.
+Each host is a network namespace of the test's own, with its own yarprun. The head cannot see the
+desk's folder. The test needs root, iproute2, vde-switch and vde-wirefilter.
 """
 
 import os
@@ -58,7 +58,7 @@ def test_a_session_runs_across_two_hosts(tmp_path):
             echo '{configuration.read_text().strip()}' > {configuration.name}
             echo unshared; read moved
             ip link set lo up; ip addr add {HEAD}/24 dev head; ip link set head up
-            YARP_IP={HEAD} YARP_CONFIG_HOME=$PWD exec yarprun --server /head >/dev/null
+            unset YARP_IP; YARP_CONFIG_HOME=$PWD exec yarprun --server /head >/dev/null
         """
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         with hub, running("unshare", "--net", "--mount", "sh", "-ec", boot, **pipes) as head:
@@ -84,9 +84,7 @@ def test_a_session_runs_across_two_hosts(tmp_path):
     accepted = sum(turn.verdict.outcome == "accepted" for turn in turns)
     rewarded = sum(turn.reward == "yes" for turn in turns)
     latency_s = np.median([turn.latency_s for turn in turns if turn.latency_s])
-    print(
-        f"\nround trip {trip_s:.3f} s; {accepted} of {len(turns)} accepted, {rewarded} rewarded"
-    )
+    print(f"\nround trip {trip_s:.3f} s; {accepted} of {len(turns)} accepted, {rewarded} rewarded")
     print(f"median answer after {latency_s:.3f} s; microphone: {microphone}")
     assert trip_s > 0.039
     assert accepted >= 10

@@ -15,6 +15,8 @@ from lallo.msgs.senses import Understood
 from lallo.sim.acts import read_acts
 from lallo.wire.isolation import PrivateYarp
 
+PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL}
+
 
 def first_formant_hz(samples):
     formants = parselmouth.Sound(samples / 32768, 16000).to_formant_burg(maximum_formant=5000)
@@ -47,7 +49,7 @@ def test_a_caregivers_vowel_comes_back_from_the_speaker_and_moves_the_mouth(tmp_
     with (
         PrivateYarp(),
         host(watcher),
-        running("yarpmanager-console", "--application", xml, stdin=subprocess.PIPE) as console,
+        running("yarpmanager-console", "--application", xml, **PIPES) as console,
     ):
         console.stdin.write("run\n")
         closed, opened = watcher.wait_for(by_height, "answers to open and close vowels")

@@ -70,6 +70,7 @@ class Watcher(Node[Settings]):
         deadline_s = time.monotonic() + patience_s
         while not (result := condition()):
             statuses = {name: beat.status for name, beat in self.beats.copy().items()}
+            assert not [text for text in statuses.values() if text.startswith("failed")], statuses
             assert time.monotonic() < deadline_s, f"no {what}: {self.cue} {statuses}"
             time.sleep(0.1)
         return result

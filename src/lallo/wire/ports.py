@@ -40,12 +40,13 @@ class _Handler(yarp.PortReader):  # type: ignore[misc]
 
 
 class Port:
-    def __init__(self, name: str, port: Any, handler: _Handler | None) -> None:
+    def __init__(self, name: str, handler: _Handler, timeout_s: float | None = None) -> None:
         self.name = name
-        self._port, self._handler = port, handler
-        if handler is not None:
-            port.setReader(handler)
-        open_port(port, name)
+        self._port, self._handler = yarp.Port(), handler
+        self._port.setReader(handler)
+        if timeout_s is not None:
+            self._port.setTimeout(timeout_s)
+        open_port(self._port, name)
 
     def register(self) -> None:
         """Tell a restarted name server where this port is."""
@@ -63,7 +64,7 @@ class Input(Port):
         self._deliver = deliver
         self._latched = TOPICS[kind].delivery == "latched"
         self._last: tuple[tuple[float, int], bytes] | None = None
-        super().__init__(name, yarp.Port(), _Handler(name, self._receive, refuse))
+        super().__init__(name, _Handler(name, self._receive, refuse))
 
     def writers(self) -> int:
         return int(self._port.getInputCount())
@@ -98,13 +99,9 @@ class Output(Port):
         self._count = 0
         self._latest: tuple[Any, Any] | None = None
         self._readers = 0
-        if issubclass(kind, Image):  # written in the background, past any reader that is busy
-            port = yarp.BufferedPortImageRgb()
-        else:
-            port = yarp.Port()
-            port.setTimeout(TIMEOUT_S)
-        super().__init__(name, port, _Handler(name, self._asked, refuse))
-        port.setReader(self._handler)  # opening gave a buffered port its own, trusting reader
+        self._image = yarp.ImageRgb()
+        super().__init__(name, _Handler(name, self._asked, refuse), timeout_s=TIMEOUT_S)
+        self._port.enableBackgroundWrite(issubclass(kind, Image))
 
     def send(self, message: object) -> None:
         with self._lock:
@@ -146,12 +143,11 @@ class Output(Port):
         self._port.write(payload)
 
     def _write_image(self, message: Image, stamp: Any) -> None:
-        if self._port.getOutputCount():
-            image = self._port.prepare()
-            image.resize(message.rgb.shape[1], message.rgb.shape[0])
-            pixels_of(image)[:] = message.rgb
-            self._port.setEnvelope(stamp)
-            self._port.write()
+        """In the background, so that a slow link costs frames and not the node's time."""
+        if self._port.getOutputCount() and not self._port.isWriting():
+            self._image.resize(message.rgb.shape[1], message.rgb.shape[0])
+            pixels_of(self._image)[:] = message.rgb
+            self._write(self._image, stamp)
 
 
 class Rpc(Port):
@@ -159,7 +155,7 @@ class Rpc(Port):
 
     def __init__(self, name: str, answer: Callable[[memoryview], bytes], refuse: Refuse) -> None:
         handler = _Handler(name, lambda data, reader: _reply(reader, answer(data)), refuse)
-        super().__init__(name, yarp.Port(), handler)
+        super().__init__(name, handler)
 
 
 def _reply(reader: Any, data: bytes) -> None:

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from lallo.errors import LalloError
@@ -75,6 +75,8 @@ class Runner:
                 node.close()
         except Exception as error:
             self.failure = error
+            # Under yarpmanager nobody sees the log, so the last heartbeat gives the reason.
+            self._send(replace(self._heartbeat(), ready=False, status=f"failed: {error}"))
         finally:
             self.stop()
             pulse.join()

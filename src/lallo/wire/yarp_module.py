@@ -85,7 +85,7 @@ class YarpModule:
 
     def _maintain(self, links: Links) -> None:
         while True:
-            absent = links.absent()
+            absent = links.absent
             self.runner.warning = f"no link to {' or '.join(absent)}" if absent else ""
             if self.runner.stopping.wait(MEND_S):
                 return
