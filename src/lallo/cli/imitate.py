@@ -7,18 +7,12 @@ from typing import Annotated
 import numpy as np
 import typer
 
+from lallo import api
 from lallo.cli.batch import Batch
 from lallo.errors import LalloError
-from lallo.hearing.endpoints import utterances
-from lallo.learning.imitation import imitate_all
-from lallo.learning.robot import Robot
-from lallo.records.audio_files import stream_audio, write_wav
-from lallo.records.robots import load_robot
 from lallo.records.tables import write_table
 from lallo.voice import maeda
-from lallo.voice.synthesizer import synthesize
 
-_LONGEST_S = 600
 _COLUMNS = ("time_s", *maeda.PARAMETERS, "f0_hz", "loudness")
 
 
@@ -29,7 +23,7 @@ def main(
     seed: Annotated[int, typer.Option(min=0, help="For the breath noise in the voice.")] = 0,
 ) -> None:
     """Say each file back in the robot's own voice, with the file's timing."""
-    speaker = load_robot(robot)
+    speaker = api.load_robot(robot)
     files = list(dict.fromkeys(files))
     _check_names(files, out)
     with Batch() as batch:
@@ -45,10 +39,9 @@ def _check_names(files: list[Path], out: Path) -> None:
             raise LalloError(f"the imitation would overwrite {file}. Give another --out.")
 
 
-def _imitate(robot: Robot, file: Path, out: Path, seed: int) -> None:
-    said = imitate_all(robot, utterances(stream_audio(file, _LONGEST_S)))
-    if said is None:
-        raise LalloError(f"{file} has no speech to imitate. Check the recording.")
-    write_wav(out / f"{file.stem}.wav", synthesize(said, robot.voice, seed))
+def _imitate(robot: api.Robot, file: Path, out: Path, seed: int) -> None:
+    speech = api.imitate(robot, file, seed=seed)
+    speech.write_wav(out / f"{file.stem}.wav")
+    said = speech.trajectory
     table = np.column_stack([said.times_s, said.positions[:, :6], said.f0_hz, said.loudness])
     write_table(out / f"{file.stem}.csv", _COLUMNS, table.round(4))

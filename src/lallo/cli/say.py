@@ -1,23 +1,18 @@
 """lallo say"""
 
 import sys
-from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import numpy as np
 import typer
 
+from lallo import api
 from lallo.arrays import Array
 from lallo.errors import LalloError
-from lallo.records.audio_files import write_wav
 from lallo.records.tables import write_table
-from lallo.voice import maeda, reference_phonemes, syllables
-from lallo.voice.spelling import spell
+from lallo.voice import maeda
 from lallo.voice.trajectory import Trajectory
-from lallo.voice.voices import VOICES, Voice
-
-_MAX_CHARACTERS = 10 * syllables.MAX_GESTURES
 
 
 def main(
@@ -29,7 +24,7 @@ def main(
         Path | None, typer.Option(help="Use this robot's learned phonemes, and its voice.")
     ] = None,
     voice: Annotated[
-        Literal["man", "woman", "child"] | None,
+        api.VoiceName | None,
         typer.Option(help="The tract. By default the robot's own, or else a man's."),
     ] = None,
     pitch: Annotated[float | None, typer.Option(help="The voice's pitch in Hz.")] = None,
@@ -47,44 +42,20 @@ def main(
         raise LalloError(f"--out {out} is not a WAV file's name. End it in .wav.")
     if articulation and articulation.suffix.lower() != ".csv":
         raise LalloError(f"--articulation {articulation} is not a CSV file's name. End it in .csv.")
-    typed = sys.stdin.read(_MAX_CHARACTERS + 1) if text == ["-"] else " ".join(text)
-    if len(typed) > _MAX_CHARACTERS:
-        raise LalloError(f"the text is over the limit of {_MAX_CHARACTERS:,} characters. Split it.")
-    trajectory, speaker = _plan(typed.removeprefix("\ufeff"), robot, voice, pitch)
+    typed = sys.stdin.read(api.MAX_CHARACTERS + 2) if text == ["-"] else " ".join(text)
+    speaker = api.load_robot(robot) if robot else None
+    speech = api.say(typed.removeprefix("\ufeff"), speaker, voice=voice, pitch_hz=pitch, seed=seed)
+    trajectory = speech.trajectory
     if picture:
         from lallo.report import tract_figure
 
         tract_figure.check(picture, trajectory)
-
-    from lallo.voice.synthesizer import synthesize
-
-    audio = synthesize(trajectory, speaker, seed)
-    write_wav(out, audio)
+    speech.write_wav(out)
     if articulation:
         write_table(articulation, *_table(trajectory))
     if picture:
-        tract_figure.write(picture, trajectory, audio)
+        tract_figure.write(picture, trajectory, speech.audio)
     typer.echo(f"Wrote {out}: {trajectory.duration_s:.2f} s.", err=True)
-
-
-def _plan(
-    text: str, folder: Path | None, voice: str | None, pitch_hz: float | None
-) -> tuple[Trajectory, Voice]:
-    def chosen(default: Voice) -> Voice:
-        speaker = VOICES[voice] if voice else default
-        return speaker if pitch_hz is None else replace(speaker, f0_hz=pitch_hz)
-
-    if folder is None:
-        speaker = chosen(VOICES["man"])
-        return syllables.plan(reference_phonemes.gestures(text), speaker), speaker
-
-    from lallo.learning.imitation import speak
-    from lallo.records.robots import load_robot
-
-    robot = load_robot(folder)
-    robot = replace(robot, voice=chosen(robot.voice))
-    labels = [phoneme.label for phoneme in (*robot.phonemes, *robot.consonants.phonemes)]
-    return speak(robot, spell(text, labels)), robot.voice
 
 
 def _table(trajectory: Trajectory) -> tuple[tuple[str, ...], Array]:

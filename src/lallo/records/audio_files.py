@@ -1,13 +1,14 @@
-"""Sound files, and videos' sound tracks, to and from lallo's mono audio."""
+"""Sound files, videos' sound tracks and arrays of samples, to and from lallo's mono audio."""
 
 import io
 import wave
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lallo.arrays import RATE_HZ, Array
 from lallo.errors import LalloError
@@ -16,6 +17,7 @@ from lallo.records.atomic import write_atomically
 MAX_READ_S = 2 * 3600
 MAX_STREAM_S = 12 * 3600
 RATES_HZ = (4_000, 384_000)
+MAX_CHANNELS = 1024
 QUIET_PEAK = 0.1
 """A recording that never reaches this level is raised to it."""
 
@@ -39,14 +41,39 @@ def read_audio(path: Path | str) -> Array:
 
 def stream_audio(path: Path | str, max_s: float = MAX_STREAM_S) -> Iterator[Array]:
     """A file's sound in blocks, in bounded memory, without DC offset or dead channels."""
-    path = Path(path)
-    decoded = _decode(path, max_s)
-    head = list(islice(decoded, _KEPT_BLOCKS))
-    offsets, weights = _mixdown(path, chain(head, decoded), max_s)
-    # The mix depends on the whole file, so a long one is decoded twice rather than kept.
-    blocks = head if len(head) < _KEPT_BLOCKS else _decode(path, max_s)
-    mono = (np.dot(block.samples, weights) - offsets @ weights for block in blocks)
-    yield from _resample(mono, head[0].rate_hz)
+    return _mono(Path(path), lambda: _decode(Path(path), max_s), max_s)
+
+
+def stream_samples(
+    samples: ArrayLike, rate_hz: int, max_s: float = MAX_STREAM_S
+) -> Iterator[Array]:
+    """What `stream_audio` gives for a file of these samples. The longer axis is time."""
+    cure = "Give integers or floats, as (samples,), (samples, channels) or (channels, samples)."
+    try:
+        array = np.asarray(samples)
+    except ValueError as error:
+        raise LalloError(f"the sound has parts of different lengths. {cure}") from error
+    if array.dtype.kind not in "iuf" or array.ndim not in (1, 2):
+        raise LalloError(f"the sound is {array.dtype.name} of shape {array.shape}. {cure}")
+    if not array.size:
+        raise LalloError(f"the array has no samples. {cure}")
+    array = np.atleast_2d(array)
+    array = array.T if array.shape[1] > len(array) else array
+    if array.shape[1] > MAX_CHANNELS:
+        raise LalloError(f"the array has {array.shape[1]} channels. Give {MAX_CHANNELS} at most.")
+    _check_extent("the array", rate_hz, len(array) / max(rate_hz, 1), max_s)
+    # An unsigned type's midpoint goes with the DC offset. 64 bits are what NumPy gives to any
+    # list of integers, so they say nothing about the scale.
+    is_pcm = array.dtype.kind != "f" and array.itemsize < 8
+    step = 2.0 ** (1 - 8 * array.itemsize) if is_pcm else 1.0
+    frames = _BLOCK_SAMPLES // array.shape[1]
+
+    def decode() -> Iterator[_Block]:
+        for start in range(0, len(array), frames):
+            block = array[start : start + frames]
+            yield _Block(rate_hz, np.multiply(block, step, dtype=np.float32, order="C"))
+
+    return _mono("the array", decode, max_s)
 
 
 def wav_bytes(audio: Array) -> bytes:
@@ -63,7 +90,19 @@ def write_wav(path: Path | str, audio: Array) -> None:
     write_atomically(path, wav_bytes(audio))
 
 
-def _mixdown(path: Path, blocks: Iterable[_Block], max_s: float) -> tuple[Array, Array]:
+def _mono(
+    path: Path | str, decode: Callable[[], Iterator[_Block]], max_s: float
+) -> Iterator[Array]:
+    decoded = decode()
+    head = list(islice(decoded, _KEPT_BLOCKS))
+    offsets, weights = _mixdown(path, chain(head, decoded), max_s)
+    # The mix depends on the whole file, so a long one is decoded twice rather than kept.
+    blocks = head if len(head) < _KEPT_BLOCKS else decode()
+    mono = (np.dot(block.samples, weights) - offsets @ weights for block in blocks)
+    yield from _resample(mono, head[0].rate_hz)
+
+
+def _mixdown(path: Path | str, blocks: Iterable[_Block], max_s: float) -> tuple[Array, Array]:
     """Each channel's DC offset, and its weight in the mono mix."""
     frames = 0
     sums, products, lowest, highest = [], [], [], []
@@ -105,7 +144,7 @@ def _resample(blocks: Iterable[Array], rate_hz: int) -> Iterator[Array]:
     yield resampler.resample_chunk(np.zeros(0, np.float32), last=True)
 
 
-def _check_extent(path: Path, rate_hz: int, duration_s: float, max_s: float) -> None:
+def _check_extent(path: Path | str, rate_hz: int, duration_s: float, max_s: float) -> None:
     if not RATES_HZ[0] <= rate_hz <= RATES_HZ[1]:
         raise LalloError(f"{path} is sampled at {rate_hz} Hz. Resample it to 8 to 96 kHz.")
     if duration_s > max_s:
