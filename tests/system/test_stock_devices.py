@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import signal
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,7 +21,7 @@ from lallo.learning.babbling import held
 from lallo.learning.lesson import Lesson
 from lallo.learning.training import babble, learn, newborn
 from lallo.msgs.speech import Speaking
-from lallo.nodes.graph import NODES
+from lallo.nodes.graph import NODES, application
 from lallo.nodes.site import Site, site_application
 from lallo.records.robots import save_robot
 from lallo.sim.face import Face
@@ -30,6 +31,7 @@ from lallo.vision.lips import Lips
 from lallo.wire import head
 from lallo.wire.application import BodyPorts, Module
 from lallo.wire.isolation import PrivateYarp
+from lallo.wire.launcher import Launcher
 from lallo.wire.yarpmanager import application_xml, devices_xml
 
 PORTS = BodyPorts()
@@ -235,3 +237,40 @@ def test_the_heads_own_command_lines_pass_the_doctor_on_a_virtual_sound_card():
     for check in ("microphone rate", "microphone blocks", "speaker to microphone"):
         assert rows[check]["result"] == "ok"
     assert face_bytes() == 3 * "M03M00"
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(900)
+@isolated
+def test_the_game_outlasts_a_stalled_camera_and_a_stalled_or_restarted_microphone(tmp_path):
+    write_speech(tmp_path / "in.wav", np.random.default_rng(0))
+    write_face(str(tmp_path / "face.avi"))
+    ears = from_file(tmp_path / "in.wav").arguments()
+    eye = camera("openCVGrabber", f"--movie {tmp_path / 'face.avi'} --loop true").arguments()
+    study = quick_study(tmp_path, QUICK_STUDY.replace("room_s = 1", "room_s = 0"))
+    robot, watcher = application("icub", {"recorder": {"study": str(study)}}), Watcher()
+
+    def more(kind):
+        count = len(watcher.seen[kind])
+        watcher.wait_for(lambda: len(watcher.seen[kind]) > count + 1, kind.__name__)
+
+    with (
+        PrivateYarp(),
+        Launcher(robot, watcher),
+        running("yarpdev", *eye) as grabber,
+        running("yarpdev", *ears) as recorder,
+    ):
+        more(Speaking)
+        grabber.send_signal(signal.SIGSTOP)
+        more(Speaking)
+        grabber.send_signal(signal.SIGCONT)
+        more(Lips)
+        recorder.send_signal(signal.SIGSTOP)
+        watcher.wait_for(lambda: "microphone" in watcher.cue.note, "pause")
+        recorder.send_signal(signal.SIGCONT)
+        more(Speaking)
+        recorder.kill()
+        watcher.wait_for(lambda: "microphone" in watcher.cue.note, "pause")
+        with running("yarpdev", *ears):
+            more(Speaking)
+        assert not watcher.faults()

@@ -7,11 +7,14 @@ from itertools import pairwise
 
 import numpy as np
 import parselmouth
-from testbed import PATIENCE_S, descendants, host, isolated, running, wait_for
+import pytest
+from testbed import PATIENCE_S, descendants, host, isolated, lallo, running, wait_for
 from watching import Watcher, quick_study
 
+from lallo.game.history import played
 from lallo.msgs.body import LedCode, SpeakerSound
 from lallo.msgs.senses import Understood
+from lallo.records.study_folder import StudyFolder
 from lallo.sim.acts import read_acts
 from lallo.wire.isolation import PrivateYarp
 
@@ -64,4 +67,26 @@ def test_a_caregivers_vowel_comes_back_from_the_speaker_and_moves_the_mouth(tmp_
     assert heights[0] < heights[1]
     assert len(watcher.seen[Understood]) >= 4
     assert "M16M08" in "".join(led.code for led in watcher.seen[LedCode]).replace("M0B", "M08")
+    assert not watcher.faults()
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(900)
+@isolated
+def test_the_goal_babbling_application_babbles_and_hears_itself(tmp_path):
+    os.chdir(tmp_path)
+    assert lallo("launch", "--out", "my site").returncode == 0
+    xml, watcher = "my site/applications/lallo-sim-goal-babbling.xml", Watcher()
+    with (
+        PrivateYarp(),
+        host(watcher),
+        running("yarpmanager-console", "--application", xml, **PIPES) as console,
+    ):
+        console.stdin.write("run\n")
+        watcher.wait_for(lambda: watcher.progress.turns >= 10, "ten babbles", 600)
+        console.stdin.write("stop\nexit\n")
+        console.wait(PATIENCE_S)
+    turns = played(StudyFolder(tmp_path / "goal-babbling-sim").logs["robot"].entries)
+    assert {turn.game for turn in turns} == {"babble"}
+    assert sum(turn.verdict.outcome == "accepted" for turn in turns) >= 5
     assert not watcher.faults()

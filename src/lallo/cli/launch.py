@@ -71,6 +71,7 @@ def main(
 
 def _pairs(option: str, form: str, texts: list[str] | None) -> list[tuple[str, str]]:
     for text in texts or []:
-        if "=" not in text:
-            raise LalloError(f"{option} {text} has no '='. Write it as {form}.")
+        name, equals, _ = text.partition("=")
+        if not equals or name.count(".") != form.count("."):
+            raise LalloError(f"{option} {text} is not understood. Write it as {form}.")
     return [text.partition("=")[::2] for text in texts or []]

@@ -45,7 +45,10 @@ class Launcher:
         self._cleanup = ExitStack()
 
     def __enter__(self) -> Self:
-        from lallo.wire.yarp_module import YarpModule  # here, so that this file needs no YARP
+        from lallo.wire.yarp_module import (
+            YarpModule,
+            check_vacant,
+        )  # so that this file needs no YARP
 
         application, monitor = self._application, self._monitor
         for module in application.modules:
@@ -56,6 +59,8 @@ class Launcher:
             name = f"{application.prefix}/{monitor.name}"
             own = YarpModule(type(monitor), lambda: monitor, name, application.body)
             self._own = cleanup.enter_context(own)
+            for module in application.modules:
+                check_vacant(f"{application.prefix}/{module.name}")
             cleanup.callback(stop, self.processes.values())
             for module in application.modules:
                 self._spawn(module)

@@ -39,8 +39,7 @@ class YarpModule:
 
     def __enter__(self) -> Self:
         network.join()
-        if network.is_alive(f"{self._name}/rpc"):
-            raise LalloError(f"{self._name} is already running. Stop it, or give another --name.")
+        check_vacant(self._name)
         try:
             links = self._open()
             links.make()
@@ -109,6 +108,11 @@ class YarpModule:
         except (LalloError, MalformedError) as error:
             return _reply("fail", str(error))
         return _reply("ok")
+
+
+def check_vacant(name: str) -> None:
+    if network.is_alive(f"{name}/rpc"):
+        raise LalloError(f"{name} is already running. Stop it first.")
 
 
 def serve(
