@@ -26,8 +26,9 @@ from lallo.learning.frame_listener import FrameLabels, label_frames
 from lallo.learning.robot import Robot
 from lallo.learning.settings import PRESETS, Preset
 from lallo.learning.vision_motor import SeenLips
+from lallo.records import robots
 from lallo.records.audio_files import MAX_STREAM_S, stream_audio, stream_samples, write_wav
-from lallo.records.robots import load_robot, save_robot
+from lallo.records.robots import load_robot
 from lallo.vision.lips import LipTrack
 from lallo.voice import reference_phonemes, syllables
 from lallo.voice.spelling import spell
@@ -107,6 +108,11 @@ def babble(
     count, seed = _whole("count", count, MAX_BABBLES), _whole("seed", seed)
     newborn = training.newborn(_named("preset", preset, PRESETS), seed, _voice(voice))
     return training.babble(newborn, count, seed, progress)
+
+
+def save_robot(robot: Robot, folder: Path | str) -> None:
+    """Replace the robot in the folder, in one step."""
+    robots.save_robot(_robot(robot), folder)
 
 
 def hear(
