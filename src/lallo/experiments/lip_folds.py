@@ -18,8 +18,10 @@ FOLDS = 3
 STEPS = 6000
 
 
-def cross_validated(clips: Sequence[Clip], folder: Path, seed: int) -> dict[str, Segmenter]:
-    """For each speaker, a segmenter that never saw them.
+def cross_validated(
+    clips: Sequence[Clip], folder: Path, folds: int, seed: int
+) -> dict[str, Segmenter]:
+    """Segmenters for the speakers whom they never saw, from the first `folds` of the three folds.
 
     Weights are kept in the folder, and trained only if they are not there. `all.safetensors` is
     trained on every speaker of the training corpus, and is the file that lallo ships.
@@ -38,8 +40,9 @@ def cross_validated(clips: Sequence[Clip], folder: Path, seed: int) -> dict[str,
             write_atomically(path, save(train_segmenter(examples, STEPS, seed)))
         return Segmenter(load_file(path))
 
-    segmenters = dict.fromkeys((clip.speaker for clip in clips), trained("all", ()))
-    for fold in range(FOLDS):
+    others = {clip.speaker for clip in clips} - set(speakers)
+    segmenters = dict.fromkeys(others, trained("all", ()))
+    for fold in range(folds):
         left_out = speakers[fold::FOLDS]
         segmenters |= dict.fromkeys(left_out, trained(f"without-{'-'.join(left_out)}", left_out))
     return segmenters

@@ -26,16 +26,18 @@ Row = tuple[str, str, str, int, str, float]
 
 
 def lip_results(
-    clips: Sequence[Clip], folds_folder: Path | None, minutes: int, seed: int
+    clips: Sequence[Clip], folds_folder: Path | None, folds: int, minutes: int, seed: int
 ) -> Iterator[Row]:
     """Speakers whom the segmenter was trained on are never pooled with unseen ones."""
-    segmenters = cross_validated(clips, folds_folder, seed) if folds_folder else {}
+    segmenters = cross_validated(clips, folds_folder, folds, seed) if folds_folder else {}
 
     def tracker_for(speaker: str) -> LipTracker:
         return LipTracker(segmenter=segmenters.get(speaker))
 
     def standing(speaker: str) -> str:
-        return "trained on" if speaker in SHIPPED_SPEAKERS and not segmenters else "unseen"
+        return (
+            "trained on" if speaker in SHIPPED_SPEAKERS and speaker not in segmenters else "unseen"
+        )
 
     scores = score_clips(clips, tracker_for, seed)
     clip_counts = Counter(clip.speaker for clip in clips)

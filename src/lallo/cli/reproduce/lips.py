@@ -20,6 +20,7 @@ def main(
             "in this folder; training them takes a quarter of an hour."
         ),
     ] = None,
+    folds: Annotated[int, typer.Option(min=1, max=3, help="How many thirds to leave out.")] = 3,
     minutes: Annotated[int, typer.Option(min=0, max=120, help="Length of the long video.")] = 10,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     out: Annotated[Path | None, typer.Option(help="The CSV file, instead of stdout.")] = None,
@@ -29,4 +30,4 @@ def main(
     from lallo.experiments.lip_report import HEADER, lip_results
 
     clips = read_clips(faces or data_folder() / "faces")
-    write_table(out, HEADER, lip_results(clips, cross_validate, minutes, seed))
+    write_table(out, HEADER, lip_results(clips, cross_validate, folds, minutes, seed))
