@@ -154,6 +154,9 @@ def _ports(names: dict[str, object]) -> BodyPorts:
 
 def _transport(body: Body) -> Transport:
     if body == Body.icub:
+        from lallo.wire.network import join
+
+        join()  # an absent name server is reported before anything is written
         return "yarp"
     if obstacle := private_yarp_obstacle():
         print(f"Running in one process, since {obstacle}.", file=sys.stderr)
