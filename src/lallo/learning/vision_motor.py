@@ -121,7 +121,7 @@ class VisionMotorMap:
         explained = slope * cross
         relative = (own @ self.products @ own - explained + 1) / (explained + 1e-3)
         height = SHUT + slope * gap
-        noise = max(slope * SHUT_GAP, 0.1)
+        noise = max(float(slope) * SHUT_GAP, 0.1)
         return height, relative * ((height - SHUT) ** 2 + noise**2) + noise**2
 
     @cached_property
