@@ -36,6 +36,15 @@ def test_onsets_are_found_where_the_speaker_released(word):
             assert len(found_s) == 1
 
 
+def test_the_end_of_an_earlier_word_is_no_syllable():
+    spoken = speak(people(1)[0], "aba", np.random.default_rng(0))
+    cut_s = spoken.segments[1].start_s - 0.08
+    (utterance,) = utterances([spoken.audio[round(cut_s * RATE_HZ) :]])
+    (syllable,) = onsets.syllables(utterance)
+    release_s = spoken.segments[1].end_s - cut_s
+    assert utterance.frames.time_s[syllable.onset] == pytest.approx(release_s, abs=0.03)
+
+
 def test_babbled_closures_shut_the_mouth_and_not_the_throat():
     rng = np.random.default_rng(1)
     for place in PLACES * 20:

@@ -21,7 +21,8 @@ _FAINT_DB = 14.0
 _AUDIBLE = 0.6
 """A vowel ends when it has fallen this part of the way to the next dip."""
 _LEAST_VOICED = 3
-_CUT_ROWS = 3
+_CUT_ROWS, _REMNANT_ROWS = 3, 9
+"""A swell that starts and ends this early in a recording is the end of an earlier word."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,8 @@ def syllables(utterance: Utterance) -> list[Syllable]:
             fade = min(found[-1].stop, onset) - 1 if found else -1
             strength_db = float(10 * np.log10(np.sum(10 ** (sonority[onset:stop] / 10))))
             found.append(Syllable(fade, onset, stop, float(np.median(pitches_hz)), strength_db))
+    if len(found) > 1 and found[0].onset <= _CUT_ROWS and found[0].stop <= _REMNANT_ROWS:
+        return found[1:]
     if found:
         return found
     first = max(0, vowel.rows.start - _LEAST_VOICED)
