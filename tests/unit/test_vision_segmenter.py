@@ -21,13 +21,22 @@ def test_numpy_gives_what_torch_gives(examples):
     with torch.no_grad():
         for _ in range(30):  # gives the batch normalisations something to fold
             network(inputs)
-        scores = network.eval()(inputs)
-    lips, inner = functional.pixel_shuffle(scores[:, :8], 2)[0].sigmoid().numpy()
+        scores = network.eval()(torch.cat([inputs, inputs.flip(3)]))
+    direct, mirrored = functional.pixel_shuffle(scores[:, :8], 2).sigmoid()
+    lips, inner = torch.stack([direct, mirrored.flip(2)], dim=1).numpy()
     segments = Segmenter(_weights(network))(patch)
     assert np.ptp(lips) > 0.05
-    assert segments.lips == pytest.approx(lips, abs=0.003)
-    assert segments.aperture == pytest.approx(lips * inner, abs=0.003)
-    assert segments.presence == pytest.approx(scores[0, 8].mean().item(), abs=0.01)
+    assert segments.lips == pytest.approx(lips.mean(axis=0), abs=0.003)
+    assert segments.aperture == pytest.approx((lips * inner).mean(axis=0), abs=0.003)
+    assert segments.presence == pytest.approx(scores[:, 8].mean().item(), abs=0.01)
+
+
+def test_a_camera_that_mirrors_gives_the_mirrored_masks(examples):
+    patch, _ = varied(examples[0], np.random.default_rng(0))
+    direct, mirrored = (shipped_segmenter()(view) for view in (patch, patch[:, ::-1].copy()))
+    assert np.abs(direct.lips - direct.lips[:, ::-1]).max() > 0.05
+    assert mirrored.lips[:, ::-1] == pytest.approx(direct.lips, abs=1e-4)
+    assert mirrored.aperture[:, ::-1] == pytest.approx(direct.aperture, abs=1e-4)
 
 
 def test_a_colour_cast_barely_changes_the_features():

@@ -76,7 +76,18 @@ class Segmenter:
             rows, columns = rows // stride, columns // stride
 
     def __call__(self, patch: Array) -> Segments:
-        cells = features(patch).reshape(-1, 2)
+        """The mean of the patch and its mirror image, whose errors differ on an unfamiliar face."""
+        channels = features(patch)
+        direct, mirrored = self._segment(channels), self._segment(cv2.flip(channels, 1))
+        return Segments(
+            (direct.lips + mirrored.lips[:, ::-1]) / 2,
+            (direct.aperture + mirrored.aperture[:, ::-1]) / 2,
+            (direct.presence + mirrored.presence) / 2,
+            (direct.error + mirrored.error) / 2,
+        )
+
+    def _segment(self, channels: Array) -> Segments:
+        cells = channels.reshape(-1, 2)
         for neighbours, (matrix, bias) in zip(self._neighbours, self._filters, strict=False):
             padded = np.concatenate([cells, np.zeros((1, cells.shape[1]), np.float32)])
             cells = padded.take(neighbours, axis=0).reshape(-1, len(matrix)) @ matrix
