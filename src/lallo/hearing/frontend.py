@@ -5,7 +5,16 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from lallo.arrays import RATE_HZ, Array
 from lallo.hearing import mel, pitch
-from lallo.hearing.frames import BIN_HZ, CEPSTRA, FFT_SIZE, FRAME, HOP, SILENCE_DB, Frames
+from lallo.hearing.frames import (
+    BIN_HZ,
+    CEPSTRA,
+    FFT_SIZE,
+    FRAME,
+    HOP,
+    SILENCE_DB,
+    Frames,
+    tapered_spectra,
+)
 
 _MFCC_BANDS = 26
 _BANK = mel.filter_bank(_MFCC_BANDS, 0, RATE_HZ / 2)
@@ -49,7 +58,7 @@ def frames_of(audio: Array) -> Frames:
 def _analyse(windows: Array, first: int) -> Frames:
     frames = windows[:, -FRAME:]
     offset = frames.mean(axis=1, keepdims=True)
-    spectrum = np.fft.rfft((frames - offset) * _TAPER, FFT_SIZE)
+    spectrum = tapered_spectra(frames - offset, _TAPER, FFT_SIZE)
     power = spectrum.real**2 + spectrum.imag**2 + np.float32(_LEAST_POWER)
     f0_hz, voicing = pitch.pitch(windows - offset)
     return Frames(

@@ -3,6 +3,7 @@
 import numpy as np
 
 from lallo.arrays import RATE_HZ, Array
+from lallo.hearing.frames import tapered_spectra
 
 WINDOW = 640
 FLOOR_HZ = 70
@@ -11,22 +12,23 @@ CEILING_HZ = 500
 _FFT_SIZE = 1024
 _HZ = np.fft.rfftfreq(_FFT_SIZE, 1 / RATE_HZ)[:192]
 _BAND = (np.clip((_HZ - 40) / 60, 0, 1) * np.clip((3000 - _HZ) / 2000, 0, 1)).astype(np.float32)
-_SMOOTH = np.exp(-0.5 * ((_HZ[:, None] - _HZ) / 200) ** 2).round(6)
+_SMOOTH = np.exp(-0.5 * ((_HZ[:, None] - _HZ) / 200) ** 2).round(6).astype(np.float32)
 _TAPER = np.hanning(WINDOW).astype(np.float32)
 _LAGS = np.arange(RATE_HZ // CEILING_HZ - 1, RATE_HZ // FLOOR_HZ + 2)
 _TAPER_ECHO = np.correlate(_TAPER, _TAPER, "full")[WINDOW - 1 + _LAGS] / (_TAPER @ _TAPER)
+_TO_LAGS = (np.cos(2 * np.pi * np.outer(_HZ, _LAGS) / RATE_HZ) / _TAPER_ECHO).astype(np.float32)
+"""The inverse transform at the lags that matter, with the taper's own fall-off undone."""
 _WHITENING = 0.75
 _OCTAVE_COST = 0.065
 
 
 def pitch(windows: Array) -> tuple[Array, Array]:
     """The pitch in Hz and the periodicity of each row of `WINDOW` samples."""
-    spectrum = np.fft.rfft(windows * _TAPER, _FFT_SIZE)[:, : len(_HZ)]
+    spectrum = tapered_spectra(windows, _TAPER, _FFT_SIZE)[:, : len(_HZ)]
     power = spectrum.real**2 + spectrum.imag**2
     # Without whitening, one strong formant or a fan's rumble would pass for a period.
-    flat = (_BAND * power / (power @ _SMOOTH + 1e-12) ** _WHITENING).astype(np.float32)
-    echo = np.fft.irfft(flat, _FFT_SIZE)
-    echo = echo[:, _LAGS[0] : _LAGS[-1] + 1] / ((echo[:, :1] + 1e-12) * _TAPER_ECHO)
+    flat = _BAND * power / (power @ _SMOOTH + 1e-12) ** _WHITENING
+    echo = flat @ _TO_LAGS / (flat.sum(axis=1, keepdims=True) + 1e-9)
 
     before, here, after = echo[:, :-2], echo[:, 1:-1], echo[:, 2:]
     merit = np.minimum(here, 1) - _OCTAVE_COST * np.log2(_LAGS[1:-1], dtype=np.float32)
