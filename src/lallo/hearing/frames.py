@@ -67,10 +67,3 @@ class Frames:
 
 
 _NAMES = [field.name for field in fields(Frames)]
-
-
-def tapered_spectra(windows: Array, taper: Array, size: int) -> Array:
-    # NumPy transforms several rows at once only if it does not have to pad them itself.
-    padded = np.zeros((len(windows), size), np.float32)
-    np.multiply(windows, taper, out=padded[:, : len(taper)])
-    return np.fft.rfft(padded)

@@ -13,7 +13,6 @@ from lallo.hearing.frames import (
     HOP,
     SILENCE_DB,
     Frames,
-    tapered_spectra,
 )
 
 _MFCC_BANDS = 26
@@ -58,7 +57,7 @@ def frames_of(audio: Array) -> Frames:
 def _analyse(windows: Array, first: int) -> Frames:
     frames = windows[:, -FRAME:]
     offset = frames.mean(axis=1, keepdims=True)
-    spectrum = tapered_spectra(frames - offset, _TAPER, FFT_SIZE)
+    spectrum = np.fft.rfft((frames - offset) * _TAPER, FFT_SIZE)
     power = spectrum.real**2 + spectrum.imag**2 + np.float32(_LEAST_POWER)
     f0_hz, voicing = pitch.pitch(windows - offset)
     return Frames(

@@ -3,7 +3,6 @@
 import numpy as np
 
 from lallo.arrays import RATE_HZ, Array
-from lallo.hearing.frames import tapered_spectra
 
 WINDOW = 640
 FLOOR_HZ = 70
@@ -24,7 +23,7 @@ _OCTAVE_COST = 0.065
 
 def pitch(windows: Array) -> tuple[Array, Array]:
     """The pitch in Hz and the periodicity of each row of `WINDOW` samples."""
-    spectrum = tapered_spectra(windows, _TAPER, _FFT_SIZE)[:, : len(_HZ)]
+    spectrum = np.fft.rfft(windows * _TAPER, _FFT_SIZE)[:, : len(_HZ)]
     power = spectrum.real**2 + spectrum.imag**2
     # Without whitening, one strong formant or a fan's rumble would pass for a period.
     flat = _BAND * power / (power @ _SMOOTH + 1e-12) ** _WHITENING
