@@ -4,6 +4,7 @@ import os
 import re
 import time
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -99,8 +100,13 @@ def test_all_ports_are_open_within_5_s(tmp_path):
     watcher = LightWatcher()
     launched_s = time.time()
     with Launcher(app, watcher) as wire:
-        assert wire.run(lambda: len(watcher.beats) == len(app.modules), 120)
-        linked_s = time.time() - launched_s  # the first heartbeat follows the module's links
-        assert wire.run(lambda: all(beat.ready for beat in watcher.beats.values()), 120)
-        print(f"\nlinked after {linked_s:.1f} s, ready after {time.time() - launched_s:.1f} s")
-    assert linked_s < 5
+        from lallo.wire.network import is_registered
+
+        for module in app.modules:  # each opens its rpc port last
+            assert wire.run(partial(is_registered, f"/lallo/{module.name}/rpc"), 120)
+        open_s = time.time() - launched_s
+        assert wire.run(
+            lambda: sum(b.ready for b in watcher.beats.copy().values()) == len(app.modules), 120
+        )
+        print(f"\nopen after {open_s:.1f} s, ready after {time.time() - launched_s:.1f} s")
+    assert open_s < 5
