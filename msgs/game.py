@@ -7,6 +7,8 @@ Game = Literal["calibrate", "babble", "imitate_robot", "imitate_caregiver", "tes
 Action = Literal["pause", "resume", "repeat", "skip", "stop"]
 Phase = Literal["starting", "room", "robot", "caregiver", "reward", "rest", "paused", "finished"]
 
+BY_OPERATOR = "by the operator"
+
 
 @dataclass(frozen=True)
 class Cue:
@@ -29,6 +31,11 @@ class Cue:
     """The phoneme or word to say, in IPA, or empty."""
     note: str
     """For the operator: why the game is paused, or why it ended."""
+
+    @property
+    def is_held(self) -> bool:
+        """Paused by the operator, and not only by a fault."""
+        return self.phase == "paused" and self.note.startswith(BY_OPERATOR)
 
 
 @dataclass(frozen=True)

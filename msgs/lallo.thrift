@@ -345,8 +345,9 @@ struct Progress {
   9: list<Turn> recent;
   10: bool learned;
   11: bool finished;
-  12: string problem;
-  13: string notice;
+  12: bool paused;
+  13: string problem;
+  14: string notice;
 }
 
 struct Lesson {

@@ -55,6 +55,8 @@ class Progress:
     learned: bool = False
     """The newest robot has learned all that the record holds."""
     finished: bool = False
+    paused: bool = False
+    """By the operator, which a restarted conductor must not forget."""
     problem: str = ""
     """Why the session cannot go on, if it cannot."""
     notice: str = ""

@@ -51,6 +51,8 @@ class ConductorNode(Node[ConductorSettings]):
     def command(self, words: list[str], now_s: float) -> Messages:
         cue = self._conductor.cue
         match words:
+            case ["repeat" | "skip"] if not self._conductor.in_turn:
+                raise LalloError("no turn is under way. Resume the game, or wait for the next.")
             case [action] if action in get_args(Action):
                 return self.receive(Command(cast(Action, action)), now_s)
             case ["reward", turn, "yes" | "no" as answer, *name] if len(name) <= 1:

@@ -1,25 +1,22 @@
 """Goal babbling as a strategy of the position generator."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
 from lallo.game.turn import PlayedTurn
+from lallo.learning.goals.ambient import Token
 from lallo.learning.goals.live import GoalBabbler
 from lallo.learning.robot import Robot
 from lallo.msgs.game import Amendment
 from lallo.msgs.learning import Progress
-from lallo.records.manifest import read_manifest
-from lallo.records.tokens import read_tokens
 from lallo.voice.trajectory import Trajectory
 
 
 class GoalStrategy:
     """Hears each proposal in the turn's record, and has the recorder keep those that hit a goal."""
 
-    def __init__(self, robot: Robot, seed: int, ambient: Sequence[Path]) -> None:
-        people = read_tokens(read_manifest(ambient)) if ambient else ()
+    def __init__(self, robot: Robot, seed: int, people: Sequence[Token]) -> None:
         self._babbler = GoalBabbler(robot, np.random.default_rng(seed), people)
         self._found: list[Amendment] = []
 

@@ -1,4 +1,5 @@
-from lallo.errors import LalloError
+import logging
+
 from lallo.msgs.learning import Homework, RobotVersion
 from lallo.wire.node import Messages, Node, Settings
 
@@ -28,8 +29,11 @@ class LearnerNode(Node[Settings]):
             self._status = "learning" if message.robot else "babbling"
             try:
                 self._version = RobotVersion(message.key, do_homework(message, self._babbled))
-            except LalloError as error:
-                self._version = RobotVersion(message.key, message.robot, str(error))
+            except Exception as error:  # unreported, it would leave the game waiting for ever
+                logging.getLogger(__name__).exception("learning failed")
+                self._version = RobotVersion(
+                    message.key, message.robot, f"learning failed: {error}"
+                )
             self._status = "idle"
         return [self._version]
 

@@ -1,3 +1,5 @@
+from typing import ClassVar
+
 from lallo.msgs.game import Command, Cue
 from lallo.msgs.health import Heartbeat
 from lallo.msgs.learning import Progress
@@ -8,7 +10,7 @@ class MonitorNode(Node[Settings]):
     """Tells the command that started a session how it stands."""
 
     name = "monitor"
-    inputs = (Cue, Progress, Heartbeat)
+    inputs: ClassVar[tuple[type, ...]] = (Cue, Progress, Heartbeat)
     outputs = (Command,)
 
     def __init__(self) -> None:

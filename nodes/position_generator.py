@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,7 @@ from lallo.voice.trajectory import Trajectory, through
 from lallo.wire.node import Messages, Node, Settings
 
 if TYPE_CHECKING:
+    from lallo.learning.goals.ambient import Token
     from lallo.nodes.goal_strategy import GoalStrategy
 
 
@@ -38,6 +40,15 @@ class PositionGeneratorNode(Node[PositionGeneratorSettings]):
         super().__init__(settings)
         self._robot: Robot | None = None
         self._goals: GoalStrategy | None = None
+
+    def start(self, now_s: float) -> Messages:
+        self._people: Sequence[Token] = ()
+        if self.settings.ambient:
+            from lallo.records.manifest import read_manifest
+            from lallo.records.tokens import read_tokens
+
+            self._people = read_tokens(read_manifest(self.settings.ambient))
+        return ()
 
     def receive(self, message: object, now_s: float) -> Messages:
         match message:
@@ -61,7 +72,7 @@ class PositionGeneratorNode(Node[PositionGeneratorSettings]):
             case "goal":
                 from lallo.nodes.goal_strategy import GoalStrategy  # it needs Praat and SciPy
 
-                self._goals = self._goals or GoalStrategy(robot, wish.seed, self.settings.ambient)
+                self._goals = self._goals or GoalStrategy(robot, wish.seed, self._people)
                 return self._goals.propose()
             case "prompt":
                 return prompt(robot, rng, wish.name)

@@ -8,7 +8,7 @@ from pydantic import Field
 from lallo.errors import LalloError
 from lallo.game.room import Room
 from lallo.game.turn import PlayedTurn
-from lallo.msgs.game import Amendment
+from lallo.msgs.game import Amendment, Cue
 from lallo.msgs.learning import Homework, Progress, RobotVersion
 from lallo.records.opening import Enrolment, open_session
 from lallo.wire.node import Messages, Node, Settings
@@ -28,7 +28,7 @@ class RecorderNode(Node[RecorderSettings]):
     """Keeps the append-only log, and sets the learner whatever it holds that is not yet learned."""
 
     name = "recorder"
-    inputs = (PlayedTurn, Amendment, Room, RobotVersion)
+    inputs = (PlayedTurn, Amendment, Room, RobotVersion, Cue)
     outputs = (Progress, Homework)
     settings_type = RecorderSettings
     commands: ClassVar[dict[str, str]] = {
@@ -52,7 +52,12 @@ class RecorderNode(Node[RecorderSettings]):
     def receive(self, message: object, now_s: float) -> Messages:
         if self._progress.problem:
             return []
-        session = self._session
+        session, paused = self._session, self._progress.paused
+        if isinstance(message, Cue):
+            if message.phase == "starting" or message.is_held == paused:
+                return []
+            self._progress = replace(self._progress, paused=message.is_held)
+            return [self._progress]
         try:
             match message:
                 case PlayedTurn():
@@ -64,7 +69,7 @@ class RecorderNode(Node[RecorderSettings]):
                     return []
                 case RobotVersion():
                     session.hand_in(message)
-            self._progress = session.progress()
+            self._progress = replace(session.progress(), paused=paused)
             return [self._progress] if session.learned else [self._progress, session.homework()]
         except OSError as error:
             problem = (
@@ -80,11 +85,14 @@ class RecorderNode(Node[RecorderSettings]):
         participant = self._progress.participant
         match words:
             case ["name", old, new]:
-                return self.receive(Amendment("name", participant, 0, old, new), now_s)
+                change = Amendment("name", participant, 0, old, new)
             case [action, turn] if action != "name" and turn.isdecimal():
                 verb = cast(Literal["undo", "accept", "reject"], action)
-                return self.receive(Amendment(verb, participant, int(turn)), now_s)
-        raise LalloError(f"wrong arguments. Use: {self.commands[words[0]]}.")
+                change = Amendment(verb, participant, int(turn))
+            case _:
+                raise LalloError(f"wrong arguments. Use: {self.commands[words[0]]}.")
+        self._session.check(change)
+        return self.receive(change, now_s)
 
     def status(self) -> str:
         progress = self._progress

@@ -25,6 +25,7 @@ class VideoRecorderNode(Node[VideoRecorderSettings]):
         self._consenting, self._film = "", ExitStack()
         self._path: Path | None = None
         self._first_s: float | None = None
+        self._unsaved: dict[int, Path] = {}
 
     def receive(self, message: object, now_s: float) -> Messages:
         from lallo.records.video_files import writing_video
@@ -32,11 +33,12 @@ class VideoRecorderNode(Node[VideoRecorderSettings]):
         match message:
             case Progress():
                 self._consenting = message.participant if "video" in message.consent else ""
+                self._unsaved = {n: path for n, path in self._unsaved.items() if n >= message.turns}
             case Cue():
-                self.close()
+                self._stop_filming()
                 if message.phase == "caregiver" and message.participant == self._consenting != "":
                     turns = self.settings.out / "participants" / self._consenting / "turns"
-                    self._path = turns / f"{message.turn:05d}.mp4"
+                    self._path = self._unsaved[message.turn] = turns / f"{message.turn:05d}.mp4"
             case EyeImage() if self._path is not None:
                 if self._first_s is None:
                     self._first_s = message.time_s
@@ -45,5 +47,10 @@ class VideoRecorderNode(Node[VideoRecorderSettings]):
         return ()
 
     def close(self) -> None:
+        self._stop_filming()
+        for path in self._unsaved.values():  # of a turn that was broken off
+            path.unlink(missing_ok=True)
+
+    def _stop_filming(self) -> None:
         self._path = self._first_s = None
         self._film.close()

@@ -350,6 +350,11 @@
   </connection>
   <connection>
     <from>/lallo/conductor/cue:o</from>
+    <to>/lallo/recorder/cue:i</to>
+    <protocol>fast_tcp</protocol>
+  </connection>
+  <connection>
+    <from>/lallo/conductor/cue:o</from>
     <to>/lallo/console/cue:i</to>
     <protocol>fast_tcp</protocol>
   </connection>

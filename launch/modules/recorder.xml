@@ -36,6 +36,11 @@
       <port carrier="fast_tcp">/lallo/recorder/robot:i</port>
       <description>An immutable robot, which the other modules swap in.</description>
     </input>
+    <input>
+      <type>Bottle</type>
+      <port carrier="fast_tcp">/lallo/recorder/cue:i</port>
+      <description>What the participant is shown. It never tells what the robot said, except to calibrate.</description>
+    </input>
     <output>
       <type>Bottle</type>
       <port carrier="fast_tcp">/lallo/recorder/progress:o</port>

@@ -168,3 +168,35 @@ def test_a_newer_damaged_or_foreign_study_gets_a_clear_error(study):
         (study / "study.json").write_text(text)
         with pytest.raises(LalloError, match=said):
             StudyFolder(study)
+
+
+def test_forget_erases_even_if_the_robot_cannot_be_rebuilt(study):
+    number = next(turn.number for turn in turns_of(study, "woman1") if lesson_kind(turn))
+    (study / "participants" / "woman1" / "turns" / f"{number:05d}.wav").unlink()
+    with pytest.raises(LalloError, match="is erased, but the robot"):
+        forget(study, "man1")
+    assert list((study / "participants" / "man1").iterdir()) == []
+    undo(study, "woman1", number)
+    forget(study, "man1")
+    assert stored(study) == taught_directly(study, lambda turn: turn.number != number)
+
+
+def test_an_interrupted_undo_is_finished_and_takes_no_second_turn(study, monkeypatch):
+    number = max(turn.number for turn in turns_of(study, "woman1") if lesson_kind(turn))
+    with monkeypatch.context() as patch:
+        patch.setattr("lallo.records.erasure.rebuild", lambda curriculum: None)
+        undo(study, "woman1", number)
+    assert undo(study).turn == number
+    assert stored(study) == taught_directly(
+        study, lambda t: (t.participant, t.number) != ("woman1", number)
+    )
+
+
+def test_only_the_utterances_are_kept(tmp_path, playing):
+    design = {"block": [{"games": ["imitate_caregiver"], "turns": 1}]}
+    with playing(tmp_path, turns=1, design=design, awkward=1, habits=["late"], fps=0) as world:
+        assert world.finish()
+    log = StudyFolder(tmp_path).log("man1")
+    audio, start = log.take(0).audio, round(played(log.entries)[0].reply.start_s * 16_000)
+    assert not audio[: start - 8000].any()
+    assert audio[start - 4000 : start].any()

@@ -9,6 +9,7 @@ from lallo.game.history import lesson_kind, played
 from lallo.records.replay import replay
 from lallo.records.robots import load_robot, save_robot
 from lallo.records.study_folder import StudyFolder
+from lallo.records.video_files import track_video
 
 
 def command(out, *options, body="sim"):
@@ -81,3 +82,18 @@ def test_kill_9_at_random_moments_loses_no_finished_turn(tmp_path, babbled, kill
     rewards = sum(lesson_kind(turn) == "rewarded" for turn in turns)
     assert len(load_robot(out / "robot").cluster.positions) == rewards
     assert all(decision.same for decision in replay(StudyFolder(out)))
+
+
+def test_resume_with_a_mistyped_pseudonym_enrols_nobody(study):
+    result = run(command(study, "--fast", "--resume", "--participant", "man2"))
+    assert "It has: man1, woman1" in result.stderr
+    assert not (study / "participants" / "man2").exists()
+
+
+def test_faces_are_filmed_only_with_consent(study):
+    assert not list(study.rglob("*.mp4"))
+    options = "--participant", "child1", "--consent", "features,video", "--turns", "2"
+    assert run(command(study, "--fast", *options)).returncode == 0
+    films = sorted(study.glob("participants/child1/turns/*.mp4"))
+    assert [film.stem for film in films] == ["00000", "00001"]
+    assert track_video(films[0]).found.any()

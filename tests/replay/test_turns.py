@@ -85,6 +85,30 @@ def test_pause_repeat_skip_and_stop(tmp_path, playing):
         (0, 0, "accepted"),
         (1, 1, "skipped"),
     ]
+    assert all(decision.same for decision in replay(StudyFolder(tmp_path)))
+
+
+def test_a_restarted_conductor_stays_paused(tmp_path, playing):
+    with playing(tmp_path, design=CARDS, fps=0) as world:
+        reach(world, "caregiver", 1)
+        world.send(Command("pause"))
+        world.run(limit_s=1)
+        conductor = world.nodes["conductor"]
+        conductor.__init__(conductor.settings)
+        world.run(limit_s=1)
+        world.send(world.monitor.progress)  # as the latched port does for a new reader
+        spoken = world.tap(Speaking)
+        world.run(limit_s=10)
+        assert (world.monitor.cue.phase, spoken) == ("paused", [])
+        world.send(Command("resume"))
+        assert world.finish()
+
+
+def test_a_robot_that_does_not_speak_pauses_the_game(tmp_path, playing):
+    with playing(tmp_path, fps=0) as world:
+        world.nodes["synthesizer"].receive = lambda *_: ()
+        world.run(limit_s=30)
+        assert "does not speak" in world.monitor.cue.note
 
 
 def test_live_undo_and_naming_reach_the_robot_and_replay(tmp_path, playing):
@@ -94,8 +118,8 @@ def test_live_undo_and_naming_reach_the_robot_and_replay(tmp_path, playing):
         world.send(Amendment("undo", "man1", 0))
         reach(world, "rest", 2)
         old = world.monitor.progress.recent[-1].name
-        world.command("recorder", ["name", "unknown", "other"])
-        assert "unknown" in world.monitor.progress.notice
+        with pytest.raises(LalloError, match="unknown"):
+            world.command("recorder", ["name", "unknown", "other"])
         world.command("recorder", ["name", old, "renamed"])
         assert world.finish()
     names = {phoneme.name for phoneme in load_robot(tmp_path / "robot").phonemes}

@@ -39,7 +39,7 @@ def _rows(parts: list[str], quick: bool) -> Iterator[list[object]]:
             peer = [timing.peer_rate, timing.rate / timing.peer_rate] if timing.peer_rate else []
             rate, *others = (float(f"{value:.3g}") for value in [timing.rate, *peer])
             what = [timing.feature, timing.interface, timing.size]
-            yield [*what, rate, timing.unit, timing.peer, *(others or ["", ""])]
+            yield [*what, rate, timing.unit, timing.peer, *(others or (None, None))]
 
 
 def _measure(part: str, quick: bool) -> list[Timing]:

@@ -52,6 +52,8 @@ def main(
     folder = StudyFolder(out) if is_study(out) else None
     participant = participant or _default_participant(body, folder)
     log = folder.logs.get(participant) if folder else None
+    if resume and folder and folder.logs:
+        folder.log(participant)  # a mistyped pseudonym must not enrol somebody new
     if log and played(log.entries) and not resume:
         raise LalloError(
             f"{out} already has a session of {participant}. "

@@ -83,7 +83,7 @@ class OperatorFeed(ParticipantFeed):
                 "attempt": cue.attempt,
                 "share_done": progress.share_done,
                 "note": progress.problem or cue.note or alive.fault(scene.now_s),
-                "held": (cue.phase, cue.note) == ("paused", "by the operator"),
+                "held": cue.is_held,
             },
             "notice": progress.notice,
             "learned": [scene.robot.key, progress.participant, progress.entries],

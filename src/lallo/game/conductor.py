@@ -12,12 +12,15 @@ from lallo.game.stage import Script, Stage
 from lallo.game.study import Study
 from lallo.game.turn import PlayedTurn, Take, Verdict
 from lallo.hearing.endpoints import LONGEST_S
-from lallo.msgs.game import Command, Cue, Phase
+from lallo.msgs.game import BY_OPERATOR, Command, Cue, Phase
 from lallo.msgs.health import Heartbeat
 from lallo.msgs.learning import Progress
+from lallo.msgs.speech import Speaking
 
 _STALLED_S = 1.5
 _RESEND_S = 2.0
+_MUTE_TRIES = 3
+_STOP_WITHIN_S = 5.0
 
 
 class Conductor:
@@ -31,20 +34,27 @@ class Conductor:
         self._script: Script[None] | None = None
         self._play: Play | None = None
         self._unsaved: PlayedTurn | None = None
-        self._paused = self._stopped = False
-        self._free_turns = 0
+        self._paused = False
+        self._stopped_s: float | None = None
+        self._free_turns = self._mute_tries = 0
+
+    @property
+    def in_turn(self) -> bool:
+        return self._play is not None
 
     def step(self, message: object, now_s: float) -> Iterator[object]:
         """Take in a message, or None for the passing of time, and give the messages to send."""
         self._stage.now_s = now_s
         match message:
             case Progress():
+                self._paused |= self._progress is None and message.paused
                 self._progress = message
             case Heartbeat():
                 self._liveness.note(message, now_s)
             case Command():
                 self._obey(message)
             case _:
+                self._mute_tries *= not isinstance(message, Speaking)
                 self._stage.note(message)
         for output in self._advance():
             if isinstance(output, Cue):
@@ -61,8 +71,11 @@ class Conductor:
         try:
             while (output := next(self._script)) is not None:
                 yield output
-        except (StopIteration, InterruptedTurnError):
+        except StopIteration:
             self._script = self._play = None
+        except InterruptedTurnError:
+            self._script = self._play = None
+            self._mute_tries += 1
         except Exception:
             self._script = self._play = None  # a generator that has raised cannot go on
             raise
@@ -71,36 +84,50 @@ class Conductor:
         match command.action:
             case "pause" | "resume":
                 self._paused = command.action == "pause"
+                self._mute_tries = 0
             case "stop":
-                self._stopped = True
+                self._stopped_s = self._stopped_s or self._stage.now_s
             case "repeat" | "skip" if self._play is not None:
-                if command.action == "skip":
+                if command.action == "skip" and self._play.turn.participant:
                     turn = self._play.turn
                     trial = Trial(turn.trial, turn.game, turn.card, turn.practice)
                     blank = Play.blank(turn.participant, turn.number, trial)
-                    skipped = Verdict("skipped", "by the operator")
-                    self._unsaved = PlayedTurn(replace(blank, verdict=skipped), Take())
+                    skipped = Verdict("skipped", BY_OPERATOR)
+                    self._unsaved = PlayedTurn(
+                        replace(blank, verdict=skipped, entries=turn.entries), Take()
+                    )
                 self._script = self._play = None
 
     def _hold(self) -> tuple[Phase, str] | None:
         progress, stage = self._progress, self._stage
         if progress is not None and progress.problem:
             return "finished", progress.problem
-        if progress is not None and progress.learned and self._is_saved(progress):
-            if progress.finished:
-                return "finished", "the session is complete"
-            if self._stopped:
-                return "finished", "stopped by the operator"
-        fault = self._liveness.fault(stage.now_s)
-        if not fault and progress is None:
-            fault = "waiting for the recorder"
-        if not fault and stage.now_s - stage.audio_came_s > _STALLED_S:
-            fault = "no sound is coming from the microphone"
-        if fault and self._stopped:
-            return "finished", f"stopped by the operator; {fault}"
+        saved = progress is not None and self._is_saved(progress)
+        settled = saved and progress is not None and progress.learned
+        if settled and progress is not None and progress.finished:
+            return "finished", "the session is complete"
+        if self._stopped_s is not None and settled:
+            return "finished", f"stopped {BY_OPERATOR}"
+        if self._stopped_s is not None and stage.now_s > self._stopped_s + _STOP_WITHIN_S:
+            return "finished", f"stopped {BY_OPERATOR}, before all was learned. Use --resume."
+        fault = self._fault()
+        if self._paused and (saved or fault):
+            return "paused", f"{BY_OPERATOR}; {fault}" if fault else BY_OPERATOR
         if fault:
             return ("starting" if self.cue.phase == "starting" else "paused"), fault
-        return ("paused", "by the operator") if self._paused and self._unsaved is None else None
+        return None
+
+    def _fault(self) -> str:
+        stage = self._stage
+        if fault := self._liveness.fault(stage.now_s):
+            return fault
+        if self._progress is None:
+            return "waiting for the recorder"
+        if stage.now_s - stage.audio_came_s > _STALLED_S:
+            return "no sound is coming from the microphone"
+        if self._mute_tries >= _MUTE_TRIES:
+            return "the robot does not speak. See the modules' status, then resume"
+        return ""
 
     def _is_saved(self, progress: Progress) -> bool:
         """Whether the record has the last turn, which is forgotten here once it has."""

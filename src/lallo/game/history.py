@@ -10,7 +10,7 @@ from lallo.game.judge import OWN_VOICE
 from lallo.game.room import Room
 from lallo.game.turn import Take, Turn, Verdict
 from lallo.learning.lesson import Lesson
-from lallo.msgs.game import Amendment
+from lallo.msgs.game import BY_OPERATOR, Amendment
 
 _MARGIN_S = 0.25
 _LONGEST_NAME = 40
@@ -59,13 +59,9 @@ def amended(entries: Iterable[Entry]) -> list[Turn]:
                 case "undo":
                     del turns[change.turn]
                 case "accept":
-                    turns[change.turn] = replace(
-                        turn, verdict=Verdict("accepted", "by the operator")
-                    )
+                    turns[change.turn] = replace(turn, verdict=Verdict("accepted", BY_OPERATOR))
                 case "reject":
-                    turns[change.turn] = replace(
-                        turn, verdict=Verdict("rejected", "by the operator")
-                    )
+                    turns[change.turn] = replace(turn, verdict=Verdict("rejected", BY_OPERATOR))
                 case "keep":
                     turns[change.turn] = replace(
                         turn, reward="yes", reward_source="goal", name=change.new_name

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from lallo.arrays import RATE_HZ
 from lallo.game.acquaintance import Acquaintance
 from lallo.game.judge import judge_sound, judge_turn
@@ -20,7 +22,7 @@ from lallo.msgs.speech import Imitate, Speak, Speaking
 _JITTER_S = 0.12
 """How much later than measured the robot's voice may end, and still be only the robot's."""
 _MORE_SPEECH_S = 0.25
-_MARGIN_S = 0.3
+_MARGIN_S = 0.4
 _FEW_FRAMES = 3
 _NOISES = ("too short", "not voiced", "it was the robot's own voice")
 
@@ -224,6 +226,13 @@ class Play:
                 face_seen=float(found.mean()) if len(found) else 0.0,
             )
         self.turn = turn
+        # Only the two utterances are kept: whatever else was said in the room is silenced.
+        time_s, wanted = np.arange(len(audio)) / RATE_HZ, np.zeros(len(audio), bool)
+        spans_s = (turn.robot_start_s, turn.robot_end_s), (turn.reply.start_s, turn.reply.end_s)
+        for first_s, last_s in spans_s:
+            if last_s > first_s:
+                wanted |= (time_s > first_s - _MARGIN_S) & (time_s < last_s + _MARGIN_S)
+        self._take = replace(self._take, audio=np.where(wanted, audio, np.float32(0)))
 
     def _seed(self, attempt: int = 0) -> int:
         return seed_for(self._study, self.turn.participant, self.turn.number, attempt)

@@ -7,7 +7,7 @@ from itertools import chain, count, cycle, islice
 
 import numpy as np
 
-from lallo.game.study import Study
+from lallo.game.study import Block, Study
 from lallo.game.turn import Turn
 from lallo.msgs.game import Game
 
@@ -39,15 +39,15 @@ def trial_count(study: Study) -> int:
 def schedule(study: Study, participant: str) -> Iterator[Trial]:
     """For a session longer than the study, the blocks that are not practice come round again."""
     numbers = count()
-    held_out = participant in study.held_out
+    held_out = participant.lower() in [name.strip().lower() for name in study.held_out]
     yield from (Trial(next(numbers), "calibrate", vowel, held_out) for vowel in study.calibration)
     rng = np.random.default_rng(seed_for(study, participant))
     tests: tuple[Game, ...] = ("test",)
-    decks: dict[tuple[str, ...], Iterator[str]] = {}
+    decks: dict[Block, Iterator[str]] = {}
     repeated = [block for block in study.block if not block.practice] or study.block
     for block in chain(study.block, cycle(repeated)):
         deck = block.cards or study.inventory
-        cards = decks.setdefault(deck, _deal(deck, rng, study.order == "shuffled"))
+        cards = decks.setdefault(block, _deal(deck, rng, study.order == "shuffled"))
         for game in islice(cycle(tests if held_out else block.games), block.turns):
             card = next(cards) if game in CARD_GAMES else ""
             yield Trial(next(numbers), game, card, block.practice)
@@ -65,6 +65,7 @@ def next_trial(turns: Sequence[Turn]) -> int:
     allowed = CALIBRATION_TRIES if last.game == "calibrate" else TRIES
     tries = sum(turn.trial == last.trial for turn in turns[-allowed:])
     done = last.verdict.outcome in ("accepted", "skipped") or last.game == "babble"
+    done |= last.game == "test" and last.attempts > 0  # a second go would count that card twice
     return last.trial + (done or tries >= allowed)
 
 

@@ -29,7 +29,7 @@ class Block(Section):
 
 
 class Timing(Section):
-    room_s: float = Field(default=12.0, ge=0, le=600)
+    room_s: float = Field(default=12.0, ge=0, le=60)
     """How long to listen to the empty room. An iCub's head fan surges about every 10 s."""
     reply_s: Seconds = 5.0
     reward_s: Seconds = 4.0

@@ -85,6 +85,13 @@ class Curriculum:
             lessons.append(self.lesson(step))
         return Homework(key, robot, *birth, tuple(lessons))
 
+    def is_learned(self) -> bool:
+        """Whether the robot's folder holds the robot that has learned it all."""
+        homework, robot = self.homework(), self.home / "robot"
+        if homework.lessons or homework.rename or not robot.exists():
+            return False
+        return robot_bytes(load_robot(robot)) == homework.robot
+
     def lesson(self, step: Step) -> Lesson:
         turn = step.change
         assert isinstance(turn, Turn)

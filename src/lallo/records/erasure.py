@@ -8,6 +8,7 @@ from lallo.game.history import Entry, amended, check_amendment
 from lallo.msgs.game import Amendment
 from lallo.records.curriculum import Curriculum
 from lallo.records.homework import rebuild
+from lallo.records.participant_log import CONSENT
 from lallo.records.study_folder import StudyFolder, exclusive
 
 _DERIVED = ("robot", "imitations", "report.html")
@@ -22,6 +23,12 @@ def undo(path: Path, participant: str = "", turn: int | None = None) -> Amendmen
                 f"whose turn {turn}? Add --participant, one of: {', '.join(folder.logs)}."
             )
         log = folder.log(participant or folder.latest)
+        last = log.entries[-1].amendment if log.entries else None
+        if last and last.action == "undo" and turn in (None, last.turn):
+            curriculum = Curriculum(folder, log.participant)
+            if not curriculum.is_learned():  # that undo was interrupted: finish it, and no other
+                rebuild(curriculum)
+                return last
         if turn is None:
             if not (standing := amended(log.entries)):
                 raise LalloError(
@@ -38,7 +45,7 @@ def undo(path: Path, participant: str = "", turn: int | None = None) -> Amendmen
 def forget(path: Path, participant: str) -> list[str]:
     """Delete all that the study holds of a person. Gives the exports that it cannot reach.
 
-    Their folder goes last, so a run that is interrupted can simply be repeated.
+    Their data goes first and their empty folder last, so an interrupted run can be repeated.
     """
     with exclusive(path):
         folder = StudyFolder(path, skipping=participant)
@@ -47,14 +54,19 @@ def forget(path: Path, participant: str) -> list[str]:
             folder.log(participant)  # which raises, and lists those that there are
         listed = home / "exports.txt"
         exports = listed.read_text("utf-8").splitlines() if listed.exists() else []
-        (home / "log.jsonl").unlink(missing_ok=True)
+        own = sorted(set(home.iterdir()) - {listed}, key=lambda entry: entry.name != CONSENT)
         # The drafts are what a crash left of a file that was being replaced.
-        for derived in [*(path / name for name in _DERIVED), *path.glob(".*.part")]:
-            shutil.rmtree(derived) if derived.is_dir() else derived.unlink(missing_ok=True)
-        if folder.study.robot == "accumulates":
+        for entry in [*own, *(path / name for name in _DERIVED), *path.glob(".*.part")]:
+            shutil.rmtree(entry) if entry.is_dir() else entry.unlink(missing_ok=True)
+        if folder.study.robot == "accumulates" and folder.start.exists():
             curriculum = Curriculum(folder, "")
             curriculum.prune()
-            if folder.start.exists():
+            try:
                 rebuild(curriculum)
+            except LalloError as error:
+                raise LalloError(
+                    f"{participant}'s data is erased, but the robot is not rebuilt: {error} "
+                    "Then run forget again."
+                ) from None
         shutil.rmtree(home)
         return exports

@@ -36,5 +36,8 @@ class FreePlay:
     def add_turn(self, played_turn: PlayedTurn) -> None:
         """Not kept."""
 
+    def check(self, change: Amendment) -> None:
+        raise LalloError("free play keeps no record. Start the recorder with --out.")
+
     def amend(self, change: Amendment) -> None:
         """There is no record to amend."""

@@ -35,8 +35,13 @@ def renamed(robot: Robot, old: str, new: str) -> Robot:
 
 def rebuild(curriculum: Curriculum) -> None:
     """Bring the robot's folder up to date with the record."""
-    while True:
-        homework = curriculum.homework()
-        curriculum.hand_in(homework.key, do_homework(homework))
-        if homework.key == curriculum.key:
-            return
+    from tqdm import tqdm
+
+    keys = [step.key for step in curriculum.steps]
+    with tqdm(desc="rebuilding the robot", total=len(keys) - 1, unit=" lessons", delay=2) as bar:
+        while True:
+            homework = curriculum.homework()
+            curriculum.hand_in(homework.key, do_homework(homework))
+            bar.update(keys.index(homework.key) - bar.n)
+            if homework.key == curriculum.key:
+                return

@@ -41,6 +41,15 @@ def check_enrolment(enrolment: Enrolment, seed: int | None = None) -> tuple[Stud
     if seed is not None:
         study = study.model_copy(update={"seed": seed})
     if parent is not None:
+        if (
+            enrolment.study_file
+            and "preset" in study.model_fields_set
+            and study.preset != parent.preset
+        ):
+            raise LalloError(
+                f"{enrolment.robot} has the preset {parent.preset}, and the study asks for "
+                f"{study.preset}. Change one of them."
+            )
         study = study.model_copy(update={"preset": parent.preset})
     if out is None:
         if enrolment.participants:
@@ -55,6 +64,11 @@ def check_enrolment(enrolment: Enrolment, seed: int | None = None) -> tuple[Stud
     for participant in enrolment.participants:
         log = folder.logs.get(participant) if folder else None
         if log is None:
+            for known in folder.logs if folder else ():
+                if known.lower() == participant.lower():
+                    raise LalloError(
+                        f"{out} already has {known}. Spell it so, or choose another id."
+                    )
             check_admission(participant, enrolment.consent)
         elif enrolment.consent and set(enrolment.consent) != set(log.consent):
             raise LalloError(

@@ -74,15 +74,16 @@ class Session:
         log.append(Entry(self._folder.next_serial, turn=turn), played_turn.take)
         self._replan()
 
+    def check(self, change: Amendment) -> None:
+        if change.participant != self._log.participant:
+            raise LalloError(f"{change.participant} is not in this session. Use lallo undo.")
+        check_amendment(change, self._log.entries)
+        if change.action == "name":  # it raises if the robot has no such phoneme
+            rename(load_robot(self._curriculum.home / "robot"), change.old_name, change.new_name)
+
     def amend(self, change: Amendment) -> None:
         try:
-            if change.participant != self._log.participant:
-                raise LalloError(f"{change.participant} is not in this session. Use lallo undo.")
-            check_amendment(change, self._log.entries)
-            if change.action == "name":  # it raises if the robot has no such phoneme
-                rename(
-                    load_robot(self._curriculum.home / "robot"), change.old_name, change.new_name
-                )
+            self.check(change)
         except LalloError as refusal:
             self._notice = str(refusal)
             return
