@@ -10,14 +10,18 @@ from lallo.errors import LalloError
 from lallo.game.history import Entry, played
 from lallo.game.study import Study
 from lallo.game.turn import Turn, Verdict
+from lallo.learning.consonant_cluster import ConsonantCluster
+from lallo.learning.consonants import Consonants
+from lallo.learning.training import newborn
 from lallo.msgs.game import Amendment
 from lallo.records.curriculum import Curriculum
 from lallo.records.erasure import forget
 from lallo.records.homework import rebuild
 from lallo.records.study_folder import StudyFolder
 from lallo.report.cohorts import cohorts_of
-from lallo.report.session_figures import confusions
+from lallo.report.session_figures import confusions, tract_shapes
 from lallo.report.session_report import write_report
+from lallo.voice.syllables import Gesture
 
 
 class Page(HTMLParser):
@@ -128,3 +132,10 @@ def test_forget_can_find_every_report(tmp_path):
         write_report(folder, folder.path / "other.html")
     write_report(folder, tmp_path / "elsewhere.html")
     assert forget(folder.path, "P01") == [str((tmp_path / "elsewhere.html").resolve())]
+
+
+def test_tract_shapes_show_the_consonants_after_the_vowels():
+    cluster = ConsonantCluster().stored(Gesture((1, 0, 0, 2.5, 0, 0), "stop", voiced=True), "d")
+    svg = tract_shapes(replace(newborn(), consonants=Consonants(cluster)))
+    titles = re.findall(r"(\S+)  \((\d+)\)", "\n".join(ElementTree.fromstring(svg).itertext()))
+    assert titles == [("#0", "0"), ("#1", "0"), ("#2", "0"), ("d", "1")]

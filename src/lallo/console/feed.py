@@ -155,14 +155,19 @@ def _phonemes(stored: bytes) -> list[Panels]:
         listed: list[list[float]] = found_hz[np.isfinite(found_hz).all(axis=1)].round().tolist()
         return listed
 
-    return [
+    charted: list[Panels] = [
         {
-            "label": phoneme.label,
-            "count": phoneme.count,
-            "centre": points(phoneme.position) if phoneme.kind == "vowel" else [],
-            "members": points(robot.cluster.members(phoneme)) if phoneme.kind == "vowel" else [],
+            "label": vowel.label,
+            "count": vowel.count,
+            "centre": points(vowel.position),
+            "members": points(robot.cluster.members(vowel)),
         }
-        for phoneme in robot.phonemes
+        for vowel in robot.phonemes
+    ]
+    # A closure has no formants to chart, but the operator may want to name it.
+    return charted + [
+        {"label": consonant.label, "count": consonant.count, "centre": [], "members": []}
+        for consonant in robot.consonants.phonemes
     ]
 
 

@@ -67,8 +67,7 @@ def vowel_chart(robot: Robot, turns: Sequence[Turn]) -> Figure:
         for target in sorted(set(targets.tolist()) - {""}):
             middle = np.median(points[targets == target], axis=0)
             axes.annotate(_short(target), tuple(middle), color=CAREGIVER, size=13, ha="center")
-    vowels = [phoneme for phoneme in robot.phonemes if phoneme.kind == "vowel"]
-    for number, phoneme in enumerate(vowels):
+    for number, phoneme in enumerate(robot.phonemes):
         points = formants(robot.cluster.members(phoneme), robot.voice)[:, 1::-1]
         axes.plot(*points.T, "o", color=ROBOT, alpha=0.4, mew=0, label=None if number else "robot")
         f1_hz, f2_hz = formants(phoneme.position, robot.voice)[0, :2]
@@ -90,14 +89,17 @@ def vowel_chart(robot: Robot, turns: Sequence[Turn]) -> Figure:
 
 @_as_svg
 def tract_shapes(robot: Robot) -> Figure:
-    phonemes = sorted(robot.phonemes, key=lambda phoneme: -phoneme.count)[:MOST_TRACTS]
-    columns = max(5, min(len(phonemes), 9))
-    rows = -(-len(phonemes) // columns)
+    """Vowels, and then consonants."""
+    known = [(False, one.label, one.count, one.position) for one in robot.phonemes]
+    known += [(True, c.label, c.count, c.gesture.position) for c in robot.consonants.phonemes]
+    shown = sorted(known, key=lambda shape: -shape[2])[:MOST_TRACTS]
+    columns = max(5, min(len(shown), 9))
+    rows = -(-len(shown) // columns)
     figure = Figure(figsize=(11, rows * (11 / columns + 0.3)), layout="constrained")
-    for place, phoneme in enumerate(sorted(phonemes, key=lambda phoneme: phoneme.label), 1):
+    for place, (_, label, count, position) in enumerate(sorted(shown, key=lambda s: s[:2]), 1):
         axes = figure.add_subplot(rows, columns, place)
-        draw_tract(axes, phoneme.position, ROBOT)
-        axes.set_title(f"{_short(phoneme.label)}  ({phoneme.count})", size=12)
+        draw_tract(axes, position, ROBOT)
+        axes.set_title(f"{_short(label)}  ({count})", size=12)
     return figure
 
 
