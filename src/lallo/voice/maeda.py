@@ -112,10 +112,6 @@ def lip_opening_cm(positions: ArrayLike) -> Array:
     return _lips_cm(checked(positions))[1][..., 0]
 
 
-def lip_width_cm(positions: ArrayLike) -> Array:
-    return _lips_cm(checked(positions))[2][..., 0]
-
-
 def gap_model() -> tuple[Array, Array]:
     """The tract's width is linear in the position: `gaps_cm = means + position @ weights`.
 
