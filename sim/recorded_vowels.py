@@ -54,16 +54,18 @@ class NoVowelError(LalloError):
 def read_tokens(
     recordings: Sequence[Recording], preset: str = "default", skip_faint: bool = False
 ) -> list[Token]:
-    """Stops at the first bad recording, since a robot must not be half taught."""
+    """Names every bad recording and returns none, since a robot must not be half taught."""
     # Rows that share a long file usually follow each other.
     audio_of, lips_of = lru_cache(1)(read_audio), lru_cache(1)(_lips)
-    tokens = []
+    tokens, faults = [], []
     for one in recordings:
         try:
             tokens.append(_token(one, audio_of(one.file), lips_of(one.video, preset)))
-        except NoVowelError:
-            if not skip_faint:
-                raise
+        except LalloError as error:
+            if not (skip_faint and isinstance(error, NoVowelError)):
+                faults.append(str(error))
+    if faults:
+        raise LalloError("\n".join(dict.fromkeys(faults)))
     return tokens
 
 

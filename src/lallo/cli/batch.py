@@ -17,6 +17,8 @@ class Batch:
 
     with Batch() as batch:
         write_table(out, header, batch.rows(files, rows_of_one_file))
+
+    Declare the files with `readable=False`, or typer refuses them all when one cannot be read.
     """
 
     def __init__(self) -> None:

@@ -4,11 +4,11 @@ import sys
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
+from lallo.cli.outputs import TableOut
 from lallo.errors import LalloError
 from lallo.experiments import bench
 from lallo.experiments.bench.timing import Timing
@@ -20,7 +20,7 @@ PARTS = [found.name for found in pkgutil.iter_modules(bench.__path__) if found.n
 def main(
     parts: Annotated[list[str] | None, Argument(help=f"Of: {', '.join(PARTS)}.")] = None,
     quick: Annotated[bool, Option("--quick", help="Smaller inputs.")] = False,
-    out: Annotated[Path | None, Option(help="The table's file.")] = None,
+    out: TableOut = None,
 ) -> None:
     """Time each feature on one core, beside its peer in the same run."""
     if unknown := [part for part in parts or [] if part not in PARTS]:

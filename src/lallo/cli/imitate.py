@@ -9,6 +9,7 @@ import typer
 
 from lallo import api
 from lallo.cli.batch import Batch
+from lallo.cli.outputs import check_folder
 from lallo.errors import LalloError
 from lallo.records.tables import write_table
 from lallo.voice import maeda
@@ -18,7 +19,9 @@ _COLUMNS = ("time_s", *maeda.PARAMETERS, "f0_hz", "loudness")
 
 def main(
     robot: Annotated[Path, typer.Argument(help="A folder made by 'lallo teach' or a session.")],
-    files: Annotated[list[Path], typer.Argument(help="Audio or video, of up to ten minutes.")],
+    files: Annotated[
+        list[Path], typer.Argument(help="Audio or video, of up to ten minutes.", readable=False)
+    ],
     out: Annotated[Path, typer.Option(help="The folder for <stem>.wav and <stem>.csv.")],
     seed: Annotated[int, typer.Option(min=0, help="For the breath noise in the voice.")] = 0,
 ) -> None:
@@ -31,6 +34,9 @@ def main(
 
 
 def _check_names(files: list[Path], out: Path) -> None:
+    if out.suffix.lower() == ".wav" and not out.is_dir():
+        raise LalloError(f"--out {out} is a file's name. Give a folder, for <stem>.wav.")
+    check_folder(out)
     stem, count = Counter(file.stem for file in files).most_common(1)[0]
     if count > 1:
         raise LalloError(f"{count} files would all become {stem}.wav. Give each its own --out.")

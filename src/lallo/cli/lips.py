@@ -8,28 +8,28 @@ from typing import Annotated, Literal
 import typer
 
 from lallo.cli.batch import Batch
-from lallo.errors import LalloError
+from lallo.cli.outputs import TableOut, check_folder
 from lallo.records.tables import write_table
 
 HEADER = ("file", "frame", "time_s", "found", "opening", "quality")
 
 
 def main(
-    videos: Annotated[list[Path], typer.Argument(help="MP4, AVI, WebM or MPEG files.")],
+    videos: Annotated[
+        list[Path], typer.Argument(help="MP4, AVI, WebM or MPEG files.", readable=False)
+    ],
     overlay: Annotated[
         Path | None, typer.Option(help="Write <stem>.lips.mp4 here, with the tracking drawn in.")
     ] = None,
     shape: Annotated[bool, typer.Option("--shape", help="Add width and rounding.")] = False,
     preset: Annotated[Literal["default", "paper"], typer.Option()] = "default",
-    out: Annotated[Path | None, typer.Option(help="The CSV file, instead of stdout.")] = None,
+    out: TableOut = None,
 ) -> None:
     """Track the lips in videos: one row a frame. The measures are empty where no face is found."""
     from lallo.records.video_files import stream_video, writing_video
     from lallo.vision.overlay import draw
     from lallo.vision.tracker import LipTracker
 
-    if out and out.resolve() in {video.resolve() for video in videos}:
-        raise LalloError(f"--out would overwrite the video {out}. Name a CSV file.")
     overlays = _overlay_paths(videos, overlay) if overlay else {}
 
     def rows(video: Path) -> Iterator[list[object]]:
@@ -53,6 +53,7 @@ def main(
 
 def _overlay_paths(videos: list[Path], folder: Path) -> dict[Path, Path]:
     """Videos with one stem get numbered overlays, and no overlay replaces one of the videos."""
+    check_folder(folder)
     taken = {video.resolve() for video in videos}
     paths = {}
     for video in videos:

@@ -49,6 +49,10 @@ def main() -> None:
         _dispatch(["lallo"], COMMANDS, sys.argv[1:])
     except LalloError as error:
         sys.exit(f"lallo: {error}")
+    except BrokenPipeError:
+        # The reader has all that it wants, as with `| head`. Python flushes once more at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
         sys.exit(
@@ -79,4 +83,14 @@ def _run(words: list[str], arguments: list[str]) -> None:
     module = importlib.import_module(".".join(["lallo.cli", *words[1:]]).replace("-", "_"))
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.command(context_settings=getattr(module, "CONTEXT", None))(module.main)
-    app(arguments, prog_name=" ".join(words))
+    program = " ".join(words)
+    try:
+        status = app(arguments, prog_name=program, standalone_mode=False)
+    except typer.TyperException as error:
+        cause = " ".join(error.format_message().split()).rstrip(".")
+        print(f"lallo: {cause}. See '{program} --help'.", file=sys.stderr)
+        status = 2
+    except typer.Abort:
+        status = 130
+    sys.stdout.flush()  # now, while a full disk or a closed pipe can still be handled
+    sys.exit(status or 0)

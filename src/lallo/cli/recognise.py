@@ -8,6 +8,8 @@ import typer
 
 from lallo import api
 from lallo.cli.batch import Batch
+from lallo.cli.outputs import TableOut
+from lallo.errors import LalloError
 from lallo.records.tables import write_table
 
 Rows = Iterator[tuple[object, ...]]
@@ -15,15 +17,17 @@ Rows = Iterator[tuple[object, ...]]
 
 def main(
     robot: Annotated[Path, typer.Argument(help="A folder made by 'lallo teach' or a session.")],
-    files: Annotated[list[Path], typer.Argument(help="Audio, or video with sound.")],
+    files: Annotated[
+        list[Path], typer.Argument(help="Audio, or video with sound.", readable=False)
+    ],
     frames: Annotated[bool, typer.Option("--frames", help="One row a 30 ms frame.")] = False,
     each: Annotated[bool, typer.Option("--each", help="One row an utterance.")] = False,
     lips: Annotated[bool, typer.Option(help="Watch a video's lips, if taught with video.")] = True,
-    out: Annotated[Path | None, typer.Option(help="Write the table here.")] = None,
+    out: TableOut = None,
 ) -> None:
     """Name the most prominent speech in each file. The label is empty if there is none."""
     if frames and each:
-        raise typer.BadParameter("give --frames or --each, not both.")
+        raise LalloError("--frames and --each ask for different tables. Give one of them.")
     listener = api.load_robot(robot)
 
     def rows(file: Path) -> Rows:

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from lallo.cli.outputs import TableOut
 from lallo.errors import LalloError
 from lallo.records.replay import replay
 from lallo.records.study_file import read_study
@@ -14,7 +15,7 @@ from lallo.records.tables import write_table
 def main(
     folder: Annotated[Path, Argument(help="The study folder.")],
     study: Annotated[Path | None, Option(help="What if this study's [judging] had held?")] = None,
-    out: Annotated[Path | None, Option(help="The table's file.")] = None,
+    out: TableOut = None,
 ) -> None:
     """Make every decision of a session again from its record, and compare. Nothing is changed."""
     decisions = list(replay(StudyFolder(folder), read_study(study).judging if study else None))

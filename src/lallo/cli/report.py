@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from lallo.cli.outputs import check_file
 from lallo.records.study_folder import StudyFolder
 
 
@@ -21,5 +22,6 @@ def main(
 
     path = out or folder / REPORT
     path = path / REPORT if path.is_dir() else path
+    check_file(path, ".html", ".htm")
     write_report(study, path)
     print(f"Open {path}.", file=sys.stderr)

@@ -10,6 +10,7 @@ import numpy as np
 import typer
 from tqdm import tqdm
 
+from lallo.cli.outputs import check_folder
 from lallo.errors import LalloError
 from lallo.learning.network import Progress
 from lallo.learning.robot import Robot
@@ -17,6 +18,7 @@ from lallo.learning.settings import Preset
 from lallo.learning.training import babble, newborn
 from lallo.records.manifest import read_manifest
 from lallo.records.robots import load_robot, save_robot
+from lallo.records.study_folder import is_study
 from lallo.sim.recorded_consonants import play_consonants, split
 from lallo.sim.recorded_games import play
 from lallo.sim.recorded_vowels import read_tokens
@@ -37,13 +39,11 @@ def main(
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
     """A robot babbles, and then plays both imitation games with recorded caregivers."""
-    _check_folder(out)
+    _check_out(out)
     pupil = load_robot(robot) if robot else newborn(preset or "default", seed)
     if preset and preset != pupil.preset:
         raise LalloError(f"{robot} has the preset {pupil.preset}. Leave out --preset.")
     recordings = read_manifest(manifests, speakers.split(","), labels.split(","))
-    if not recordings:
-        raise LalloError(f"{manifests[0]} lists no recordings. Add a row for each.")
     of_vowels, of_consonants = split(recordings)
     tokens = read_tokens(of_vowels, pupil.preset)
     syllables = read_tokens(of_consonants, pupil.preset, skip_faint=True)
@@ -64,10 +64,14 @@ def main(
     save_robot(pupil, out)
 
 
-def _check_folder(out: Path) -> None:
-    existing = next(path for path in (out, *out.absolute().parents) if path.exists())
-    if not existing.is_dir():
-        raise LalloError(f"{existing} is a file. Give a folder for --out.")
+def _check_out(out: Path) -> None:
+    check_folder(out)
+    place = out.resolve()
+    if study := next(filter(is_study, (place, *place.parents)), None):
+        raise LalloError(
+            f"--out {out} is in the study {study}, whose robots follow from its turns alone. "
+            "Give a folder outside it."
+        )
 
 
 @contextmanager

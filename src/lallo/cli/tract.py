@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import numpy as np
 import typer
 
+from lallo.cli.outputs import TableOut
 from lallo.errors import LalloError
 from lallo.records.tables import read_table, write_table
 from lallo.voice import maeda
@@ -23,7 +24,7 @@ def main(
     areas: Annotated[
         bool, typer.Option("--areas", help="Add the 29 sections' areas and lengths, glottis first.")
     ] = False,
-    out: Annotated[Path | None, typer.Option(help="The CSV file, instead of stdout.")] = None,
+    out: TableOut = None,
 ) -> None:
     """Turn Maeda positions into formants in Hz. A formant that a closed tract lacks is empty."""
     table = read_table(positions, maeda.PARAMETERS)

@@ -1,5 +1,6 @@
 """Files that are either wholly old or wholly new, whatever happens while they are written."""
 
+import errno
 import os
 import secrets
 from collections.abc import Iterator
@@ -17,6 +18,8 @@ def replacing(path: Path | str) -> Iterator[BinaryIO]:
             yield file
         return
     target = path.resolve()
+    if target.exists() and not os.access(target, os.W_OK):  # a rename would not ask the file
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
     draft = target.with_name(f".{secrets.token_hex(8)}.part")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)

@@ -51,7 +51,9 @@ def save_robot(robot: Robot, folder: Path | str) -> None:
 def load_robot(folder: Path | str) -> Robot:
     path = Path(folder) if Path(folder).name == ROBOT_FILE else Path(folder) / ROBOT_FILE
     if not path.is_file():
-        raise LalloError(f"there is no robot in {folder}. Give a folder made by 'lallo teach'.")
+        inner = Path(folder, "robot")
+        cure = inner if (inner / ROBOT_FILE).is_file() else "a folder made by 'lallo teach'"
+        raise LalloError(f"there is no robot in {folder}. Give {cure}.")
     if path.stat().st_size > MAX_BYTES:
         raise LalloError(f"{path} is too large to be a robot. Give one made by 'lallo teach'.")
     return robot_from_bytes(path.read_bytes(), str(path))

@@ -1,10 +1,10 @@
 """lallo reproduce clustering"""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from lallo.cli.outputs import TableOut
 from lallo.records.tables import write_table
 
 HEADER = (
@@ -30,7 +30,7 @@ def main(
         ),
     ] = 0.6,
     seed: Annotated[int, typer.Option(min=0)] = 0,
-    out: Annotated[Path | None, typer.Option(help="The CSV file, instead of stdout.")] = None,
+    out: TableOut = None,
 ) -> None:
     """Cluster those of 900 noisy vowels that a simulated listener accepts, a row for each trial."""
     import numpy as np

@@ -7,6 +7,7 @@ from typing import Annotated
 import numpy as np
 import typer
 
+from lallo.cli.outputs import TableOut
 from lallo.errors import LalloError
 from lallo.ipa import normalise
 from lallo.learning.settings import Preset
@@ -27,7 +28,7 @@ def main(
     labels: Annotated[str, typer.Option(help="The recorded consonants.")] = "b,d,g",
     preset: Annotated[Preset | None, typer.Option(help="Only this one, and not both.")] = None,
     figure: Annotated[Path, typer.Option(help="A PNG file.")] = Path("out/consonants.png"),
-    out: Annotated[Path | None, typer.Option(help="The CSV file, instead of stdout.")] = None,
+    out: TableOut = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
     """Learn /b d g m/ from a simulated caregiver, and draw where the tract closes."""

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from lallo.cli.outputs import TableOut
 from lallo.records.datasets import data_folder
 from lallo.records.tables import write_table
 
@@ -23,7 +24,7 @@ def main(
     folds: Annotated[int, typer.Option(min=1, max=3, help="How many thirds to leave out.")] = 3,
     minutes: Annotated[int, typer.Option(min=0, max=120, help="Length of the long video.")] = 10,
     seed: Annotated[int, typer.Option(min=0)] = 0,
-    out: Annotated[Path | None, typer.Option(help="The CSV file, instead of stdout.")] = None,
+    out: TableOut = None,
 ) -> None:
     """The lip tracker on real faces, against tracks that MediaPipe Face Mesh labelled."""
     from lallo.experiments.face_clips import read_clips

@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 import typer
 
+from lallo.cli.outputs import TableOut
 from lallo.errors import LalloError
 from lallo.records.tables import write_table
 
@@ -13,7 +14,7 @@ from lallo.records.tables import write_table
 def main(
     trials: Annotated[int, typer.Option(min=1, max=1000, help="For each stimulus.")] = 20,
     figure: Annotated[Path, typer.Option(help="A PNG file.")] = Path("out/mcgurk.png"),
-    out: Annotated[Path | None, typer.Option(help="The CSV file, instead of stdout.")] = None,
+    out: TableOut = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
     """Play a simulated caregiver's ba-ba with their face saying ga-ga, at each weight on vision."""

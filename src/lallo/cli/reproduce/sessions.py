@@ -1,11 +1,11 @@
 import sys
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Annotated
 
 import numpy as np
 from typer import Option
 
+from lallo.cli.outputs import TableOut
 from lallo.errors import LalloError
 from lallo.experiments.latency import answer_latencies
 from lallo.experiments.turn_taking import Judged, awkward_session, first_words, recorded_speakers
@@ -23,7 +23,7 @@ def main(
     turns: Annotated[int, Option(min=10, help="With each awkward caregiver.")] = 200,
     latency_turns: Annotated[int, Option(min=0, help="Over YARP, in real time.")] = 60,
     seed: Annotated[int, Option(min=0)] = 0,
-    out: Annotated[Path | None, Option(help="The table's file.")] = None,
+    out: TableOut = None,
 ) -> None:
     """Turn taking with awkward caregivers, a newborn's first five vowels, and answer latency."""
     rows = [*_latency(latency_turns, seed), *_rehearsals(turns, seed)]

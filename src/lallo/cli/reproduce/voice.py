@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from enum import StrEnum
-from pathlib import Path
 from typing import Annotated, Literal
 
 import numpy as np
 import typer
 from tqdm import tqdm
 
+from lallo.cli.outputs import TableOut
 from lallo.records.tables import write_table
 from lallo.voice.reference_phonemes import PHONEMES
 from lallo.voice.voices import VOICES
@@ -37,7 +37,7 @@ def main(
         int, typer.Option(min=1, max=100, help="Tokens of each syllable for the listeners.")
     ] = 1,
     seed: Annotated[int, typer.Option(min=0)] = 0,
-    out: Annotated[Path | None, typer.Option(help="The CSV file, instead of stdout.")] = None,
+    out: TableOut = None,
 ) -> None:
     """Measure the synthesizer's intelligibility and acoustics."""
     if part == "listeners":

@@ -1,11 +1,11 @@
 """lallo reproduce vowels"""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 from tqdm import tqdm
 
+from lallo.cli.outputs import TableOut
 from lallo.errors import LalloError
 from lallo.experiments.vowels import PARTS, Experiment, Row
 from lallo.experiments.vowels_corpus import Split
@@ -22,7 +22,7 @@ def main(
         Split, typer.Option(help="The test speakers. Settings were chosen on the tuning half.")
     ] = "reporting",
     draws: Annotated[int, typer.Option(min=1, max=10, help="Sets of seven caregivers.")] = 10,
-    out: Annotated[Path | None, typer.Option(help="Write the table here.")] = None,
+    out: TableOut = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
     """Recognise and imitate unseen speakers' vowels. Each part takes one to four minutes."""
