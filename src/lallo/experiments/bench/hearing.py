@@ -1,7 +1,5 @@
 """Hearing, in seconds of audio for each second of CPU, beside librosa and Praat."""
 
-import subprocess
-import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -11,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from lallo.arrays import RATE_HZ, Array
-from lallo.experiments.bench.timing import Timing, cpu_seconds
+from lallo.experiments.bench.timing import Timing, cpu_seconds, run_lallo
 from lallo.hearing import pitch
 from lallo.hearing.endpoints import utterances
 from lallo.hearing.frames import CEPSTRA, FFT_SIZE, FRAME, HOP, HOP_S
@@ -35,11 +33,7 @@ _FILE_BLOCK = 1 << 18
 
 def measure(quick: bool) -> Iterator[Timing]:
     rng = np.random.default_rng(0)
-    tokens = [
-        Token(person.name, vowel, _second(speak(person, vowel, rng, 0.35).audio, rng), 0.3, 0.65)
-        for person in people(2 if quick else 7, 0)
-        for vowel in VOWELS
-    ]
+    tokens = spoken_vowels(2 if quick else 7, rng)
     # Speed does not depend on how well the robot has babbled.
     robot = play(babble(newborn(), 100), tokens, rng)
     speech = np.concatenate([token.audio for token in tokens])
@@ -56,9 +50,17 @@ def measure(quick: bool) -> Iterator[Timing]:
         save_robot(robot, folder)
         for seconds in (1, 60 if quick else 3600):
             write_wav(wav := Path(folder, "speech.wav"), np.resize(speech, seconds * RATE_HZ))
-            command = [sys.executable, "-m", "lallo", "recognise", folder, str(wav), "--each"]
-            run = partial(subprocess.run, command, check=True, stdout=subprocess.DEVNULL)
+            run = partial(run_lallo, "recognise", folder, wav, "--each")
             yield Timing("recognition", "cli", f"{seconds} s", seconds / cpu_seconds(run, 1), _UNIT)
+
+
+def spoken_vowels(speakers: int, rng: np.random.Generator) -> list[Token]:
+    """Every vowel of each of this many simulated people, in a second of faint noise."""
+    return [
+        Token(person.name, vowel, _second(speak(person, vowel, rng, 0.35).audio, rng), 0.3, 0.65)
+        for person in people(speakers, 0)
+        for vowel in VOWELS
+    ]
 
 
 def _through_the_api(robot: Robot, audio: Array) -> Iterator[Timing]:

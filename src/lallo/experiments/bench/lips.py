@@ -15,7 +15,7 @@ import numpy as np
 
 from lallo.arrays import Array
 from lallo.errors import LalloError
-from lallo.experiments.bench.timing import Timing, cpu_seconds
+from lallo.experiments.bench.timing import Timing, cpu_seconds, run_lallo
 from lallo.experiments.face_clips import framed, read_clips
 from lallo.records.datasets import data_folder
 from lallo.records.video_files import stream_video, writing_video
@@ -81,8 +81,7 @@ def _through_cli(frames: int, clip: Array, python: str, path: Path) -> Timing:
     with writing_video(path) as add_frame:
         for index, rgb in zip(range(frames), itertools.cycle(clip)):
             add_frame(index * FRAME_S, rgb)
-    command = [sys.executable, "-m", "lallo", "lips", str(path)]
-    rate = frames / cpu_seconds(lambda: subprocess.run(command, capture_output=True, check=True), 2)
+    rate = frames / cpu_seconds(lambda: run_lallo("lips", path), 2)
     size = f"640x480, {frames * FRAME_S:.0f} s"
     if not python:
         return Timing("lip tracker", "cli", size, rate, UNIT)

@@ -1,9 +1,12 @@
 """One row of the benchmark, and how it is timed."""
 
 import os
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -32,3 +35,8 @@ def cpu_seconds(work: Callable[[], object], repeats: int = 3) -> float:
         return used_s() - before_s
 
     return min(once() for _ in range(repeats))
+
+
+def run_lallo(*arguments: str | Path) -> None:
+    """One command, in a process of its own as a user would run it."""
+    subprocess.run([sys.executable, "-m", "lallo", *arguments], capture_output=True, check=True)

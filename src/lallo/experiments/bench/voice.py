@@ -1,6 +1,5 @@
 """The synthesizer and the formant solver beside VocalTractLab and Praat."""
 
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -11,7 +10,7 @@ import numpy as np
 from parselmouth.praat import call
 
 from lallo.errors import LalloError
-from lallo.experiments.bench.timing import Timing, cpu_seconds
+from lallo.experiments.bench.timing import Timing, cpu_seconds, run_lallo
 from lallo.records.tables import write_table
 from lallo.voice import maeda, reference_phonemes, static, syllables, vocaltractlab
 from lallo.voice.synthesizer import Synthesizer, synthesize
@@ -53,8 +52,8 @@ def _sound(text: str, peer: Peer, folder: Path) -> Iterator[Timing]:
     yield Timing(SOUND, "api", "40 ms blocks", rate, REAL_TIME, *peer)
 
     say = ("--out", folder / "said.wav")
-    start_up_s = cpu_seconds(lambda: _lallo("say", "a", *say))
-    rate = long.duration_s / (cpu_seconds(lambda: _lallo("say", text, *say)) - start_up_s)
+    start_up_s = cpu_seconds(lambda: run_lallo("say", "a", *say))
+    rate = long.duration_s / (cpu_seconds(lambda: run_lallo("say", text, *say)) - start_up_s)
     size = f"{long.duration_s / 60:.0f} minutes, less start-up"
     yield Timing(SOUND, "cli", size, rate, REAL_TIME, *peer)
     yield Timing("lallo say a", "cli", "start to end", 1 / start_up_s, "runs per CPU second")
@@ -68,7 +67,7 @@ def _formants(count: int, rng: np.random.Generator, peer: Peer, folder: Path) ->
     seconds = []
     for size in (1, count):
         write_table(folder / "positions.csv", maeda.PARAMETERS, positions[:size])
-        seconds.append(cpu_seconds(lambda: _lallo("tract", folder / "positions.csv")))
+        seconds.append(cpu_seconds(lambda: run_lallo("tract", folder / "positions.csv")))
     rate = count / (seconds[1] - seconds[0])
     yield Timing(FORMANTS, "cli", f"{count:,} rows, less start-up", rate, POSITIONS, *peer)
 
@@ -77,10 +76,6 @@ def _text(words: int, rng: np.random.Generator) -> str:
     """Random words of one to three syllables, so that few are planned twice."""
     inventory = [consonant + vowel for consonant in "bdgptkmns" for vowel in "aeɛiɔou"]
     return " ".join("".join(rng.choice(inventory, rng.integers(1, 4))) for _ in range(words))
-
-
-def _lallo(*arguments: str | Path) -> None:
-    subprocess.run([sys.executable, "-m", "lallo", *arguments], capture_output=True, check=True)
 
 
 def _vocaltractlab() -> tuple[Peer, Peer]:
