@@ -23,6 +23,8 @@ CORNERS = np.array(
 _SAME_SOUND = 0.5
 """Positions closer than this are one sound."""
 _PRIOR_SPREAD = 0.3
+_MOST_PAIRS = 250_000
+"""Up to here, comparing every pair is quicker than importing SciPy for a tree."""
 
 
 @dataclass(frozen=True)
@@ -86,9 +88,8 @@ class MotorCluster:
     def owners(self, positions: Array) -> Array:
         """The index in `phonemes` of each position that the robot said, or -1 for a stray one."""
         stored, ids = self._members
-        squares = (stored**2).sum(1) - 2 * positions @ stored.T + (positions**2).sum(1)[:, None]
-        index = np.unique(ids, return_inverse=True)[1][squares.argmin(axis=1)]
-        return np.where(squares.min(axis=1) < _SAME_SOUND**2, index, -1)
+        distances, rows = _neighbours(positions, stored)
+        return np.where(distances < _SAME_SOUND, np.unique(ids, return_inverse=True)[1][rows], -1)
 
     def stored(self, position: Array, name: str, rule: Rule) -> "MotorCluster":
         names = self.names if not name or name in self.names else (*self.names, name)
@@ -120,8 +121,8 @@ class MotorCluster:
         for label, _ in Counter(labels.tolist()).most_common():
             loose, fixed = (labels == label) & ~self.named, (labels == label) & self.named
             if fixed.any():
-                offsets = self.positions[loose, None] - self.positions[fixed]
-                ids[loose] = self.ids[fixed][np.linalg.norm(offsets, axis=2).argmin(axis=1)]
+                _, rows = _neighbours(self.positions[loose], self.positions[fixed])
+                ids[loose] = self.ids[fixed][rows]
                 continue
             # A group keeps the id that most of its members had, unless a larger group has it.
             free = [key for key in self.ids[loose].tolist() if key not in taken]
@@ -143,3 +144,14 @@ class MotorCluster:
         errors = positions - self.means[np.unique(ids, return_inverse=True)[1]]
         scatter = errors.T @ errors + 6 * _PRIOR_SPREAD**2 * np.eye(6)
         return np.linalg.cholesky(np.linalg.inv(scatter))
+
+
+def _neighbours(positions: Array, among: Array) -> tuple[Array, Array]:
+    """How far each position is from the nearest of `among`, and which row that is."""
+    if len(positions) * len(among) > _MOST_PAIRS:
+        from scipy.spatial import KDTree
+
+        distances, rows = KDTree(among).query(positions)
+        return np.asarray(distances), np.asarray(rows)
+    squares = (among**2).sum(1) - 2 * positions @ among.T + (positions**2).sum(1)[:, None]
+    return np.sqrt(squares.min(axis=1).clip(0)), squares.argmin(axis=1)
