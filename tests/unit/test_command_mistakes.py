@@ -56,6 +56,7 @@ def as_a_user(*arguments):
     [
         ("recognise study/robot --out a.wav b.wav", "overwrite a.wav"),
         ("lips a.wav --out b.wav", "overwrite b.wav"),
+        ("lips study --out lips.csv", "it is a folder"),
         ("replay study --out study/study.json", "overwrite study/study.json"),
         ("recognise study/robot a.wav --out study", "is a folder"),
         ("recognise study a.wav", "Give study/robot"),

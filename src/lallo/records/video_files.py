@@ -30,6 +30,8 @@ def stream_video(path: Path) -> Iterator[tuple[float, Array]]:
 
     Time 0 is the first sample of the sound track, or the first picture of a silent video.
     """
+    if path.is_dir():
+        raise LalloError(f"{path}: it is a folder. Give the videos in it.")
     if not path.is_file():
         raise LalloError(f"{path}: no such file. Check the path.")
     if not path.stat().st_size:
