@@ -139,7 +139,6 @@ struct Percept {
   1: string label;
   2: double confidence;
   3: Array position (yarp.nested = "true");
-  4: i64 phoneme_id;
 }
 
 /** A finished sound, fused with the lips and named. */

@@ -64,7 +64,7 @@ class Acquaintance:
         if np.ptp(said, axis=0).max() < _GLIDE:
             said, heard = _steady(model)[None], _steady(reply)[None]
         known = [(_steady(e.robot), _steady(e.person)) for e in self.exemplars if e.robot.f1_hz]
-        pairs = np.array(known).reshape(-1, 2, 2)
+        pairs: Array = np.array(known).reshape(-1, 2, 2)
         robot, person = pairs[:, 0], pairs[:, 1]
         pitch_hz = np.median([e.person.f0_hz for e in self.exemplars] or [reply.f0_hz])
         expected_gap = _FORMANTS_PER_PITCH * np.log(pitch_hz / model.f0_hz)

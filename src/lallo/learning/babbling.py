@@ -33,7 +33,7 @@ def prompt(robot: Robot, rng: np.random.Generator, name: str = "") -> Trajectory
     if word := prompt_word(robot, rng, ipa.normalise(name)):
         return word
     named = [p for p in robot.phonemes if p.label == ipa.normalise(name)]
-    choices = [robot.cluster.members(p) for p in named or robot.phonemes if p.kind == "vowel"]
+    choices = [robot.cluster.members(p) for p in named or robot.phonemes]
     if not named and len(choices) < len(CORNERS):
         choices += list(CORNERS[:, None])
     members = choices[rng.integers(len(choices))]

@@ -112,7 +112,7 @@ def _consonant(robot: Robot, heard: HeardSyllable) -> Percept:
     chances = np.bincount(nearest, heard.weights / (1 + (distances / _REACH) ** 2))
     phoneme = cluster.phonemes[chances.argmax()]
     confidence = heard.closed * float(chances.max())
-    return Percept(phoneme.label, confidence, heard.weights @ heard.positions, phoneme.id)
+    return Percept(phoneme.label, confidence, heard.weights @ heard.positions)
 
 
 def _by_transitions(robot: Robot, utterance: Utterance, found: list[Syllable]) -> list[_Closure]:

@@ -59,4 +59,3 @@ class Percept:
     confidence: float
     """The probability that the label is right."""
     position: Array
-    phoneme_id: int = -1

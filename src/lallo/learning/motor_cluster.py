@@ -3,7 +3,6 @@
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
@@ -35,7 +34,6 @@ class Phoneme:
     position: Array
     count: int
     """How many rewards it has had."""
-    kind: Literal["vowel", "stop", "nasal", "fricative"] = "vowel"
 
     @property
     def label(self) -> str:

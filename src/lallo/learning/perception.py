@@ -62,7 +62,7 @@ def recognise(
         positions = fusion.fuse(times_s, positions, estimate.variance, seen, vision_weight)
     chances = phoneme_chances(robot, positions[None], weights[None])[0]
     phoneme = robot.phonemes[chances.argmax()]
-    return Percept(phoneme.label, float(chances.max()), weights @ positions, phoneme.id)
+    return Percept(phoneme.label, float(chances.max()), weights @ positions)
 
 
 def understand(

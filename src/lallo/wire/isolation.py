@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -70,6 +71,14 @@ def _flags(interface: str) -> int:
     return int(_REQUEST.unpack(answer)[1])
 
 
+def _free_number() -> int:
+    """YARP gives out the numbers after the server's, so stay below the ephemeral range."""
+    for number in range(10_000, 30_000, 2_000):
+        with suppress(OSError), socket.create_server(("127.0.0.1", number)):
+            return number
+    raise LalloError("no port is free for a name server. End some other lallo sessions.")
+
+
 class PrivateYarp:
     """A name server in a private network, which this process and its children then use.
 
@@ -83,8 +92,7 @@ class PrivateYarp:
     def __enter__(self) -> Self:
         enter_private_network()
         self._folder = tempfile.TemporaryDirectory(prefix="lallo-yarp-")
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self._number = probe.getsockname()[1]
+        self._number = _free_number()
         Path(self._folder.name, "_lallo.conf").write_text(f"{self._address} {self._number} yarp\n")
         os.environ.update(
             YARP_NAMESPACE="/lallo",
