@@ -125,6 +125,18 @@ def test_a_file_trimmed_to_its_vowel_is_speech():
     assert most_prominent(utterances([vowel()])).duration_s > 0.25
 
 
+@pytest.mark.parametrize(("zeros", "offset"), [(4001, 0), (128_000, 3e-5)])
+def test_digital_silence_moves_no_frame_and_hides_no_background(zeros, offset):
+    audio = scene((0.15, vowel()), seconds=0.6, noise=0.02)
+    plain = most_prominent(utterances([audio]))
+    padded = most_prominent(utterances(cut(np.pad(audio, zeros) + offset, 0)))
+    first, second = nucleus(plain), nucleus(padded)
+    np.testing.assert_allclose(
+        padded.frames.time_s[second.rows] - zeros / RATE_HZ, plain.frames.time_s[first.rows]
+    )
+    assert second.noise.sum() == pytest.approx(0.02**2, rel=0.2)
+
+
 def test_an_endless_sound_is_cut():
     syllable = np.pad(vowel(duration_s=0.2), (0, 1600))
     durations_s = [u.duration_s for u in utterances([scene(), np.tile(syllable, 80)])]

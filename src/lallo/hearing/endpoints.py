@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lallo.arrays import Array
+from lallo.arrays import RATE_HZ, Array
 from lallo.hearing import mel
-from lallo.hearing.frames import HOP_S, VOICED, Frames
+from lallo.hearing.frames import HOP, HOP_S, VOICED, Frames
 from lallo.hearing.frontend import FrontEnd
 
 MARGIN = 10
@@ -140,6 +140,24 @@ class Endpointer:
 def utterances(blocks: Iterable[Array]) -> Iterator[Utterance]:
     """Every sound in a stream of audio, in bounded memory."""
     front_end, endpointer = FrontEnd(), Endpointer()
-    for block in blocks:
-        yield from endpointer.push(front_end.push(block))
+    for block, skipped_s in _from_first_sound(blocks):
+        yield from endpointer.push(front_end.push(block).shifted(skipped_s))
     yield from endpointer.flush()
+
+
+def _from_first_sound(blocks: Iterable[Array]) -> Iterator[tuple[Array, float]]:
+    """Cuts opening digital silence to whole hops, so that padding does not move the frames."""
+    rest, silent, offset = filter(len, blocks), 0, None
+    for block in rest:
+        # Taking out a file's DC offset leaves its silence constant, but not zero.
+        offset = block[0] if offset is None else offset
+        sounding = block != offset
+        if not sounding.any():
+            silent += len(block)
+            continue
+        first = int(sounding.argmax())
+        silent += first
+        kept = HOP * min(silent // HOP, 2 * MARGIN) or silent
+        skipped_s = (silent - kept) / RATE_HZ
+        yield np.pad(block[first:], (kept, 0), constant_values=offset), skipped_s
+        yield from ((later, skipped_s) for later in rest)

@@ -10,7 +10,7 @@ from lallo.arrays import Array
 from lallo.hearing import mel
 from lallo.hearing.bands import smoothed
 from lallo.hearing.endpoints import Utterance
-from lallo.hearing.frames import BIN_HZ, Frames
+from lallo.hearing.frames import BIN_HZ, SILENCE_DB, Frames
 
 _BANK = mel.filter_bank(14, 200, 4000).astype(np.float32)
 _LOUDNESS_EXPONENT = 0.4
@@ -19,6 +19,8 @@ _VOICING_DB = 15.0
 _DROP_DB = 12.0
 _FAINT_DB = 20.0
 _NEIGHBOURS = 5
+_BACKGROUND = 5
+"""So many frames between a vowel and digital silence are a recording's own background."""
 
 _BELOW_F2 = (BIN_HZ > 120) & (BIN_HZ < 1300)
 _HUM_FRAMES = 130
@@ -59,6 +61,9 @@ def nucleus(utterance: Utterance) -> Nucleus:
     f0_hz = float(np.sort(frames.f0_hz[first:stop])[(stop - first) // 2])
 
     around = np.r_[: max(first - 1, 0), min(stop + 1, len(frames)) : len(frames)]
+    padding = smoothed(smoothed((frames.level_db < SILENCE_DB + 1).astype(float))) > 0
+    if len(recorded := around[~padding[around]]) >= _BACKGROUND:
+        around = recorded
     noise = np.zeros(len(BIN_HZ), np.float32)
     if len(around) >= 3:
         quietest = frames.spectrum[around, 4:160].sum(axis=1).argsort()[: max(3, len(around) // 2)]
