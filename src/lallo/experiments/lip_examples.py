@@ -79,11 +79,19 @@ def varied(example: Example, rng: np.random.Generator) -> tuple[Array, Array]:
     # Read sentences never open the mouth as wide as a held [a]: stretch some between the lips.
     half_gap = 0.75 * inner / width
     stretch = rng.uniform(1, 2.2) if 1.8 < half_gap < 4 and rng.random() < 0.25 else 1
-    reach = half_gap * np.maximum(1 - (2 * x / width) ** 2, 0)
-    inner, outer = stretch * inner, outer + (stretch - 1) * inner
+    profile = np.maximum(1 - (2 * x / width) ** 2, 0)
+    reach = half_gap * profile
+    source_y = y - (stretch - 1) * np.clip(y / stretch, -reach, reach)
+    # Fuller and thinner lips around the same gap. The pixel next to the gap is left alone.
+    fullness = math.exp(rng.normal(0.05, 0.25))
+    flesh = max(0.75 * (outer - inner) / width - 1, 0)
+    beyond = np.clip((np.abs(source_y) - reach - 1) / fullness, 0, flesh * profile)
+    source_y -= (fullness - 1) * np.sign(source_y) * beyond
+    outer += (stretch - 1) * inner + (fullness - 1) * flesh * width / 0.75
+    inner *= stretch
     step = _SOURCE.pixels_per_face / WINDOW.pixels_per_face
     across = step * x * rng.choice([-1, 1])
-    down = step * (y - (stretch - 1) * np.clip(y / stretch, -reach, reach))
+    down = step * source_y
     present = rng.random() > 0.08
     elsewhere = not present and rng.random() < 0.5
     if elsewhere:
@@ -95,6 +103,8 @@ def varied(example: Example, rng: np.random.Generator) -> tuple[Array, Array]:
     height = outer / (math.pi / 4 * width)
     radius = np.hypot(2 * x / width, 2 * y / height).astype(np.float32)
     image = _another_person(patch.astype(np.float32) / 255, radius, y.astype(np.float32), rng)
+    if rng.random() < 0.25:
+        image = _with_thin_moustache(image, radius, x / width, y + height / 2, rng)
     if rng.random() < 0.4:
         image = _lit_from_above(image, radius, y, stretch * reach, rng)
     if not present and not elsewhere:
@@ -140,6 +150,17 @@ def _another_person(image: Array, radius: Array, y: Array, rng: np.random.Genera
         tint = np.exp(rng.normal(0, 0.12) + rng.normal(0, 0.1) * np.array([0.5, -1, -0.7]))
         image = image * (1 + np.clip((1.1 - radius) * 4, 0, 1)[..., None] * (tint - 1))
     return image.astype(np.float32)
+
+
+def _with_thin_moustache(
+    image: Array, radius: Array, x: Array, y: Array, rng: np.random.Generator
+) -> Array:
+    """A dark arch that could pass for a gap. `x` is in mouth widths, `y` from the lips' top."""
+    arch = rng.uniform(0, 24) * x**2 - rng.uniform(1, 5)
+    hair = np.exp(-(((y - arch) / rng.uniform(1.5, 3.5)) ** 2) - (x / rng.uniform(0.5, 0.8)) ** 6)
+    cover = (hair * np.clip((radius - 1) * 4, 0, 1))[..., None] * rng.uniform(0.4, 1)
+    colour = rng.uniform(0.15, 0.5) * image.mean(axis=2, keepdims=True) * [1.15, 1, 0.85]
+    return np.asarray(image + cover * (colour - image), np.float32)
 
 
 def _lit_from_above(

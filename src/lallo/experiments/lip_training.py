@@ -38,6 +38,7 @@ def train_segmenter(
     made = 0
 
     network = _network()
+    fast_bfloat16 = torch.backends.cpu.get_cpu_capability() == "AVX512"
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, 8e-3, total_steps=steps, pct_start=0.1
@@ -48,9 +49,10 @@ def train_segmenter(
             inputs[made % REPLAYED], truths[made % REPLAYED] = features(patch), truth
             made += 1
         batch = rng.integers(min(made, REPLAYED), size=BATCH)
-        scores = network(torch.from_numpy(inputs[batch]).float().permute(0, 3, 1, 2))
+        with torch.autocast("cpu", enabled=fast_bfloat16):
+            scores = network(torch.from_numpy(inputs[batch]).float().permute(0, 3, 1, 2))
         optimiser.zero_grad()
-        _loss(scores, torch.from_numpy(truths[batch])).backward()
+        _loss(scores.float(), torch.from_numpy(truths[batch])).backward()
         nn.utils.clip_grad_norm_(network.parameters(), 2.0)
         optimiser.step()
         schedule.step()
@@ -71,7 +73,11 @@ def _network() -> nn.Sequential:
 
 
 def _loss(scores: Tensor, truth: Tensor) -> Tensor:
-    """The reference gives sizes and not pixels, so pixels are only asked to fill an ellipse."""
+    """The reference gives sizes and not pixels, so pixels are asked to fill plain shapes.
+
+    The lips fill an ellipse. The aperture fills a lens, a little above its centre since the lower
+    lip is the fuller one. Without that shape, any dark or bright line can count towards the area.
+    """
     x, y, width, height, angle, inner, present = truth.T[..., None, None]
     lip_scores, inner_scores = functional.pixel_shuffle(scores[:, :8], 2).unbind(1)
     presence, log_error = scores[:, 8:].mean(dim=(2, 3), keepdim=True).unbind(1)
@@ -79,12 +85,16 @@ def _loss(scores: Tensor, truth: Tensor) -> Tensor:
     across = (_Y - y) * angle.cos() - (_X - x) * angle.sin()
     radius = torch.hypot(2 * along / width, 2 * across / height)
     ellipse = torch.sigmoid((1 - radius) * height) * present
+    half_gap = 0.75 * inner / (0.85 * width) * (1 - (along / (0.425 * width)) ** 2).relu()
+    above, below = (torch.sigmoid((across + 0.5 + side * half_gap) / 0.7) for side in (1, -1))
+    lens = (above - below) * present
 
     def total(pixels: Tensor) -> Tensor:
         return pixels.sum(dim=(1, 2), keepdim=True)
 
     lips = lip_scores.sigmoid()
-    area = total(lips * inner_scores.sigmoid()) * _STEP**2
+    aperture = lips * inner_scores.sigmoid()
+    area = total(aperture) * _STEP**2
     error = (area - inner) / (USUAL_ERROR * WINDOW.pixels_per_face**2)
     seen_width = 4 * (total(lips * along**2) / (total(lips) + 1e-3) + 1e-3).sqrt()
     sizes = (
@@ -94,6 +104,7 @@ def _loss(scores: Tensor, truth: Tensor) -> Tensor:
     )
     loss: Tensor = (
         6 * functional.binary_cross_entropy_with_logits(lip_scores, ellipse)
+        + 15 * functional.binary_cross_entropy(aperture, lens)
         + functional.binary_cross_entropy_with_logits(presence, present)
         + (present * sizes).mean()
     )

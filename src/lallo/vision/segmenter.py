@@ -50,8 +50,10 @@ def features(patch: Array) -> Array:
     """
     logs = cv2.LUT(patch, _LOG)
     grey = cv2.cvtColor(patch, cv2.COLOR_RGB2GRAY).astype(np.float32)
+    # Video keeps colour at half resolution, so the finest detail of redness is mostly noise.
+    redness = cv2.GaussianBlur(logs[..., 0] - logs[..., 1], (5, 5), 0.9)
     channels = []
-    for channel, least_spread in ((logs[..., 0] - logs[..., 1], 0.02), (grey, 2.0)):
+    for channel, least_spread in ((redness, 0.02), (grey, 2.0)):
         mean, spread = cv2.meanStdDev(channel)
         channels.append((channel - mean.item()) * (1 / (spread.item() + least_spread)))
     return cv2.merge(channels)
