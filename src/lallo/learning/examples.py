@@ -56,7 +56,7 @@ class Anchors:
     averaging: Array
     """(anchors, recalled): takes the mean of each anchor's."""
 
-    def weights(self, cues: Array, temperature: float) -> Array:
+    def weights(self, cues: Array, temperature: float, log_prior: Array) -> Array:
         """From (readings, n, cues) to (n, anchors). Each anchor takes the reading that suits it."""
         centre = self.means.mean(axis=0)
         heard, means = (cues - centre) @ self.whitening, (self.means - centre) @ self.whitening
@@ -64,7 +64,7 @@ class Anchors:
         squares += (means**2).sum(axis=1)
         # As in Student's t, a sound that fits no anchor well is weak evidence between them.
         misfit = 0.1 + squares.min(axis=1, keepdims=True) / _CUES
-        scores = -0.5 * squares / (temperature * misfit)
+        scores = log_prior - 0.5 * squares / (temperature * misfit)
         odds: Array = np.exp(scores - scores.max(axis=1, keepdims=True))
         weights: Array = odds / odds.sum(axis=1, keepdims=True)
         return weights

@@ -32,6 +32,8 @@ _FRAME_TEMPERATURE = 3.3
 """Both make the confidence match the accuracy on unseen speakers."""
 _FAMILIAR = 0.3
 """A sound further than this from every anchor, in log resonance, is probably a new vowel."""
+_BEYOND = 0.1
+"""Past that and the ear's doubt, an anchor loses one nat for this much log resonance."""
 _FAINT_NOISE = 0.016
 """18 dB below the vowel."""
 _OTHER_SIZES = (-0.07, 0.07)
@@ -119,9 +121,13 @@ class MixtureMap:
         offsets = (heard[:, None] - known.means)[..., cues.RESONANCES]
         strangeness = np.linalg.norm(offsets, axis=2).min(axis=1, keepdims=True) / _FAMILIAR
         new = strangeness**6 / (1 + strangeness**6)
+        # After few lessons, the many cues of spectral shape could outvote the plainest resonances.
+        beyond = (np.abs(offsets) - _FAMILIAR - 2 * doubt[:, None, cues.RESONANCES]).clip(0)
+        unlikely = beyond.sum(axis=2) / _BEYOND
+        taught = known.weights(readings, temperature, -unlikely)
         return (
             np.hstack([positions, np.tile(known.positions, (len(heard), 1, 1))]),
-            np.hstack([new * _POINT_WEIGHTS, (1 - new) * known.weights(readings, temperature)]),
+            np.hstack([new * _POINT_WEIGHTS, (1 - new) * taught]),
         )
 
     def _correct(self, quality: Array) -> Array:

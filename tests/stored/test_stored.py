@@ -1,0 +1,49 @@
+"""A robot and a session of each stored format. They must open for ever: never regenerate them."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from lallo import api
+from lallo.game.history import amended, played
+from lallo.records import robots, study_folder
+from lallo.records.erasure import undo
+from lallo.records.export import export
+from lallo.records.study_folder import StudyFolder
+from lallo.sim.people import person
+from lallo.sim.speech import speak
+
+HERE = Path(__file__).parent
+FIRST = HERE / "format-1"
+
+
+def test_the_present_formats_have_their_samples():
+    assert (HERE / f"format-{robots.FORMAT}" / "robot").is_dir()
+    assert (HERE / f"format-{study_folder.FORMAT_VERSION}" / "session").is_dir()
+
+
+@pytest.mark.parametrize("word", ["a", "i", "u", "baba"])
+def test_a_robot_of_format_1_still_knows_its_caregivers_words(word):
+    robot = api.load_robot(FIRST / "robot")
+    assert (robot.babbles, robot.lessons) == (1000, 8)
+    assert robot.vision_motor.lessons > 1
+    spoken = speak(person("woman1", 0), list(word), np.random.default_rng(0)).audio
+    assert api.hear(robot, np.pad(spoken, 8000), api.RATE_HZ).label == word
+
+
+def test_a_session_of_format_1_opens_whole_and_can_be_changed(tmp_path):
+    folder = StudyFolder(shutil.copytree(FIRST / "session", tmp_path / "session"))
+    log = folder.log("man1")
+    games = [turn.game for turn in played(log.entries)]
+    assert games == ["calibrate", "imitate_caregiver", "babble", "test"]
+    assert [turn.number for turn in amended(log.entries)] == [0, 1, 3]
+    take = log.take(1)
+    assert (len(take.audio), len(take.said), len(take.heard)) == (23_040, 1, 1)
+    export(folder, tmp_path / "export")
+    assert len(list((tmp_path / "export").rglob("*.TextGrid"))) >= 3
+    assert api.load_robot(folder.path / "robot").lessons == 2
+    undo(folder.path, turn=0)
+    robot = api.load_robot(folder.path / "robot")
+    assert (robot.lessons, [phoneme.name for phoneme in robot.phonemes]) == (1, ["a"])
