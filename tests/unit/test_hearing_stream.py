@@ -149,3 +149,10 @@ def test_an_imagined_room_decays_at_its_rate():
     early, late = (np.mean(tail[at : at + 1600] ** 2) for at in (400, 400 + RATE_HZ // 4))
     assert 10 * np.log10(early / late) == pytest.approx(30, abs=1.5)
     assert np.sum(tail**2) == pytest.approx(1, abs=0.01)
+
+
+def test_a_clip_cut_at_the_vowels_onset_keeps_the_whole_vowel():
+    sound = vowel(duration_s=0.4)
+    noise = 0.2 * np.random.default_rng(0).standard_normal(300).astype(np.float32)
+    sound[:300] = noise  # an onset that has no pitch yet
+    assert most_prominent(utterances([sound])).duration_s > 0.3

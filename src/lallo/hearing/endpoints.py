@@ -23,6 +23,8 @@ _RANGE_DB = 22.0
 _QUIETEST_DB = -80.0
 _SHORTEST = 3
 _CLEARLY_VOICED = 0.7
+_OPENING = 4
+"""Frames until the pitch window is full, and voicing can be trusted."""
 _STEADY = 200
 """Frames after which an unbroken periodic sound is a machine's hum."""
 
@@ -72,6 +74,8 @@ class NoiseFloor:
     def _follow(self, bands_db: Array, voicing: float) -> Array:
         self._periodic = self._periodic + 1 if voicing > VOICED else max(0, self._periodic - 20)
         self._heard += 1
+        if self._heard <= _OPENING and voicing > _CLEARLY_VOICED:
+            self._floor = None  # what passed for noise was a vowel's onset: the clip is cut tightly
         if self._floor is None:
             if voicing > _CLEARLY_VOICED and self._heard < _STEADY:
                 return bands_db - 2 * _START_DB  # the recording opens in the middle of a vowel
