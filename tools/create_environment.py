@@ -1,6 +1,7 @@
 """Install environment.yml into a folder, on a machine that has no conda."""
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -18,3 +19,5 @@ async def create(specification: Path, prefix: Path) -> None:
 
 if __name__ == "__main__":
     asyncio.run(create(Path(sys.argv[1]), Path(sys.argv[2]).resolve()))
+    # py-rattler's threads can outlive the interpreter, and then crash its ordinary exit.
+    os._exit(0)
