@@ -85,15 +85,18 @@ class Acquaintance:
         return [exemplar.person for exemplar in self.exemplars if exemplar.name == name]
 
 
-def distance_from_examples(reply: Measures, examples: Sequence[Measures]) -> float:
-    """How far a reply lies from the person's earlier ways of saying it, in standard deviations."""
-    readings = np.array([_steady(example) for example in reversed(examples)])
-    # Some may have been another vowel, so take the largest group that agrees, or the latest.
+def distance_from_examples(reply: Measures, examples: Sequence[Measures]) -> tuple[float, int]:
+    """How far a reply lies from the person's usual reading, in standard deviations.
+
+    Some readings may have been another vowel, so the usual one is the largest group that agrees.
+    The size of that group comes second. Of equally large groups, the nearest counts.
+    """
+    readings = np.array([_steady(example) for example in examples])
     agree = np.linalg.norm((readings[:, None] - readings) / _TOKEN_SD, axis=2) < _AGREE_SD
-    readings = readings[agree[agree.sum(axis=1).argmax()]]
-    usual = np.median(readings, axis=0)
-    spread = _TOKEN_SD * np.sqrt(1 + 1 / len(readings))
-    return float(np.linalg.norm((_steady(reply) - usual) / spread))
+    size = int(agree.sum(axis=1).max())
+    usual = np.array([np.median(readings[group], axis=0) for group in agree if group.sum() == size])
+    spread = _TOKEN_SD * np.sqrt(1 + 1 / size)
+    return float(np.linalg.norm((_steady(reply) - usual) / spread, axis=1).min()), size
 
 
 def _track(measures: Measures) -> Array:

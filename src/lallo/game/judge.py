@@ -64,8 +64,9 @@ def _judge_card(reply: Reply, card: str, known: Acquaintance, rules: Judging) ->
     examples = known.examples_of(card)
     if not examples:
         return verdict
-    verdict = _by_distance(distance_from_examples(reply.measures, examples), rules)
-    if verdict.outcome == "rejected" and len(examples) < 3:
+    distance_sd, agreeing = distance_from_examples(reply.measures, examples)
+    verdict = _by_distance(distance_sd, rules)
+    if verdict.outcome == "rejected" and agreeing < 3:
         # It may be the earlier reading that was wrong.
         return Verdict("unsure", "unlike this person's earlier reading", verdict.distance_sd)
     return verdict

@@ -16,7 +16,7 @@ from lallo.wire.isolation import private_yarp_obstacle
 
 Row = tuple[str, str, str, float, int]
 
-PEOPLE = ("man3", "woman3", "child3")
+PEOPLE = ("man8", "woman8", "child8")
 
 
 def main(
