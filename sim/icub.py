@@ -10,10 +10,11 @@ import numpy as np
 from pydantic import Field
 
 from lallo.arrays import RATE_HZ
+from lallo.devices.face_boards import Board
 from lallo.msgs.body import EyeImage, LedCode, MicrophoneSound, SpeakerSound
 from lallo.msgs.game import Cue, Reward
 from lallo.sim.acts import HABITS, Act, Habit, append_act
-from lallo.sim.led_face import Board, Mouth, mouth_for
+from lallo.sim.led_face import Mouth, mouth_for
 from lallo.sim.room import Acoustics, Room
 from lallo.wire.node import Messages, Node, Settings
 

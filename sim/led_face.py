@@ -3,7 +3,8 @@
 import re
 from typing import Literal
 
-Board = Literal["classic", "rfe"]
+from lallo.devices.face_boards import Board
+
 Mouth = Literal["closed", "open", "smile", "frown"]
 
 _CLASSIC_OPENING, _CLASSIC_UPPER_CORNERS, _CLASSIC_LOWER_CORNERS = 0x04, 0x01, 0x20

@@ -1,21 +1,20 @@
 import sys
 from itertools import count
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Option
 
 from lallo.experiments.demo import STRANGERS, demo_study, run_demo
 from lallo.game.history import played
+from lallo.learning.settings import Preset
 from lallo.wire.isolation import private_yarp_obstacle
 
 
 def main(
     out: Annotated[Path | None, Option(help="An empty folder. By default demo, demo-2...")] = None,
     seed: Annotated[int, Option(min=0, help="Chooses the people and the babbling.")] = 0,
-    preset: Annotated[
-        Literal["default", "paper"], Option(help="Our method or the paper's.")
-    ] = "default",
+    preset: Annotated[Preset, Option(help="Our method or the paper's.")] = "default",
     fast: Annotated[bool, Option("--fast", help="In one process, faster than real time.")] = False,
 ) -> None:
     """A newborn robot babbles, and plays both imitation games with simulated caregivers."""

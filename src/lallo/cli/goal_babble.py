@@ -13,8 +13,8 @@ from lallo.experiments.goal_replay import nearest_vowels, wanted_formants_hz
 from lallo.experiments.goal_trials import Setting, run_trials
 from lallo.experiments.goal_world import Geometry, TractName, build_world
 from lallo.learning.goals.skill_babbling import MotorNoise
-from lallo.learning.goals.space import Preset
 from lallo.learning.goals.trial import MAX_ITERATIONS, StopOn, competence
+from lallo.learning.settings import Preset
 from lallo.records.manifest import read_manifest
 from lallo.records.tokens import read_tokens
 

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from lallo.cli.batch import Batch
 from lallo.cli.outputs import TableOut, check_folder
+from lallo.learning.settings import Preset
 from lallo.records.tables import write_table
 
 HEADER = ("file", "frame", "time_s", "found", "opening", "quality")
@@ -22,7 +23,7 @@ def main(
         Path | None, typer.Option(help="Write <stem>.lips.mp4 here, with the tracking drawn in.")
     ] = None,
     shape: Annotated[bool, typer.Option("--shape", help="Add width and rounding.")] = False,
-    preset: Annotated[Literal["default", "paper"], typer.Option()] = "default",
+    preset: Annotated[Preset, typer.Option()] = "default",
     out: TableOut = None,
 ) -> None:
     """Track the lips in videos: one row a frame. The measures are empty where no face is found."""

@@ -9,11 +9,11 @@ from lallo.arrays import Array
 from lallo.experiments.goal_replay import praat_formants_hz
 from lallo.experiments.goal_trials import Setting, learn_vowels
 from lallo.experiments.goal_world import build_world
+from lallo.records.datasets import HILLENBRAND_VOWELS
 from lallo.records.manifest import read_manifest
 from lallo.records.tokens import read_tokens
 from lallo.voice.voices import MAN
 
-NINE_VOWELS = ("i", "ɪ", "ɛ", "æ", "ɑ", "ɔ", "ʊ", "ʌ", "u")
 ITERATIONS_AMONG_PEOPLE = 150
 """A goal that our learner has not met by then is out of its tract's reach."""
 _FEW_SPEAKERS = 7
@@ -27,7 +27,7 @@ def judged_vowels(manifest: Path, trials: int, seed: int) -> Iterator[tuple[obje
     """
     from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 
-    recordings = read_manifest(manifest, labels=NINE_VOWELS)
+    recordings = read_manifest(manifest, labels=HILLENBRAND_VOWELS)
     tokens = read_tokens(recordings)
     ceilings_hz = [_CEILINGS_HZ[recording.extra["group"]] for recording in recordings]
     measured = np.array(

@@ -9,8 +9,8 @@ from lallo.experiments.goal_replay import nearest_vowels, preset_formants_hz
 from lallo.experiments.goal_trials import Outcome, Setting
 from lallo.experiments.goal_world import World, vowel_shapes
 from lallo.learning.goals.skill_babbling import MotorNoise
-from lallo.learning.goals.space import Preset
 from lallo.learning.goals.trial import StopOn, competence
+from lallo.learning.settings import Preset
 
 FIXED_NOISE = (0.1, 0.15, 0.3, 0.5, 0.75, 1.0)
 ALPHAS = (0.45, 0.5, 0.55, 0.6, 0.65, 0.7)

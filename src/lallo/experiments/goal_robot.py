@@ -6,9 +6,10 @@ import numpy as np
 
 from lallo.experiments.goal_trials import Outcome
 from lallo.learning.goals.ambient import Token, find_token
-from lallo.learning.goals.live import SELF, VOWEL_S, vowel_lesson
+from lallo.learning.goals.live import VOWEL_S, vowel_lesson
 from lallo.learning.goals.tract import held
 from lallo.learning.goals.trial import TOLERANCE
+from lallo.learning.lesson import SELF
 from lallo.learning.robot import Robot
 from lallo.learning.training import learn, newborn
 

@@ -15,10 +15,10 @@ from lallo.learning.goals.space import (
     Goals,
     GoalSpace,
     Heard,
-    Preset,
     fit_goal_space,
 )
 from lallo.learning.goals.tract import Tract, maeda_tract, vtl_tract
+from lallo.learning.settings import Preset
 
 TractName = Literal["maeda", "vtl"]
 Geometry = Literal["fitted", "exact"]

@@ -14,6 +14,7 @@ from lallo.game.study import Block, Study
 from lallo.game.turn import Turn
 from lallo.learning.robot import Robot
 from lallo.nodes.monitor import MonitorNode
+from lallo.records.datasets import HILLENBRAND_VOWELS
 from lallo.records.manifest import read_manifest
 from lallo.records.study_folder import StudyFolder
 from lallo.sim.acts import Act
@@ -22,7 +23,6 @@ from lallo.sim.people import VOWELS
 from lallo.sim.room import Acoustics
 from lallo.wire.in_process import InProcess
 
-RECORDED_VOWELS = ("i", "ɪ", "ɛ", "æ", "ɑ", "ɔ", "ʊ", "ʌ", "u")
 LAB = Acoustics(reverberation_s=0.5, echo_db=-4, fan_db=-48, surge_db=10)
 """Harder than the simulator's usual room: speech is 25 dB above the fan, and 15 in a surge."""
 _SHARED_S = 0.03
@@ -74,7 +74,7 @@ def awkward_session(
 ) -> list[Judged]:
     """Nearly every other turn goes wrong. With a manifest, the voice is that recorded speaker's."""
     block = Block(games=("imitate_caregiver", "imitate_robot"), turns=turns)
-    inventory = RECORDED_VOWELS if manifest else tuple(VOWELS)
+    inventory = HILLENBRAND_VOWELS if manifest else tuple(VOWELS)
     study = Study(robot="fresh", seed=seed, inventory=inventory, block=(block,))
     voice = {"manifests": [manifest], "labels": inventory} if manifest else {}
     return play(study, robot, participant, turns, seed=seed, awkward=0.45, room=LAB, **voice)

@@ -15,11 +15,10 @@ from lallo.hearing.endpoints import Utterance, utterances
 from lallo.hearing.nucleus import most_prominent
 from lallo.hearing.surroundings import in_room
 from lallo.records.audio_files import read_audio
-from lallo.records.datasets import data_folder
+from lallo.records.datasets import HILLENBRAND_VOWELS, data_folder
 from lallo.records.manifest import Recording, read_manifest
 from lallo.sim.recorded_vowels import Token, read_tokens
 
-VOWELS = ("i", "ɪ", "ɛ", "æ", "ɑ", "ɔ", "ʊ", "ʌ", "u")
 NOISES = ("babble8", "exercise_bike", "dishes")
 
 Split = Literal["reporting", "tuning", "all"]
@@ -42,12 +41,14 @@ class Corpus:
         names = sorted({recording.speaker for recording in self._all})
         chosen = {"tuning": names[::2], "reporting": names[1::2], "all": names}[split]
         self.twelve = [(r, read_audio(r.file)) for r in self._all if r.speaker in chosen]
-        self.nine = [(r, audio) for r, audio in self.twelve if r.label in VOWELS]
+        self.nine = [(r, audio) for r, audio in self.twelve if r.label in HILLENBRAND_VOWELS]
         draws = (self._folder / "hillenbrand" / "caregiver_draws.json").read_bytes()
         self.draws: list[list[str]] = json.loads(draws)["7 adults"]
 
     def tokens(self, speakers: list[str]) -> list[Token]:
-        return read_tokens([r for r in self._all if r.speaker in speakers and r.label in VOWELS])
+        return read_tokens(
+            [r for r in self._all if r.speaker in speakers and r.label in HILLENBRAND_VOWELS]
+        )
 
     def noise(self, name: str) -> Array:
         return read_audio(self._folder / "noise" / "audio" / f"{name}.flac")
@@ -78,7 +79,8 @@ class Corpus:
         return [
             Trial(r.speaker, r.extra["vowel"], heard_in(read_audio(r.file)))
             for r in read_manifest(self._folder / "mrt-words" / "manifest.csv")
-            if r.extra["vowel"] in VOWELS and not re.search("[aeiouw][lrmn]", r.extra["word"])
+            if r.extra["vowel"] in HILLENBRAND_VOWELS
+            and not re.search("[aeiouw][lrmn]", r.extra["word"])
         ]
 
     def _in_noise(self, noise: Array) -> list[Trial]:

@@ -54,7 +54,8 @@ class Conductor:
             case Command():
                 self._obey(message)
             case _:
-                self._mute_tries *= not isinstance(message, Speaking)
+                if isinstance(message, Speaking):
+                    self._mute_tries = 0
                 self._stage.note(message)
         for output in self._advance():
             if isinstance(output, Cue):
@@ -88,14 +89,10 @@ class Conductor:
             case "stop":
                 self._stopped_s = self._stopped_s or self._stage.now_s
             case "repeat" | "skip" if self._play is not None:
-                if command.action == "skip" and self._play.turn.participant:
-                    turn = self._play.turn
-                    trial = Trial(turn.trial, turn.game, turn.card, turn.practice)
-                    blank = Play.blank(turn.participant, turn.number, trial)
-                    skipped = Verdict("skipped", BY_OPERATOR)
-                    self._unsaved = PlayedTurn(
-                        replace(blank, verdict=skipped, entries=turn.entries), Take()
-                    )
+                begun = self._play.begun
+                if command.action == "skip" and begun.participant:
+                    skipped = replace(begun, verdict=Verdict("skipped", BY_OPERATOR))
+                    self._unsaved = PlayedTurn(skipped, Take())
                 self._script = self._play = None
 
     def _hold(self) -> tuple[Phase, str] | None:
@@ -140,7 +137,7 @@ class Conductor:
         assert self._progress is not None  # or the game would be on hold
         stage, progress = self._stage, self._progress
         study = Study.model_validate_json(progress.study)
-        if self._unsaved is not None and not self._is_saved(progress):
+        if self._unsaved is not None:  # _hold has just compared it with the record
             yield self._unsaved
             yield self._cue("rest")
             yield from stage.wait(lambda: self._progress is not progress, _RESEND_S)

@@ -9,7 +9,7 @@ from lallo.errors import LalloError
 from lallo.game.judge import OWN_VOICE
 from lallo.game.room import Room
 from lallo.game.turn import Take, Turn, Verdict
-from lallo.learning.lesson import Lesson
+from lallo.learning.lesson import SELF, Lesson
 from lallo.msgs.game import BY_OPERATOR, Amendment
 
 _MARGIN_S = 0.25
@@ -120,7 +120,7 @@ def lesson_of(turn: Turn, take: Take) -> Lesson:
     is_own = turn.game == "babble"
     return Lesson(
         kind,
-        speaker="robot" if is_own else turn.participant,
+        speaker=SELF if is_own else turn.participant,
         audio=take.audio[first : round(until_s * RATE_HZ)],
         start_s=reply.start_s - from_s,
         end_s=reply.end_s - from_s,

@@ -28,13 +28,14 @@ _NOISES = ("too short", "not voiced", "it was the robot's own voice")
 
 
 class Play:
-    """Plays one turn. `turn` is filled in as it goes, so a skipped turn has a record too."""
+    """Plays one turn. `turn` is filled in as it goes, and `begun` stays as it was given."""
 
     def __init__(
         self, stage: Stage, study: Study, room: Room, known: Acquaintance, turn: Turn
     ) -> None:
         self._stage, self._study, self._room, self._known = stage, study, room, known
-        self.turn, self._take = turn, Take()
+        self.begun = self.turn = turn
+        self._take = Take()
         self._began_s = stage.tape_end_s
         self._spoken: list[Speaking] = []
         self._reply: Understood | None = None

@@ -13,6 +13,9 @@ from lallo.hearing.frontend import frames_of
 from lallo.vision.lips import LipTrack
 from lallo.voice.trajectory import Trajectory
 
+SELF = "robot"
+"""The speaker of the lessons that the robot gives itself."""
+
 
 @dataclass(frozen=True)
 class Lesson:

@@ -5,6 +5,9 @@ from pathlib import Path
 
 from lallo.errors import LalloError
 
+HILLENBRAND_VOWELS = ("i", "ɪ", "ɛ", "æ", "ɑ", "ɔ", "ʊ", "ʌ", "u")
+"""The nine of that corpus's twelve that the experiments teach."""
+
 
 def data_folder() -> Path:
     """The folder named by LALLO_DATA, or else shared/data beside the checkout."""

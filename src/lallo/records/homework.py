@@ -15,8 +15,6 @@ def do_homework(homework: Homework, progress: Callable[[float], None] | None = N
     """`progress` is told the share of a newborn's babbling that is done."""
     if not homework.robot:
         newborn = training.newborn(homework.preset, homework.seed)
-        if not homework.babbles:
-            return robot_bytes(newborn)
         return robot_bytes(training.babble(newborn, homework.babbles, homework.seed, progress))
     robot = homework.robot
     # One at a time and through the stored form, so that a rebuilt robot equals the live one.

@@ -13,13 +13,11 @@ from lallo.learning.goals.local_babbling import LocalBabbler
 from lallo.learning.goals.space import Heard, fit_goal_space
 from lallo.learning.goals.tract import Tract, held, maeda_tract
 from lallo.learning.goals.trial import TOLERANCE
-from lallo.learning.lesson import Lesson
+from lallo.learning.lesson import SELF, Lesson
 from lallo.learning.robot import Robot
 from lallo.voice.trajectory import Trajectory
 
 VOWEL_S = 0.35
-SELF = "robot"
-"""The speaker of the lessons that the robot gives itself."""
 _MARGIN = RATE_HZ // 5
 _PATIENCE = 400  # sounds
 

@@ -1,7 +1,6 @@
 """The training phase: a goal space and a distribution of targets, both from ambient speech."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
@@ -9,8 +8,8 @@ from lallo.arrays import Array
 from lallo.errors import LalloError
 from lallo.learning.goals import features
 from lallo.learning.goals.ambient import Ambient
+from lallo.learning.settings import Preset
 
-Preset = Literal["default", "paper"]
 MIN_VOWELS, MAX_VOWELS = 3, 40
 MIN_EXAMPLES = {"default": 2, "paper": 5}
 NEIGHBOURHOOD = 0.05
