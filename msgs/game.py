@@ -38,6 +38,9 @@ class Cue:
         return self.phase == "paused" and self.note.startswith(BY_OPERATOR)
 
 
+STARTING = Cue(0.0, "", 0, 0, "calibrate", "starting", "", "")
+
+
 @dataclass(frozen=True)
 class Reward:
     """A yes or no for one imitation. It counts once, and only for the cue that it names."""

@@ -6,6 +6,7 @@ from lallo.errors import LalloError
 from lallo.game.conductor import Conductor
 from lallo.game.room import Room
 from lallo.game.turn import PlayedTurn
+from lallo.ipa import check_name, normalise
 from lallo.msgs.game import Action, Command, Cue, Reward
 from lallo.msgs.health import Heartbeat
 from lallo.msgs.learning import Progress
@@ -60,15 +61,12 @@ class ConductorNode(Node[ConductorSettings]):
                     raise LalloError(
                         f"turn {turn} is not waiting for a reward. Ask for the status."
                     )
-                approved = answer == "yes"
-                reward = Reward(
-                    cue.participant, cue.turn, cue.attempt, approved, "".join(name), "rpc"
-                )
-                return self.receive(reward, now_s)
+                if called := normalise("".join(name)):
+                    check_name(called)
+                answered = cue.participant, cue.turn, cue.attempt
+                return self.receive(Reward(*answered, answer == "yes", called, "rpc"), now_s)
         raise LalloError(f"wrong arguments. Use: {self.commands[words[0]]}.")
 
     def status(self) -> str:
         cue = self._conductor.cue
-        return (
-            f"{cue.phase}: {cue.note}" if cue.note else f"{cue.phase}, turn {cue.turn}, {cue.game}"
-        )
+        return cue.phase + (f": {cue.note}" if cue.note else f", turn {cue.turn}, {cue.game}")

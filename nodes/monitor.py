@@ -1,6 +1,6 @@
 from typing import ClassVar
 
-from lallo.msgs.game import Command, Cue
+from lallo.msgs.game import STARTING, Cue
 from lallo.msgs.health import Heartbeat
 from lallo.msgs.learning import Progress
 from lallo.wire.node import Messages, Node, Settings
@@ -11,11 +11,10 @@ class MonitorNode(Node[Settings]):
 
     name = "monitor"
     inputs: ClassVar[tuple[type, ...]] = (Cue, Progress, Heartbeat)
-    outputs = (Command,)
 
     def __init__(self) -> None:
         super().__init__(Settings())
-        self.cue = Cue(0.0, "", 0, 0, "calibrate", "starting", "", "")
+        self.cue = STARTING
         self.progress = Progress("")
         self._learner = ""
 

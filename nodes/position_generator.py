@@ -6,20 +6,19 @@ import numpy as np
 from pydantic import Field
 
 from lallo.game.turn import PlayedTurn
-from lallo.learning.babbling import babble_trajectory, held, prompt
+from lallo.learning.babbling import babble_trajectory, corner, probe, prompt
 from lallo.learning.imitation import imitate
-from lallo.learning.motor_cluster import CORNERS
 from lallo.learning.robot import Robot
 from lallo.msgs.game import Amendment
 from lallo.msgs.learning import Progress, RobotVersion
 from lallo.msgs.speech import Articulation, Imitate, Speak
 from lallo.records.robots import robot_from_bytes
-from lallo.voice.trajectory import Trajectory, through
+from lallo.voice.trajectory import Trajectory
 from lallo.wire.node import Messages, Node, Settings
 
 if TYPE_CHECKING:
-    from lallo.learning.goals.ambient import Token
-    from lallo.nodes.goal_strategy import GoalStrategy
+    from lallo.game.goal_strategy import GoalStrategy
+    from lallo.learning.token import Token
 
 
 class PositionGeneratorSettings(Settings):
@@ -70,17 +69,16 @@ class PositionGeneratorNode(Node[PositionGeneratorSettings]):
             case "babble":
                 return babble_trajectory(robot, rng)
             case "goal":
-                from lallo.nodes.goal_strategy import GoalStrategy  # it needs Praat and SciPy
+                from lallo.game.goal_strategy import GoalStrategy  # it needs Praat and SciPy
 
                 self._goals = self._goals or GoalStrategy(robot, wish.seed, self._people)
                 return self._goals.propose()
             case "prompt":
                 return prompt(robot, rng, wish.name)
             case "corner":
-                return held(robot, CORNERS["iau".index(wish.name)])
-            case "probe":  # a sweep of pitch and formants fits its echo at one delay only
-                f0_hz = robot.voice.f0_hz * np.array([1.5, 1.2, 0.9])
-                return through(CORNERS, [0, 0.25, 0.5], f0_hz)
+                return corner(robot, wish.name)
+            case "probe":
+                return probe(robot)
 
     def status(self) -> str:
         if self._robot is None:

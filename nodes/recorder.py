@@ -24,6 +24,17 @@ class RecorderSettings(Settings):
     devices: str = Field(default="", description="The body and its devices, for the record.")
 
 
+def recorder_options(enrolment: Enrolment) -> dict[str, object]:
+    """For a study folder that exists, and so already holds its design and its starting robot."""
+    return {
+        "out": str(enrolment.out),
+        "participant": enrolment.participants,
+        "consent": enrolment.consent,
+        "turns": enrolment.turns,
+        "devices": enrolment.devices,
+    }
+
+
 class RecorderNode(Node[RecorderSettings]):
     """Keeps the append-only log, and sets the learner whatever it holds that is not yet learned."""
 

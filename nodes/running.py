@@ -1,29 +1,18 @@
 """Runs an application until its session is over, on whichever transport suits."""
 
 import math
-import sys
-import time
 from collections.abc import Sequence
 from typing import Literal
 
 from lallo.errors import LalloError
 from lallo.nodes.monitor import MonitorNode
+from lallo.nodes.progress_line import ProgressLine
 from lallo.wire.application import Application
 from lallo.wire.in_process import InProcess
 from lallo.wire.launcher import Launcher
 
 Transport = Literal["yarp", "threads", "virtual"]
 """A process for each module; a thread for each, in real time; or one thread on a virtual clock."""
-
-_BAR = 24
-
-
-def open_transport(
-    application: Application, transport: Transport, monitor: MonitorNode
-) -> InProcess | Launcher:
-    if transport == "yarp":
-        return Launcher(application, monitor)
-    return InProcess(application, monitor, real_time=transport == "threads")
 
 
 def run_session(
@@ -34,9 +23,14 @@ def run_session(
 ) -> bool:
     """Play, and show progress on standard error. False if it was cut short."""
     monitor = MonitorNode()
-    line = _ProgressLine(monitor, participants)
+    line = ProgressLine(monitor, participants)
+    world = (
+        Launcher(application, monitor)
+        if transport == "yarp"
+        else InProcess(application, monitor, real_time=transport == "threads")
+    )
     try:
-        with open_transport(application, transport, monitor) as world:
+        with world:
             finished = world.run(line.show_until_finished, limit_s)
     except KeyboardInterrupt:
         finished = False
@@ -45,30 +39,3 @@ def run_session(
     if monitor.progress.problem:
         raise LalloError(monitor.progress.problem)
     return finished
-
-
-class _ProgressLine:
-    """One line that is redrawn on a terminal, and a plain line now and then in a log."""
-
-    def __init__(self, monitor: MonitorNode, participants: Sequence[str]) -> None:
-        self._monitor, self._participants = monitor, list(participants)
-        self._on_terminal = sys.stderr.isatty()
-        self._shown, self._shown_s = "", -math.inf
-
-    def show_until_finished(self) -> bool:
-        monitor, now_s = self._monitor, time.monotonic()
-        is_news = monitor.cue.phase in ("paused", "finished")
-        if is_news or now_s - self._shown_s > (0.1 if self._on_terminal else 3):
-            progress, share = monitor.progress, 0.0
-            if progress.participant in self._participants:
-                before = self._participants.index(progress.participant)
-                share = (before + progress.share_done) / len(self._participants)
-            text = f"[{'#' * round(share * _BAR):<{_BAR}}] {share:4.0%} {monitor.status()}"
-            if text != self._shown:
-                self._shown, self._shown_s = text, now_s
-                sys.stderr.write(f"\r\033[K{text[:79]}" if self._on_terminal else f"{text}\n")
-        return monitor.finished
-
-    def end(self) -> None:
-        if self._on_terminal:
-            sys.stderr.write("\n")

@@ -6,6 +6,8 @@ from pydantic import Field
 from lallo.msgs.body import EyeImage
 from lallo.msgs.game import Cue
 from lallo.msgs.learning import Progress
+from lallo.records.participant_log import turn_stem
+from lallo.records.study_folder import PARTICIPANTS
 from lallo.wire.node import Messages, Node, Settings
 
 
@@ -37,8 +39,10 @@ class VideoRecorderNode(Node[VideoRecorderSettings]):
             case Cue():
                 self._stop_filming()
                 if message.phase == "caregiver" and message.participant == self._consenting != "":
-                    turns = self.settings.out / "participants" / self._consenting / "turns"
-                    self._path = self._unsaved[message.turn] = turns / f"{message.turn:05d}.mp4"
+                    stem = turn_stem(
+                        self.settings.out / PARTICIPANTS / self._consenting, message.turn
+                    )
+                    self._path = self._unsaved[message.turn] = stem.with_suffix(".mp4")
             case EyeImage() if self._path is not None:
                 if self._first_s is None:
                     self._first_s = message.time_s

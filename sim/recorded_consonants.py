@@ -18,9 +18,9 @@ from lallo.learning.lesson import Lesson
 from lallo.learning.network import Progress
 from lallo.learning.perception import estimate
 from lallo.learning.robot import Robot
+from lallo.learning.token import Token
 from lallo.learning.training import learn
 from lallo.records.manifest import Recording
-from lallo.sim.recorded_vowels import Token
 from lallo.voice import maeda
 from lallo.voice.trajectory import STEP_S, Trajectory
 

@@ -5,15 +5,14 @@ from itertools import product
 
 import numpy as np
 
-from lallo.hearing.nucleus import nucleus
 from lallo.learning.babbling import babble_trajectory, prompt
 from lallo.learning.imitation import imitate
 from lallo.learning.lesson import Lesson
 from lallo.learning.network import Progress
 from lallo.learning.perception import estimate
 from lallo.learning.robot import Robot
+from lallo.learning.token import Token
 from lallo.learning.training import learn
-from lallo.sim.recorded_vowels import Token
 from lallo.sim.stand_in import StandIn, formants_hz
 from lallo.voice.synthesizer import synthesize
 
@@ -51,12 +50,7 @@ def play(
 
 
 def _stand_in(robot: Robot, tokens: Sequence[Token], rng: np.random.Generator) -> StandIn:
-    vowels = []
-    for one in tokens:
-        utterance = one.utterance
-        time_s = utterance.frames.time_s[nucleus(utterance).rows]
-        formants = formants_hz(one.audio, max(0, time_s[0] - 0.02), time_s[-1] + 0.02)
-        vowels.append((one.speaker, one.label, formants))
+    vowels = [(one.speaker, one.label, formants_hz(one.vowel)) for one in tokens]
     overheard = [synthesize(babble_trajectory(robot, rng), robot.voice) for _ in range(30)]
     return StandIn(vowels, overheard)
 

@@ -16,13 +16,12 @@ _OVERLAP = 0.04
 """How much nearer another vowel may be: vowels overlap, and a listener knows what was meant."""
 
 
-def formants_hz(audio: Array, start_s: float = 0.0, end_s: float = np.inf) -> Array:
+def formants_hz(audio: Array) -> Array:
     """Praat's median F1 to F3 over the middle of a vowel. NaN if it finds none."""
     import parselmouth
 
-    first, last = start_s * RATE_HZ, min(end_s * RATE_HZ, len(audio))
-    edge = max(0.3 * (last - first) - 0.025 * RATE_HZ, 0)
-    part = audio[int(first + edge) : int(last - edge)].astype(float)
+    edge = max(0.3 * len(audio) - 0.025 * RATE_HZ, 0)
+    part = audio[int(edge) : int(len(audio) - edge)].astype(float)
     if len(part) < 0.06 * RATE_HZ or not part.any():
         return np.full(3, np.nan)
     sound = parselmouth.Sound(part, RATE_HZ)

@@ -21,6 +21,7 @@ from lallo.errors import LalloError
 from lallo.hearing.endpoints import utterances
 from lallo.hearing.nucleus import has_vowel, most_prominent
 from lallo.learning import fusion, imitation, perception, training
+from lallo.learning.consonants.imitation import spelled
 from lallo.learning.estimates import Percept
 from lallo.learning.frame_listener import FrameLabels, label_frames
 from lallo.learning.robot import Robot
@@ -31,7 +32,6 @@ from lallo.records.audio_files import MAX_STREAM_S, stream_audio, stream_samples
 from lallo.records.robots import load_robot
 from lallo.vision.lips import LipTrack
 from lallo.voice import reference_phonemes, syllables
-from lallo.voice.spelling import spell
 from lallo.voice.trajectory import Trajectory
 from lallo.voice.voices import MAN, VOICES, Voice
 
@@ -123,7 +123,7 @@ def hear(
     A robot that was taught with video watches a video's lips, or a track on the sound's clock.
     """
     blocks, seen = _blocks(sound, rate_hz), _seen(_robot(robot), sound, lips)
-    if utterance := most_prominent(utterances(blocks)):
+    if utterance := most_prominent(blocks):
         estimate = perception.estimate(robot, utterance)
     else:
         known = np.array([phoneme.position for phoneme in robot.phonemes])
@@ -163,13 +163,8 @@ def say(
     speaker = own if voice is None else _voice(voice)
     if pitch_hz is not None:
         speaker = replace(speaker, f0_hz=_positive("pitch_hz", pitch_hz))
-    if robot is None:
-        trajectory = syllables.plan(reference_phonemes.gestures(text), speaker)
-    else:
-        labels = [phoneme.label for phoneme in robot.phonemes]
-        labels += [consonant.label for consonant in robot.consonants.phonemes]
-        trajectory = imitation.speak(replace(robot, voice=speaker), spell(text, labels))
-    return Speech(trajectory, speaker, _whole("seed", seed))
+    words = reference_phonemes.gestures(text) if robot is None else spelled(robot, text)
+    return Speech(syllables.plan(words, speaker), speaker, _whole("seed", seed))
 
 
 def imitate(robot: Robot, sound: Sound, rate_hz: float | None = None, *, seed: int = 0) -> Speech:

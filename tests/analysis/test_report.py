@@ -10,8 +10,8 @@ from lallo.errors import LalloError
 from lallo.game.history import Entry, played
 from lallo.game.study import Study
 from lallo.game.turn import Turn, Verdict
-from lallo.learning.consonant_cluster import ConsonantCluster
-from lallo.learning.consonants import Consonants
+from lallo.learning.consonants.cluster import ConsonantCluster
+from lallo.learning.consonants.memory import Consonants
 from lallo.learning.training import newborn
 from lallo.msgs.game import Amendment
 from lallo.records.curriculum import Curriculum

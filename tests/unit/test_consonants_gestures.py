@@ -7,9 +7,16 @@ from lallo.arrays import RATE_HZ
 from lallo.errors import LalloError
 from lallo.hearing import onsets
 from lallo.hearing.endpoints import utterances
-from lallo.learning.consonant_cluster import ConsonantCluster
-from lallo.learning.consonant_gestures import MANNERS, OPEN, PLACES, cell_of, closure_near, passages
-from lallo.learning.consonant_network import BANDS, ConsonantNetwork
+from lallo.learning.consonants.cluster import ConsonantCluster
+from lallo.learning.consonants.gestures import (
+    MANNERS,
+    OPEN,
+    PLACES,
+    cell_of,
+    closure_near,
+    passages,
+)
+from lallo.learning.consonants.network import BANDS, ConsonantNetwork
 from lallo.learning.motor_cluster import CORNERS
 from lallo.sim.people import people
 from lallo.sim.recorded_consonants import seen_consonants

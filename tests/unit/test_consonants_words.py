@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from lallo import api
 from lallo.cli import recognise as recognise_command
 from lallo.cli import teach as teach_command
 from lallo.errors import LalloError
@@ -14,7 +15,8 @@ from lallo.experiments.rehearsal import rehearsal
 from lallo.game.history import amended
 from lallo.game.study import Block, Study, Timing
 from lallo.learning import babbling, imitation, perception, training
-from lallo.learning.consonants import Consonants
+from lallo.learning.consonants.memory import Consonants
+from lallo.learning.token import Token
 from lallo.nodes.running import run_session
 from lallo.records.audio_files import read_audio, write_wav
 from lallo.records.manifest import read_manifest
@@ -23,7 +25,6 @@ from lallo.records.study_folder import StudyFolder
 from lallo.sim.listener import Listener
 from lallo.sim.people import people, person
 from lallo.sim.recorded_consonants import seen_consonants
-from lallo.sim.recorded_vowels import Token
 from lallo.sim.speech import speak
 from lallo.voice.synthesizer import synthesize
 
@@ -70,7 +71,7 @@ def test_a_live_session_teaches_first_words(session):
     tests = [turn for turn in turns if turn.game == "test"]
     assert sum(turn.label == turn.card for turn in tests) >= len(NEW_WORDS) - 1
     for consonant in "bdgm":
-        assert seen_consonants(imitation.speak(robot, [[consonant, "a"]])) == [consonant]
+        assert seen_consonants(api.say(consonant + "a", robot).trajectory) == [consonant]
 
 
 def test_a_word_is_said_back_in_the_caregivers_time(robot):
@@ -97,7 +98,7 @@ def test_refusals_lead_to_other_closures(babbled):
 
 
 def test_a_lesson_is_deterministic_and_survives_saving(robot):
-    lesson = token("bibi").rewarding(imitation.speak(robot, ["bibi"]))
+    lesson = token("bibi").rewarding(api.say("bibi", robot).trajectory)
     taught = robot_bytes(training.learn(robot, [lesson]))
     assert taught == robot_bytes(training.learn(robot_from_bytes(robot_bytes(robot)), [lesson]))
     counts = [one.consonants.cluster.find("b").count for one in (robot, robot_from_bytes(taught))]
@@ -107,7 +108,7 @@ def test_a_lesson_is_deterministic_and_survives_saving(robot):
 
 def test_a_reward_that_does_not_fit_the_word_stores_nothing(robot):
     for said, name in (("a", "baba"), ("aba", "baba"), ("a", "b"), ("baba", "a")):
-        lesson = token("baba").rewarding(imitation.speak(robot, [said]))
+        lesson = token("baba").rewarding(api.say(said, robot).trajectory)
         taught = training.learn(robot, [replace(lesson, name=name)])
         assert len(taught.cluster.positions) == len(robot.cluster.positions)
         assert taught.consonants.cluster.names == robot.consonants.cluster.names

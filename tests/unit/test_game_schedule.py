@@ -4,7 +4,6 @@ from itertools import islice
 import pytest
 
 from lallo.errors import LalloError
-from lallo.game.play import Play
 from lallo.game.schedule import Trial, next_trial, schedule, trial_count
 from lallo.game.study import Study
 from lallo.records.study_file import read_study
@@ -34,7 +33,7 @@ def test_a_held_out_participant_only_tests():
 
 
 def test_silence_gets_one_repeat_and_is_then_skipped():
-    silent = [Play.blank("P", number, Trial(4, "imitate_robot")) for number in range(2)]
+    silent = [Trial(4, "imitate_robot").turn("P", number) for number in range(2)]
     assert [next_trial(silent[:count]) for count in (1, 2)] == [4, 5]
 
 

@@ -7,8 +7,9 @@ from scipy.signal import lfilter
 from lallo.arrays import RATE_HZ
 from lallo.errors import LalloError
 from lallo.learning.goals import features
-from lallo.learning.goals.ambient import Ambient, find_token, from_people
+from lallo.learning.goals.ambient import Ambient, from_people
 from lallo.learning.goals.space import fit_goal_space
+from lallo.learning.token import Token
 
 FORMANTS_HZ = {"i": (350, 2200, 2900), "a": (730, 1250, 2500), "u": (350, 850, 2300)}
 
@@ -73,7 +74,7 @@ def test_poor_ambient_speech_is_refused(preset):
 
 def test_a_childs_and_a_mans_vowels_become_the_same_goals():
     tokens = [
-        find_token(speaker, label, np.pad(vowel(FORMANTS_HZ[label], scale, f0_hz), 2000))
+        Token.whole(speaker, label, np.pad(vowel(FORMANTS_HZ[label], scale, f0_hz), 2000))
         for speaker, scale, f0_hz, labels in (
             ("man", 1, 110, "iau"),
             ("woman", 1.15, 160, "iau"),
@@ -85,8 +86,3 @@ def test_a_childs_and_a_mans_vowels_become_the_same_goals():
     speech = from_people(tokens, excerpt(rest_hz))
     wanted = np.array([FORMANTS_HZ[label] for label in speech.labels])
     assert features.formants_hz(speech.sounds)[:, 1:] == pytest.approx(wanted[:, 1:], rel=0.06)
-
-
-def test_a_recording_without_a_vowel_is_refused():
-    with pytest.raises(LalloError, match="no voiced vowel"):
-        find_token("anyone", "a", np.zeros(RATE_HZ, np.float32))

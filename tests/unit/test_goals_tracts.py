@@ -7,10 +7,11 @@ import pytest
 
 from lallo.cli import goal_babble
 from lallo.errors import LalloError
-from lallo.experiments import goal_people, goal_trials
-from lallo.experiments.goal_replay import nearest_vowels, praat_formants_hz
-from lallo.experiments.goal_trials import Setting, learn_vowels, run_trials
-from lallo.experiments.goal_world import build_world, open_tract
+from lallo.experiments.goals import people as goal_people
+from lallo.experiments.goals import trials as goal_trials
+from lallo.experiments.goals.replay import nearest_vowels, praat_formants_hz
+from lallo.experiments.goals.trials import Setting, learn_vowels, run_trials
+from lallo.experiments.goals.world import build_world, open_tract
 from lallo.learning.goals import features
 from lallo.learning.goals.live import GoalBabbler
 from lallo.learning.goals.skill_babbling import MotorNoise
@@ -56,7 +57,7 @@ def test_trials_repeat_for_a_seed_and_resume(tmp_path, monkeypatch):
 
     def shapes(folder, trials, seed=0):
         outcomes = run_trials(
-            world, setting, trials=trials, seed=seed, folder=tmp_path / folder, jobs=1, name=""
+            world, setting, trials=trials, seed=seed, out=tmp_path / folder, jobs=1, name=""
         )
         return [outcome.shapes.tolist() for outcome in outcomes]
 
@@ -91,7 +92,7 @@ def test_the_command_keeps_a_robot_that_it_did_not_make(tmp_path):
         goal_babble.main(tmp_path)
 
 
-def test_labels_cannot_escape_the_folder_and_silent_files_are_named(tmp_path):
+def test_labels_cannot_escape_the_folder_and_silent_files_are_named(tmp_path, capsys):
     corners, lines = newborn().stored_positions, ["file,speaker,label"]
     for number, label in enumerate(["../i", "$a$\\x", "../I"] * 2):
         position = 0.8 * corners[number % 3] + 0.02 * number
@@ -101,9 +102,12 @@ def test_labels_cannot_escape_the_folder_and_silent_files_are_named(tmp_path):
     manifest.write_text("\n".join(lines))
     goal_babble.main(tmp_path / "out", ambient=[manifest], max_iterations=3)
     assert len({path.name.lower() for path in (tmp_path / "out").glob("*.wav")}) == 3
-    write_wav(tmp_path / "4.wav", np.zeros(8000, np.float32))
-    with pytest.raises(LalloError, match=r"4\.wav"):
-        goal_babble.main(tmp_path / "out", ambient=[manifest])
+    write_wav(tmp_path / "silent.wav", np.zeros(8000, np.float32))
+    manifest.write_text("\n".join([*lines, "silent.wav,speaker,../i"]))
+    with pytest.raises(LalloError, match="without 1 of the recordings"):
+        goal_babble.main(tmp_path / "rest", ambient=[manifest], max_iterations=3)
+    assert "silent.wav has no vowel" in capsys.readouterr().err
+    assert rows(tmp_path / "rest" / "shapes.csv") == rows(tmp_path / "out" / "shapes.csv")
 
 
 def test_peoples_vowels_are_learned_without_a_caregiver(data, monkeypatch):

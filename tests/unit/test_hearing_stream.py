@@ -71,7 +71,7 @@ def test_pitch_agrees_with_praat_on_real_voices(data):
     errors = []
     for file in sorted((data / "speech/hillenbrand/audio").iterdir())[::23]:
         audio = read_audio(file)
-        utterance = most_prominent(utterances([audio]))
+        utterance = most_prominent([audio])
         frames = utterance.frames[nucleus(utterance).rows]
         praat = parselmouth.Sound(audio.astype(float), RATE_HZ).to_pitch_ac(0.005, 70)
         errors += list(frames.f0_hz / [praat.get_value_at_time(t) for t in frames.time_s] - 1)
@@ -118,18 +118,18 @@ def test_a_cough_is_reported_but_has_no_vowel():
     ids=["nothing", "silence", "hiss", "beep", "hum"],
 )
 def test_no_speech(audio):
-    assert most_prominent(utterances([audio])) is None
+    assert most_prominent([audio]) is None
 
 
 def test_a_file_trimmed_to_its_vowel_is_speech():
-    assert most_prominent(utterances([vowel()])).duration_s > 0.25
+    assert most_prominent([vowel()]).duration_s > 0.25
 
 
 @pytest.mark.parametrize(("zeros", "offset"), [(4001, 0), (128_000, 3e-5)])
 def test_digital_silence_moves_no_frame_and_hides_no_background(zeros, offset):
     audio = scene((0.15, vowel()), seconds=0.6, noise=0.02)
-    plain = most_prominent(utterances([audio]))
-    padded = most_prominent(utterances(cut(np.pad(audio, zeros) + offset, 0)))
+    plain = most_prominent([audio])
+    padded = most_prominent(cut(np.pad(audio, zeros) + offset, 0))
     first, second = nucleus(plain), nucleus(padded)
     np.testing.assert_allclose(
         padded.frames.time_s[second.rows] - zeros / RATE_HZ, plain.frames.time_s[first.rows]
@@ -155,4 +155,4 @@ def test_a_clip_cut_at_the_vowels_onset_keeps_the_whole_vowel():
     sound = vowel(duration_s=0.4)
     noise = 0.2 * np.random.default_rng(0).standard_normal(300).astype(np.float32)
     sound[:300] = noise  # an onset that has no pitch yet
-    assert most_prominent(utterances([sound])).duration_s > 0.3
+    assert most_prominent([sound]).duration_s > 0.3

@@ -14,7 +14,6 @@ from lallo.arrays import RATE_HZ
 from lallo.cli import teach
 from lallo.cli.main import main
 from lallo.errors import LalloError
-from lallo.hearing.endpoints import utterances
 from lallo.hearing.nucleus import most_prominent
 from lallo.learning import training
 from lallo.learning.alignment import align, warp
@@ -23,11 +22,11 @@ from lallo.learning.frame_listener import label_frames
 from lallo.learning.imitation import imitate
 from lallo.learning.motor_cluster import CORNERS, MotorCluster
 from lallo.learning.perception import estimate, recognise
+from lallo.learning.token import Token
 from lallo.records.audio_files import read_audio, write_wav
 from lallo.records.robots import ROBOT_FILE, load_robot, robot_bytes, robot_from_bytes, save_robot
 from lallo.sim.people import people
 from lallo.sim.recorded_games import play
-from lallo.sim.recorded_vowels import Token
 from lallo.sim.speech import speak
 from lallo.sim.stand_in import StandIn, formants_hz
 from lallo.voice import static
@@ -45,7 +44,7 @@ def token(person, vowels, duration_s=0.35):
 
 
 def heard(robot, one):
-    return estimate(robot, most_prominent(utterances([one.audio])))
+    return estimate(robot, most_prominent([one.audio]))
 
 
 @pytest.fixture(scope="module")
@@ -179,7 +178,7 @@ def test_the_papers_map_learns_from_being_imitated():
 
 def test_the_stand_in_accepts_only_the_right_vowel(tokens):
     sounds = static.sounds(CORNERS)
-    vowels = [(t.speaker, t.label, formants_hz(t.audio, t.start_s, t.end_s)) for t in tokens]
+    vowels = [(t.speaker, t.label, formants_hz(t.vowel)) for t in tokens]
     stand_in = StandIn(vowels, sounds)
     assert [stand_in.accepts(sound, "i") for sound in sounds] == [True, False, False]
     assert not stand_in.accepts(np.zeros(4000), "i")
@@ -238,8 +237,15 @@ def test_teach_recognise_and_imitate(lallo, babbled, monkeypatch):
     assert [row["time_s"] for row in rows[:2]] == ["0.015", "0.03"]
     assert rows[len(rows) // 2]["label"] == "a"
     assert lallo("imitate new i.wav --out said")[0] == 0
-    assert formants_hz(read_audio("said/i.wav"), 0.25, 0.6)[1] > 1900
+    assert formants_hz(read_audio("said/i.wav")[4000:9600])[1] > 1900
     assert "overwrite" in lallo("imitate new i.wav --out .")[0]
+
+
+def test_teach_finishes_without_a_bad_recording_and_then_fails(lallo, babbled, monkeypatch):
+    monkeypatch.setattr(teach, "babble", lambda *_, **__: babbled)
+    assert "1 of the recordings" in lallo("teach missing.csv --labels i,a --out partly")[0]
+    assert lallo("teach vowels.csv --labels i,a --out wholly")[0] == 0
+    assert robot_bytes(load_robot("partly")) == robot_bytes(load_robot("wholly"))
 
 
 @pytest.mark.parametrize(

@@ -93,7 +93,7 @@ def test_the_fan_surges(rng):
 
 
 def test_a_searched_prototype_has_the_vowels_formants(rng):
-    from lallo.experiments.vowel_clusters import find_prototype
+    from lallo.experiments.vowels.clusters import find_prototype
 
     position, _ = find_prototype(Listener(), VOWELS.index("ɛ"), rng)
     assert static.formants(position)[0, :2] == pytest.approx(VOWEL_FORMANTS_HZ["ɛ"][:2], rel=0.06)

@@ -6,7 +6,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import Self, TypeVar
 
-from lallo.errors import LalloError
+from lallo.errors import LalloError, explain
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -51,18 +51,14 @@ class Batch:
             try:
                 yield from work(file)
             except (LalloError, OSError) as error:
-                message = _naming(file, error)
+                message = _naming(file, explain(error))
                 if len(pending) == 1:  # nothing else to finish, and an older output is kept
                     raise LalloError(message) from error
                 self.failed += 1
                 print(f"lallo: {message}", file=sys.stderr)
 
 
-def _naming(file: object, error: Exception) -> str:
-    message = str(error)
-    if isinstance(error, OSError):
-        where = error.filename or file
-        message = f"{where}: {error.strerror}. Check the path, its rights and the disk."
+def _naming(file: object, message: str) -> str:
     return f"{file}: {message}" if isinstance(file, Path) and str(file) not in message else message
 
 

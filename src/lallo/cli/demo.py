@@ -8,6 +8,7 @@ from typer import Option
 from lallo.experiments.demo import STRANGERS, demo_study, run_demo
 from lallo.game.history import played
 from lallo.learning.settings import Preset
+from lallo.records.study_folder import REPORT
 from lallo.wire.isolation import private_yarp_obstacle
 
 
@@ -29,11 +30,11 @@ def main(
 
     from lallo.report.session_report import write_report  # it starts threads, so only now
 
-    write_report(folder, out / "report.html")
+    write_report(folder, out / REPORT)
     tests = [turn for name in STRANGERS for turn in played(folder.log(name).entries)]
     right = sum(turn.label == turn.card for turn in tests)
     print(
         f"The robot named {right} of {len(tests)} vowels of simulated strangers.\n"
-        f"Open {out / 'report.html'}. The robot is in {out / 'robot'}.",
+        f"Open {out / REPORT}. The robot is in {out / 'robot'}.",
         file=sys.stderr,
     )

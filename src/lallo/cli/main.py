@@ -4,7 +4,7 @@ import importlib
 import os
 import sys
 
-from lallo.errors import LalloError
+from lallo.errors import LalloError, explain
 
 COMMANDS = {
     "demo": "A newborn robot babbles and plays with simulated caregivers.",
@@ -47,17 +47,12 @@ def main() -> None:
         os.environ.setdefault(f"{pool}_NUM_THREADS", "1")
     try:
         _dispatch(["lallo"], COMMANDS, sys.argv[1:])
-    except LalloError as error:
-        sys.exit(f"lallo: {error}")
     except BrokenPipeError:
         # The reader has all that it wants, as with `| head`. Python flushes once more at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
-    except OSError as error:
-        where = f"{error.filename}: " if error.filename else ""
-        sys.exit(
-            f"lallo: {where}{error.strerror or error}. Check the path, its rights and the disk."
-        )
+    except (LalloError, OSError) as error:
+        sys.exit(f"lallo: {explain(error)}")
 
 
 def _dispatch(words: list[str], choices: dict[str, str], arguments: list[str]) -> None:

@@ -36,3 +36,12 @@ def _table_file(out: Path | None) -> Path | None:
 TableOut = Annotated[
     Path | None, Option(help="The CSV file, instead of stdout.", callback=_table_file)
 ]
+
+
+def _figure_file(figure: Path) -> Path:
+    if figure.suffix.lower() != ".png":
+        raise LalloError(f"cannot draw {figure}. End its name in .png.")
+    return figure
+
+
+FigureOut = Annotated[Path, Option(help="A PNG file.", callback=_figure_file)]

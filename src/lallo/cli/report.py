@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from lallo.cli.outputs import check_file
-from lallo.records.study_folder import StudyFolder
+from lallo.records.study_folder import REPORT, StudyFolder
 
 
 def main(
@@ -18,7 +18,7 @@ def main(
 ) -> None:
     """Write a study's report: one HTML file with its figures, counts and playable imitations."""
     study = StudyFolder(folder)
-    from lallo.report.session_report import REPORT, write_report
+    from lallo.report.session_report import write_report
 
     path = out or folder / REPORT
     path = path / REPORT if path.is_dir() else path

@@ -1,28 +1,24 @@
 import os
 import sys
 from dataclasses import replace
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from lallo.errors import LalloError
+from lallo.experiments.rehearsal import SIMULATED_CONSENT
 from lallo.game.history import played
 from lallo.game.study import MAX_TURNS
-from lallo.nodes.graph import application
+from lallo.nodes.graph import Body, application
 from lallo.nodes.laptop import LaptopSettings, check_devices
+from lallo.nodes.recorder import recorder_options
 from lallo.nodes.running import Transport, run_session
 from lallo.records.opening import Enrolment, check_enrolment
+from lallo.records.participant_log import ParticipantLog
 from lallo.records.study_folder import StudyFolder, exclusive, is_study
-from lallo.wire.application import BodyPorts
+from lallo.wire.application import Application, BodyPorts
 from lallo.wire.isolation import private_yarp_obstacle
-
-
-class Body(StrEnum):
-    sim = "sim"
-    laptop = "laptop"
-    icub = "icub"
 
 
 def main(
@@ -47,76 +43,92 @@ def main(
     ] = False,
 ) -> None:
     """Run a caregiver session, with the console."""
-    if fast and body != Body.sim:
+    if fast and body != "sim":
         raise LalloError("only a simulated caregiver keeps up with --fast. Use --body sim.")
     folder = StudyFolder(out) if is_study(out) else None
     participant = participant or _default_participant(body, folder)
-    log = folder.logs.get(participant) if folder else None
-    if resume and folder and folder.logs:
-        folder.log(participant)  # a mistyped pseudonym must not enrol somebody new
-    if log and played(log.entries) and not resume:
-        raise LalloError(
-            f"{out} already has a session of {participant}. "
-            "Go on with --resume, or give another --participant."
-        )
     scopes = tuple(consent.lower().replace(",", " ").split())
-    if log:
+    if log := _earlier_log(folder, participant, resume):
         scopes = scopes or log.consent
-        runs = [entry.run for entry in log.entries if entry.run]
-        turns = turns or (int(runs[-1]["turns"]) if runs else 0)
+        turns = turns or (int(log.runs[-1]["turns"]) if log.runs else 0)
     elif not scopes:
-        scopes = ("features", "audio", "sharing") if body == Body.sim else _ask_consent(participant)
-    design, parent = check_enrolment(Enrolment(out, (participant,), scopes, study, robot), seed)
-
-    options = _read_settings(setting or [])
-    ports = _ports(options.pop("ports", {}))
-    options.setdefault("recorder", {}).update(
-        out=str(out),
-        participant=(participant,),
-        consent=scopes,
-        turns=turns or 0,
-        devices=" ".join([body, *(setting or [])]),
-    )
-    extras = [] if fast else ["console"]
-    if "video" in scopes:
-        extras.append("video_recorder")
-        options.setdefault("video_recorder", {})["out"] = out
-    if "gaze" in options:
-        extras.append("gaze")
-    if body == Body.sim:
-        options.setdefault("icub_sim", {}).setdefault("seed", design.seed)
-    app = application(body.value, options, extras, ports)
-    for module in app.modules:
-        if isinstance(settings := module.settings(), LaptopSettings):
-            check_devices(settings)
+        scopes = SIMULATED_CONSENT if body == "sim" else _ask_consent(participant)
+    devices = " ".join([body, *(setting or [])])
+    enrolment = Enrolment(out, (participant,), scopes, study, robot, turns or 0, devices)
+    design, parent = check_enrolment(enrolment, seed)
+    app = _application(body, enrolment, _read_settings(setting or []), design.seed, not fast)
     transport = "virtual" if fast else _transport(body)
-
     if folder is None:
         StudyFolder.create(out, design, parent)
     with exclusive(out):
         pass  # refused here, in one line, and not by the recorder once everything has started
-    if not fast:
-        from lallo.console.address import TOKEN_VARIABLE, open_console
-
-        listener, os.environ[TOKEN_VARIABLE], url = open_console(console_port)
-        fd = listener.fileno()
-        modules = [
-            replace(m, options={**m.options, "socket_fd": fd}, sockets=(fd,))
-            if m.name == "console"
-            else m
-            for m in app.modules
-        ]
-        app = replace(app, modules=tuple(modules))
-        print(f"Console: {url}", file=sys.stderr)
-    if not run_session(app, transport, [participant]):
+    if not run_session(app if fast else _with_console(app, console_port), transport, [participant]):
         raise LalloError(f"the session was interrupted. Go on with --out {out} --resume.")
     print(f"The session is in {out}. See it with: lallo report {out}", file=sys.stderr)
+
+
+def _earlier_log(
+    folder: StudyFolder | None, participant: str, resume: bool
+) -> ParticipantLog | None:
+    if folder is None:
+        return None
+    if resume and folder.logs:
+        return folder.log(participant)  # a mistyped pseudonym must not enrol somebody new
+    log = folder.logs.get(participant)
+    if log and played(log.entries):
+        raise LalloError(
+            f"{folder.path} already has a session of {participant}. "
+            "Go on with --resume, or give another --participant."
+        )
+    return log
+
+
+def _application(
+    body: Body,
+    enrolment: Enrolment,
+    options: dict[str, dict[str, object]],
+    seed: int,
+    console: bool,
+) -> Application:
+    """Every setting and device is checked here, before anything is written."""
+    ports = _ports(options.pop("ports", {}))
+    options.setdefault("recorder", {}).update(recorder_options(enrolment))
+    if "video" in enrolment.consent:
+        options.setdefault("video_recorder", {})["out"] = enrolment.out
+    if body == "sim":
+        options.setdefault("icub_sim", {}).setdefault("seed", seed)
+    wanted = {
+        "console": console,
+        "video_recorder": "video" in enrolment.consent,
+        "gaze": "gaze" in options,
+    }
+    app = application(body, options, [name for name, on in wanted.items() if on], ports)
+    for module in app.modules:
+        if isinstance(settings := module.settings(), LaptopSettings):
+            check_devices(settings)
+    return app
+
+
+def _with_console(app: Application, port: int) -> Application:
+    """The page's socket is opened now, before the modules enter their private network."""
+    from lallo.console.address import TOKEN_VARIABLE, open_console
+
+    listener, os.environ[TOKEN_VARIABLE], url = open_console(port)
+    print(f"Console: {url}", file=sys.stderr)
+    fd = listener.detach()
+    modules = [
+        replace(m, options={**m.options, "socket_fd": fd}, sockets=(fd,))
+        if m.name == "console"
+        else m
+        for m in app.modules
+    ]
+    return replace(app, modules=tuple(modules))
 
 
 def _default_participant(body: Body, folder: StudyFolder | None) -> str:
     if folder and folder.latest:
         return folder.latest  # which is refused without --resume
-    return "man1" if body == Body.sim else "P01"
+    return "man1" if body == "sim" else "P01"
 
 
 def _ask_consent(participant: str) -> tuple[str, ...]:
@@ -155,7 +167,7 @@ def _ports(names: dict[str, object]) -> BodyPorts:
 
 
 def _transport(body: Body) -> Transport:
-    if body == Body.icub:
+    if body == "icub":
         from lallo.wire.network import join
 
         join()  # an absent name server is reported before anything is written

@@ -10,18 +10,20 @@ import numpy as np
 import typer
 from tqdm import tqdm
 
+from lallo.cli.left_out import leaving_out
 from lallo.cli.outputs import check_folder
 from lallo.errors import LalloError
 from lallo.learning.network import Progress
 from lallo.learning.robot import Robot
 from lallo.learning.settings import Preset
+from lallo.learning.token import Token
 from lallo.learning.training import babble, newborn
 from lallo.records.manifest import read_manifest
-from lallo.records.robots import load_robot, save_robot
+from lallo.records.robots import ROBOT_FILE, load_robot, save_robot
 from lallo.records.study_folder import is_study
+from lallo.records.tokens import cut_tokens
 from lallo.sim.recorded_consonants import play_consonants, split
 from lallo.sim.recorded_games import play
-from lallo.sim.recorded_vowels import read_tokens
 
 
 def main(
@@ -45,23 +47,32 @@ def main(
         raise LalloError(f"{robot} has the preset {pupil.preset}. Leave out --preset.")
     recordings = read_manifest(manifests, speakers.split(","), labels.split(","))
     of_vowels, of_consonants = split(recordings)
-    tokens = read_tokens(of_vowels, pupil.preset)
-    syllables = read_tokens(of_consonants, pupil.preset, skip_faint=True)
-    if faint := len(of_consonants) - len(syllables):
-        print(f"Left out {faint} syllables in which no vowel is heard.", file=sys.stderr)
+    vowels, faults = cut_tokens(of_vowels, pupil.preset)
+    syllables, more = cut_tokens(of_consonants, pupil.preset, skip_faint=True)
+    if (faults or more) and (out / ROBOT_FILE).exists():
+        kept = f" The robot in {out} is kept. To teach the rest, give a new --out."
+        raise LalloError("\n".join(faults + more) + kept)
+    with leaving_out(faults + more, bool(vowels or syllables)):
+        if left_out := len(of_consonants) - len(syllables):
+            print(f"Left out {left_out} syllables in which no vowel is heard.", file=sys.stderr)
+        if robot is None:
+            with _bar("babbling") as progress:
+                pupil = babble(pupil, seed=seed, progress=progress)
+        pupil = _taught(pupil, vowels, syllables, np.random.default_rng(seed))
+        _report(pupil, {recording.label for recording in recordings})
+        save_robot(pupil, out)
 
-    if robot is None:
-        with _bar("babbling") as progress:
-            pupil = babble(pupil, seed=seed, progress=progress)
-    rng = np.random.default_rng(seed)
-    if tokens:
+
+def _taught(
+    robot: Robot, vowels: list[Token], syllables: list[Token], rng: np.random.Generator
+) -> Robot:
+    if vowels:
         with _bar("imitating") as progress:
-            pupil = play(pupil, tokens, rng, progress)
+            robot = play(robot, vowels, rng, progress)
     if syllables:
         with _bar("consonants") as progress:
-            pupil = play_consonants(pupil, syllables, rng, progress)
-    _report(pupil, {recording.label for recording in recordings})
-    save_robot(pupil, out)
+            robot = play_consonants(robot, syllables, rng, progress)
+    return robot
 
 
 def _check_out(out: Path) -> None:

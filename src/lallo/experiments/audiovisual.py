@@ -13,8 +13,8 @@ from lallo.arrays import RATE_HZ, Array
 from lallo.hearing.endpoints import Utterance, utterances
 from lallo.learning import babbling, fusion, imitation, perception, training
 from lallo.learning.estimates import MotorEstimate
-from lallo.learning.lesson import Lesson
 from lallo.learning.robot import Robot
+from lallo.learning.token import Token
 from lallo.sim.face import Face
 from lallo.sim.listener import Listener
 from lallo.sim.people import VOWELS, Person, people
@@ -75,16 +75,16 @@ def taught_face_to_face(robot: Robot, seed: int, caregivers: int = 7) -> Robot:
             audio, lips = in_noise(spoken, QUIET_DB, rng), film(person, spoken, rng)
             if (sound := longest_sound(audio)) is None:
                 continue
-            heard = (person.name, audio, sound.start_s, sound.end_s)
+            token = Token(person.name, vowel, audio, sound.start_s, sound.end_s, lips)
             estimate = perception.estimate(robot, sound)
             for attempt in range(ATTEMPTS):
                 said = imitation.imitate(robot, estimate, rng, attempt)
                 if listener.hear(synthesize(said, robot.voice)).passes_for([vowel]):
-                    robot = training.learn(robot, [Lesson("rewarded", *heard, said, vowel, lips)])
+                    robot = training.learn(robot, [token.rewarding(said)])
                     break
             if any(phoneme.label == vowel for phoneme in robot.phonemes):
                 said = babbling.prompt(robot, rng, vowel)
-                robot = training.learn(robot, [Lesson("imitated", *heard, said, "", lips)])
+                robot = training.learn(robot, [token.imitating(said)])
     return robot
 
 

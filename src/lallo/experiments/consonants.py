@@ -15,11 +15,11 @@ from lallo.learning.estimates import MotorEstimate
 from lallo.learning.lesson import Lesson
 from lallo.learning.motor_cluster import CORNERS
 from lallo.learning.robot import Robot
+from lallo.learning.token import Token
 from lallo.learning.vision_motor import SeenLips
 from lallo.sim.listener import Listener
 from lallo.sim.people import Person
 from lallo.sim.recorded_consonants import seen_consonants
-from lallo.sim.recorded_vowels import Token
 from lallo.sim.speech import Spoken, speak
 from lallo.voice.synthesizer import synthesize
 from lallo.voice.trajectory import Trajectory, through

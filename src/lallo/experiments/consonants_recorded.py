@@ -8,14 +8,14 @@ import numpy as np
 from tqdm import tqdm
 
 from lallo.arrays import RATE_HZ, Array
-from lallo.hearing.endpoints import utterances
 from lallo.hearing.nucleus import most_prominent
 from lallo.learning.perception import estimate, recognise
 from lallo.learning.robot import Robot
+from lallo.learning.token import Token
 from lallo.records.audio_files import read_audio
 from lallo.records.manifest import Recording, read_manifest
+from lallo.records.tokens import read_tokens
 from lallo.sim.recorded_consonants import play_consonants
-from lallo.sim.recorded_vowels import Token, read_tokens
 
 _TEST_EVERY = 4
 """Every fourth speaker, in order of name, is for testing. No setting was chosen on them."""
@@ -44,7 +44,7 @@ def recorded_scores(
     recordings = read_manifest(manifest, labels=labels)
     tests = [one for one in recordings if one.speaker in unseen]
     lessons = [one for one in recordings if one.speaker not in unseen]
-    tokens = read_tokens(lessons, babbled.preset, skip_faint=True)
+    tokens = read_tokens(lessons, skip_faint=True)
     robot = play_consonants(babbled, tokens, rng)
     sounds = [read_audio(one.file) for one in tests]
     yield _score("speechocean-cv", robot, tests, sounds)
@@ -73,7 +73,7 @@ def _score(test: str, robot: Robot, truth: Sequence[Recording], sounds: Sequence
 
 def _label(robot: Robot, audio: Array) -> str:
     """As `lallo recognise` does: from the whole file, with no times given."""
-    utterance = most_prominent(utterances([audio]))
+    utterance = most_prominent([audio])
     return recognise(robot, estimate(robot, utterance)).label if utterance else ""
 
 

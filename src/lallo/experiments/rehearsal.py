@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lallo.nodes.graph import application
+from lallo.nodes.recorder import recorder_options
+from lallo.records.opening import Enrolment
 from lallo.wire.application import Application
 
 SIMULATED_CONSENT = ("features", "audio", "sharing")
@@ -17,11 +19,7 @@ def rehearsal(
     **simulator: object,
 ) -> Application:
     """The whole robot on the simulated body, recording into the study folder `out`."""
-    recorder = {
-        "out": str(out),
-        "participant": tuple(participants),
-        "consent": SIMULATED_CONSENT,
-        "turns": turns,
-        "devices": "sim",
-    }
+    recorder = recorder_options(
+        Enrolment(out, tuple(participants), SIMULATED_CONSENT, turns=turns, devices="sim")
+    )
     return application("sim", {"recorder": recorder, "icub_sim": simulator}, extras)

@@ -105,5 +105,5 @@ def _track(measures: Measures) -> Array:
 
 
 def _steady(measures: Measures) -> Array:
-    middle: Array = np.median(_track(measures), axis=0)
+    middle: Array = np.log(measures.steady_hz)
     return middle

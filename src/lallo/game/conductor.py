@@ -12,7 +12,7 @@ from lallo.game.stage import Script, Stage
 from lallo.game.study import Study
 from lallo.game.turn import PlayedTurn, Take, Verdict
 from lallo.hearing.endpoints import LONGEST_S
-from lallo.msgs.game import BY_OPERATOR, Command, Cue, Phase
+from lallo.msgs.game import BY_OPERATOR, STARTING, Command, Cue, Phase
 from lallo.msgs.health import Heartbeat
 from lallo.msgs.learning import Progress
 from lallo.msgs.speech import Speaking
@@ -27,7 +27,7 @@ class Conductor:
     """Keeps nothing that matters: the recorder's Progress says where to go on."""
 
     def __init__(self, modules: Sequence[str]) -> None:
-        self.cue = Cue(0.0, "", 0, 0, "calibrate", "starting", "", "")
+        self.cue = STARTING
         self._stage, self._liveness = Stage(), Liveness(modules)
         self._progress: Progress | None = None
         self._room: Room | None = None
@@ -96,12 +96,12 @@ class Conductor:
                 self._script = self._play = None
 
     def _hold(self) -> tuple[Phase, str] | None:
-        progress, stage = self._progress, self._stage
-        if progress is not None and progress.problem:
+        progress, stage = self._progress or Progress(""), self._stage
+        if progress.problem:
             return "finished", progress.problem
-        saved = progress is not None and self._is_saved(progress)
-        settled = saved and progress is not None and progress.learned
-        if settled and progress is not None and progress.finished:
+        saved = self._progress is not None and self._is_saved(progress)
+        settled = saved and progress.learned
+        if settled and progress.finished:
             return "finished", "the session is complete"
         if self._stopped_s is not None and settled:
             return "finished", f"stopped {BY_OPERATOR}"
@@ -165,7 +165,7 @@ class Conductor:
         if self._progress is not progress:
             return
         stage.rewards.clear()
-        blank = replace(Play.blank(progress.participant, number, trial), entries=progress.entries)
+        blank = replace(trial.turn(progress.participant, number), entries=progress.entries)
         self._play = Play(stage, study, room, progress.acquaintance, blank)
         played = yield from self._play.script()
         if progress.participant:

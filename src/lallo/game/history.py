@@ -9,11 +9,11 @@ from lallo.errors import LalloError
 from lallo.game.judge import OWN_VOICE
 from lallo.game.room import Room
 from lallo.game.turn import Take, Turn, Verdict
+from lallo.ipa import check_name
 from lallo.learning.lesson import SELF, Lesson
 from lallo.msgs.game import BY_OPERATOR, Amendment
 
 _MARGIN_S = 0.25
-_LONGEST_NAME = 40
 
 
 @dataclass(frozen=True)
@@ -71,8 +71,7 @@ def amended(entries: Iterable[Entry]) -> list[Turn]:
 
 def check_amendment(change: Amendment, entries: Sequence[Entry]) -> None:
     if change.action == "name":
-        if not 0 < len(change.new_name) <= _LONGEST_NAME:
-            raise LalloError(f"a name needs 1 to {_LONGEST_NAME} characters. Type another.")
+        check_name(change.new_name)
         return
     turn = next((turn for turn in amended(entries) if turn.number == change.turn), None)
     if turn is None:

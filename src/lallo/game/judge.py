@@ -20,14 +20,26 @@ def judge_turn(turn: Turn, known: Acquaintance, rules: Judging) -> Verdict:
     return verdict
 
 
+def is_noise(reply: Reply, rules: Judging) -> bool:
+    """A cough, a knock or a late echo, after which the real reply may still come."""
+    return not reply.overlapped and any(found for found, _ in _signs_of_noise(reply, rules))
+
+
+def _signs_of_noise(reply: Reply, rules: Judging) -> list[tuple[bool, str]]:
+    heard = reply.measures
+    return [
+        (reply.own_voice > OWN_VOICE, "it was the robot's own voice"),
+        (heard.duration_s < rules.shortest_s, "too short"),
+        (heard.voiced < rules.least_voiced or not heard.f1_hz, "not voiced"),
+    ]
+
+
 def judge_sound(reply: Reply, rules: Judging) -> Verdict:
     """Whether it is one clean utterance of the caregiver's, whatever was asked for."""
     heard = reply.measures
     faults = (
         (reply.overlapped, "it overlapped the robot's voice"),
-        (reply.own_voice > OWN_VOICE, "it was the robot's own voice"),
-        (heard.duration_s < rules.shortest_s, "too short"),
-        (heard.voiced < rules.least_voiced or not heard.f1_hz, "not voiced"),
+        *_signs_of_noise(reply, rules),
         (heard.duration_s > rules.longest_s, "too long"),
         (reply.went_on, "more speech followed"),
         (heard.clipped > rules.most_clipped, "clipped: lower the microphone's gain"),

@@ -4,9 +4,11 @@ import numpy as np
 
 from lallo.arrays import RATE_HZ, Array
 from lallo.game.turn import Measures
+from lallo.hearing.bands import smoothed
 from lallo.hearing.frames import BIN_HZ, FRAME
 from lallo.hearing.frontend import frames_of
 from lallo.hearing.nucleus import sonority_db
+from lallo.hearing.swells import swells
 
 LEAD_S = 0.18
 """The noise is measured in this much of the audio before the sound."""
@@ -55,16 +57,10 @@ def ceiling_for(f0_hz: float) -> float:
 
 def _syllables(sonority: Array) -> int:
     """Count the peaks that a dip separates."""
-    count, rising, extreme_db = 0, True, -np.inf
-    least_db = sonority.max() - 1.5 * _NUCLEUS_DB
-    smooth_db = np.convolve(np.pad(sonority, 1, "edge"), np.ones(3) / 3, "valid")
-    for db in [*smooth_db.tolist(), -np.inf]:
-        if (db > extreme_db) == rising:
-            extreme_db = db
-        elif abs(db - extreme_db) > _SYLLABLE_DIP_DB:
-            count += bool(rising and extreme_db > least_db)
-            rising, extreme_db = not rising, db
-    return count
+    smooth_db, least_db = smoothed(sonority), sonority.max() - 1.5 * _NUCLEUS_DB
+    return sum(
+        bool(smooth_db[peak] > least_db) for _, peak, _ in swells(smooth_db, _SYLLABLE_DIP_DB)
+    )
 
 
 def _formants(power: Array, f0_hz: float, ceiling_hz: float) -> list[float]:

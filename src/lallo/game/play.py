@@ -2,29 +2,24 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from lallo.arrays import RATE_HZ
 from lallo.game.acquaintance import Acquaintance
-from lallo.game.judge import judge_sound, judge_turn
-from lallo.game.measures import LEAD_S, measure
-from lallo.game.room import Room, likeness
-from lallo.game.schedule import Trial, seed_for
+from lallo.game.judge import is_noise, judge_turn
+from lallo.game.measures import measure
+from lallo.game.replies import JITTER_S, examine, is_only_the_robot
+from lallo.game.room import Room
+from lallo.game.schedule import seed_for
 from lallo.game.speaking import begin_speech, wait_out, window
 from lallo.game.stage import Script, Stage
 from lallo.game.study import Study
+from lallo.game.takes import cut_take
 from lallo.game.turn import PlayedTurn, Reply, Take, Turn, Verdict
 from lallo.hearing.endpoints import LONGEST_S
 from lallo.msgs.game import Cue, Phase, Reward
 from lallo.msgs.senses import Understood
 from lallo.msgs.speech import Imitate, Speak, Speaking
 
-_JITTER_S = 0.12
-"""How much later than measured the robot's voice may end, and still be only the robot's."""
 _MORE_SPEECH_S = 0.25
-_MARGIN_S = 0.4
-_FEW_FRAMES = 3
-_NOISES = ("too short", "not voiced", "it was the robot's own voice")
 
 
 class Play:
@@ -39,13 +34,6 @@ class Play:
         self._began_s = stage.tape_end_s
         self._spoken: list[Speaking] = []
         self._reply: Understood | None = None
-
-    @staticmethod
-    def blank(participant: str, number: int, trial: Trial) -> Turn:
-        silent = Verdict("silent", "no reply in time")
-        return Turn(
-            participant, number, trial.number, trial.game, trial.card, trial.practice, silent
-        )
 
     def script(self) -> Script[PlayedTurn]:
         self._stage.heard.clear()
@@ -68,7 +56,7 @@ class Play:
         sounds = [understood.heard.utterance for understood in self._stage.heard]
         if not self._room.hears_itself or not sounds:
             verdict = Verdict("silent", "the microphone did not hear the robot")
-        elif sounds[0].start_s < start_s - _JITTER_S or sounds[-1].end_s > end_s + _JITTER_S:
+        elif sounds[0].start_s < start_s - JITTER_S or sounds[-1].end_s > end_s + JITTER_S:
             verdict = Verdict("rejected", "another sound overlapped the robot's")
         else:
             verdict = Verdict("accepted", "the robot heard itself")
@@ -136,52 +124,19 @@ class Play:
             if not stage.heard:
                 return
             understood = stage.heard.popleft()
-            if self._is_only_the_robot(understood):
+            sound = understood.heard.utterance
+            if is_only_the_robot(sound, stage, self._room, self._began_s):
                 continue
             self._reply = understood
             self.turn = replace(
                 self.turn,
-                reply=self._examine(understood),
+                reply=examine(sound, stage, self._room, self._known.ceiling_hz),
                 label=understood.percept.label,
                 confidence=understood.percept.confidence,
                 robot=understood.robot,
             )
-            reason = judge_sound(self.turn.reply, self._study.judging).reason
-            if reason not in _NOISES or stage.now_s > deadline_s:
+            if not is_noise(self.turn.reply, self._study.judging) or stage.now_s > deadline_s:
                 return
-
-    def _windows(self) -> list[tuple[float, float]]:
-        return [window(self._room, speech) for speech in self._stage.spoken]
-
-    def _is_only_the_robot(self, understood: Understood) -> bool:
-        sound = understood.heard.utterance
-        free_s = max([self._began_s, *(end_s for _, end_s in self._windows())])
-        if sound.start_s > free_s:
-            return False
-        # A surge of the fan can draw out the robot's own sound, but it has no voice.
-        voiced_s = sound.frames.time_s[sound.frames.voiced & sound.inside]
-        return bool((voiced_s > free_s + _JITTER_S).sum() < _FEW_FRAMES)
-
-    def _examine(self, understood: Understood) -> Reply:
-        """Times are on the capture clock, until `_keep_signals` cuts the turn's audio."""
-        sound = understood.heard.utterance
-        zero_s, with_lead = self._stage.audio(sound.start_s - LEAD_S, sound.end_s)
-        span_s = sound.start_s - zero_s, sound.end_s - zero_s
-        audio = self._stage.audio(sound.start_s, sound.end_s)[1]
-        # What did not come back when it was due may be coming back now.
-        astray = [
-            own
-            for own in self._stage.spoken
-            if not (self._room.hears_itself and self._stage.heard_between(*window(self._room, own)))
-        ]
-        return Reply(
-            sound.start_s,
-            sound.end_s,
-            sound.snr_db,
-            overlapped=any(sound.start_s < end_s for _, end_s in self._windows()),
-            own_voice=max([likeness(audio, own.audio) for own in astray], default=0.0),
-            measures=measure(with_lead, *span_s, self._known.ceiling_hz),
-        )
 
     def _await_reward(self, attempt: int) -> Script[None]:
         def given() -> list[Reward]:
@@ -202,38 +157,9 @@ class Play:
             self.turn = replace(self.turn, reward="none", reward_source="")
 
     def _keep_signals(self) -> None:
-        """Cut the turn's audio and lips, and move every time onto the clock of that audio."""
-        stage, turn = self._stage, self.turn
-        start_s = self._began_s
-        if self._reply is not None:
-            start_s = min(start_s, self._reply.heard.utterance.start_s - _MARGIN_S)
-        zero_s, audio = stage.audio(start_s, stage.tape_end_s)
-        lips = stage.lips(zero_s, stage.tape_end_s).shifted(-zero_s)
-        self._take, turn = Take(audio, lips=lips), replace(turn, time_s=zero_s)
-        if self._spoken:
-            first_s, last_s = window(self._room, self._spoken[0])
-            turn = replace(turn, robot_start_s=first_s - zero_s, robot_end_s=last_s - zero_s)
-        if self._reply is not None:
-            sound = self._reply.heard.utterance
-            start_s, end_s = sound.start_s - zero_s, sound.end_s - zero_s
-            sound = replace(
-                sound, frames=sound.frames.shifted(-zero_s), start_s=start_s, end_s=end_s
-            )
-            self._take = replace(self._take, heard=(sound,))
-            found = lips.between(start_s, end_s).found
-            turn = replace(
-                turn,
-                reply=replace(turn.reply, start_s=start_s, end_s=end_s),
-                face_seen=float(found.mean()) if len(found) else 0.0,
-            )
-        self.turn = turn
-        # Only the two utterances are kept: whatever else was said in the room is silenced.
-        time_s, wanted = np.arange(len(audio)) / RATE_HZ, np.zeros(len(audio), bool)
-        spans_s = (turn.robot_start_s, turn.robot_end_s), (turn.reply.start_s, turn.reply.end_s)
-        for first_s, last_s in spans_s:
-            if last_s > first_s:
-                wanted |= (time_s > first_s - _MARGIN_S) & (time_s < last_s + _MARGIN_S)
-        self._take = replace(self._take, audio=np.where(wanted, audio, np.float32(0)))
+        robot_s = window(self._room, self._spoken[0]) if self._spoken else None
+        sound = self._reply.heard.utterance if self._reply else None
+        self.turn, self._take = cut_take(self._stage, self.turn, self._began_s, robot_s, sound)
 
     def _seed(self, attempt: int = 0) -> int:
         return seed_for(self._study, self.turn.participant, self.turn.number, attempt)

@@ -8,7 +8,7 @@ from itertools import chain, count, cycle, islice
 import numpy as np
 
 from lallo.game.study import Block, Study
-from lallo.game.turn import Turn
+from lallo.game.turn import Turn, Verdict
 from lallo.msgs.game import Game
 
 CARD_GAMES = ("imitate_caregiver", "test")
@@ -24,6 +24,11 @@ class Trial:
     game: Game
     card: str = ""
     practice: bool = False
+
+    def turn(self, participant: str, number: int) -> Turn:
+        """Before it is played."""
+        silent = Verdict("silent", "no reply in time")
+        return Turn(participant, number, self.number, self.game, self.card, self.practice, silent)
 
 
 def seed_for(study: Study, participant: str, *numbers: int) -> int:

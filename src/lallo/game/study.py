@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-from lallo.ipa import normalise
+from lallo.ipa import LONGEST_NAME, normalise
 from lallo.learning.settings import Preset
 
-Card = Annotated[str, Field(min_length=1, max_length=40), AfterValidator(normalise)]
+Card = Annotated[str, Field(min_length=1, max_length=LONGEST_NAME), AfterValidator(normalise)]
 Played = Literal["babble", "imitate_robot", "imitate_caregiver", "test"]
 Seconds = Annotated[float, Field(gt=0, le=600)]
 MAX_TURNS = 100_000

@@ -1,6 +1,7 @@
 """The record of one turn: what happened, what was measured, and what was decided."""
 
 from dataclasses import dataclass, field
+from statistics import median
 from typing import Literal
 
 import numpy as np
@@ -30,6 +31,11 @@ class Measures:
     f1_hz: tuple[float, ...] = ()
     """Early, in the middle and late. Empty if there were no formants to find."""
     f2_hz: tuple[float, ...] = ()
+
+    @property
+    def steady_hz(self) -> tuple[float, float]:
+        """The median F1 and F2. NaN without formants."""
+        return (median(self.f1_hz), median(self.f2_hz)) if self.f1_hz else (np.nan, np.nan)
 
 
 @dataclass(frozen=True)

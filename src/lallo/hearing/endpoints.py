@@ -8,7 +8,7 @@ import numpy as np
 from lallo.arrays import RATE_HZ, Array
 from lallo.hearing import mel
 from lallo.hearing.frames import HOP, HOP_S, VOICED, Frames
-from lallo.hearing.frontend import FrontEnd
+from lallo.hearing.frontend import FrontEnd, frames_of
 
 MARGIN = 10
 """Frames kept on each side of a sound. A pause of this length (150 ms) also ends it."""
@@ -39,6 +39,11 @@ class Utterance:
     end_s: float
     snr_db: float
 
+    @staticmethod
+    def within(audio: Array, start_s: float, end_s: float) -> "Utterance":
+        """A sound whose times are already known."""
+        return Utterance(frames_of(audio), start_s, end_s, snr_db=np.inf)
+
     @property
     def inside(self) -> Array:
         """Which of the frames belong to the sound itself."""
@@ -47,10 +52,6 @@ class Utterance:
     @property
     def duration_s(self) -> float:
         return self.end_s - self.start_s
-
-    @property
-    def voiced_s(self) -> float:
-        return float((self.frames.voiced & self.inside).sum() * HOP_S)
 
 
 class NoiseFloor:

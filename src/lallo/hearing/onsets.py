@@ -1,6 +1,5 @@
 """Syllables, and the moment at which each one's consonant gives way to its vowel."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +10,7 @@ from lallo.hearing.bands import smoothed
 from lallo.hearing.endpoints import Utterance
 from lallo.hearing.frames import Frames
 from lallo.hearing.nucleus import nucleus, sonority_db
+from lallo.hearing.swells import swells
 
 _BANK = mel.filter_bank(8, 350, 3600).astype(np.float32)
 """A murmur or a voice bar is as loud as a vowel below these bands, and faint within them."""
@@ -49,7 +49,7 @@ def syllables(utterance: Utterance) -> list[Syllable]:
     slopes = np.gradient(np.pad(openness, 1, "edge"))[1:-1]
     clear = utterance.inside & frames.voiced & (sonority > sonority[vowel.rows].max() - _FAINT_DB)
     found: list[Syllable] = []
-    for dip, peak, end in _swells(curve):
+    for dip, peak, end in swells(curve, _DIP_DB):
         onset = dip + int(slopes[dip : peak + 1].argmax())
         audible_db = curve[peak] - min(_AUDIBLE * (curve[peak] - curve[end]), _FAINT_DB)
         stop = peak + 1 + int((curve[peak + 1 : end + 1] >= audible_db).sum())
@@ -76,19 +76,3 @@ def _openness_db(frames: Frames) -> Array:
     bands_db = 10 * np.log10(frames.power @ _BANK)
     openness: Array = np.maximum(bands_db, bands_db.max() - _RANGE_DB).mean(axis=1)
     return openness + _VOICING_DB * frames.voicing
-
-
-def _swells(curve: Array) -> Iterator[tuple[int, int, int]]:
-    """Each peak that stands `_DIP_DB` above its neighbours, with the lowest row on each side."""
-    values = curve.tolist()
-    turns, rising = [0, 0], True
-    for row, value in enumerate(values):
-        gain = (value - values[turns[-1]]) * (1 if rising else -1)
-        if gain >= 0:
-            turns[-1] = row
-        elif gain < -_DIP_DB:
-            turns.append(row)
-            rising = not rising
-    turns += [len(values) - 1] * rising
-    turns[0] = int(curve[: turns[1] + 1].argmin())
-    return zip(turns[::2], turns[1::2], turns[2::2], strict=False)

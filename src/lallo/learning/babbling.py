@@ -4,7 +4,7 @@ import numpy as np
 
 from lallo import ipa
 from lallo.arrays import Array
-from lallo.learning.consonant_imitation import prompt_word
+from lallo.learning.consonants.imitation import prompt_word
 from lallo.learning.motor_cluster import CORNERS
 from lallo.learning.robot import Robot
 from lallo.voice import maeda
@@ -40,6 +40,16 @@ def prompt(robot: Robot, rng: np.random.Generator, name: str = "") -> Trajectory
     # A position that was really rewarded, and not one from the phoneme's edge.
     central = np.linalg.norm(members - members.mean(axis=0), axis=1).argsort()
     return held(robot, members[rng.choice(central[: (len(members) + 1) // 2])])
+
+
+def corner(robot: Robot, vowel: str) -> Trajectory:
+    """One of i, a and u, as a newborn says it."""
+    return held(robot, CORNERS["iau".index(vowel)])
+
+
+def probe(robot: Robot) -> Trajectory:
+    """A sweep of pitch and formants, which fits its echo at one delay only."""
+    return through(CORNERS, [0, 0.25, 0.5], robot.voice.f0_hz * np.array([1.5, 1.2, 0.9]))
 
 
 def held(robot: Robot, position: Array, duration_s: float = 0.4) -> Trajectory:

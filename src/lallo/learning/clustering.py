@@ -1,14 +1,11 @@
 """The motor cluster: average linkage, cut where the gap statistic says (Tibshirani et al. 2001)."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from lallo.arrays import Array
-
-Rule = Literal["first_maximum", "highest"]
-"""The paper's first local maximum, or the fewest clusters within one error of the highest gap."""
+from lallo.learning.settings import Rule
 
 MAX_LINKED = 600
 """Linkage is quadratic, so a larger set is clustered through a sample of this size."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lallo.arrays import Array
-from lallo.learning.consonant_estimates import HeardSyllable
+from lallo.learning.consonants.estimates import HeardSyllable
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,6 @@ from lallo.arrays import Array
 from lallo.learning.estimates import MotorEstimate
 from lallo.learning.vision_motor import JAW, LIP_HEIGHT, SHUT, SeenLips, within_sight
 
-PAPER_VISION_WEIGHT = 0.5
-"""The paper sets its weight by hand, and does not give it."""
-
 _HEARD_SPREAD, _UNHEARD_SPREAD = 0.3, 1.5
 """The doubt on lip height in an utterance's loudest frame, and what silence adds to it."""
 

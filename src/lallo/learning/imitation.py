@@ -1,21 +1,19 @@
 """What the robot says back."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
-from lallo import ipa
 from lallo.arrays import Array
 from lallo.hearing.endpoints import Utterance
 from lallo.hearing.frames import HOP_S
 from lallo.learning import perception
 from lallo.learning.alignment import middle
-from lallo.learning.consonant_imitation import gesture_of, imitate_word
+from lallo.learning.consonants.imitation import imitate_word
 from lallo.learning.estimates import MotorEstimate
 from lallo.learning.motor_cluster import CORNERS
 from lallo.learning.robot import Robot
 from lallo.voice import maeda
-from lallo.voice.syllables import plan
 from lallo.voice.trajectory import Trajectory, concatenate, through
 
 _LEAD_S = 2 * HOP_S
@@ -75,12 +73,6 @@ def imitate_all(robot: Robot, utterances: Iterable[Utterance]) -> Trajectory | N
             parts += [through(said.positions[0], [wait_s], said.f0_hz[0], loudness=0.0), said]
             now_s += parts[-2].duration_s + said.duration_s
     return concatenate(parts) if parts else None
-
-
-def speak(robot: Robot, words: Sequence[Sequence[str]]) -> Trajectory:
-    """Say words, each a sequence of the labels of phonemes that the robot has learned."""
-    gestures = [[gesture_of(robot, ipa.normalise(label)) for label in word] for word in words]
-    return plan(gestures, robot.voice)
 
 
 def _smoothed(estimate: MotorEstimate) -> Array:

@@ -9,7 +9,6 @@ import numpy as np
 
 from lallo.arrays import Array
 from lallo.hearing.endpoints import Utterance
-from lallo.hearing.frontend import frames_of
 from lallo.vision.lips import LipTrack
 from lallo.voice.trajectory import Trajectory
 
@@ -30,7 +29,7 @@ class Lesson:
     said: Trajectory
     name: str = ""
     """What the caregiver calls a rewarded sound."""
-    lips: LipTrack = field(default_factory=lambda: LipTrack.of([]))
+    lips: LipTrack = field(default_factory=LipTrack)
     """On the clock of `audio`."""
 
     def rng(self) -> np.random.Generator:
@@ -39,4 +38,4 @@ class Lesson:
 
     @cached_property
     def utterance(self) -> Utterance:
-        return Utterance(frames_of(self.audio), self.start_s, self.end_s, snr_db=np.inf)
+        return Utterance.within(self.audio, self.start_s, self.end_s)

@@ -6,9 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
+from lallo import ipa
 from lallo.arrays import Array
 from lallo.errors import LalloError
-from lallo.learning.clustering import Rule, cluster
+from lallo.learning.clustering import Clustering, cluster
+from lallo.learning.settings import Rule
 
 CORNERS = np.array(
     [
@@ -27,17 +29,23 @@ _MOST_PAIRS = 250_000
 
 
 @dataclass(frozen=True)
-class Phoneme:
+class Learned:
+    """A vowel or a consonant."""
+
     id: int
     name: str
     """What caregivers call it, or "" if they have not said."""
-    position: Array
     count: int
     """How many rewards it has had."""
 
     @property
     def label(self) -> str:
         return self.name or f"#{self.id}"
+
+
+@dataclass(frozen=True)
+class Phoneme(Learned):
+    position: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +63,7 @@ class MotorCluster:
         """Until the first reward, the corners stand in."""
         positions, ids = self._members
         return tuple(
-            Phoneme(key, self.names[key], positions[ids == key].mean(axis=0), self._count(key))
+            Phoneme(key, self.names[key], self._count(key), positions[ids == key].mean(axis=0))
             for key in np.unique(ids).tolist()
         )
 
@@ -89,6 +97,9 @@ class MotorCluster:
         distances, rows = _neighbours(positions, stored)
         return np.where(distances < _SAME_SOUND, np.unique(ids, return_inverse=True)[1][rows], -1)
 
+    def clustering(self, rule: Rule) -> Clustering:
+        return cluster(self.positions, np.random.default_rng(len(self.ids)), rule)
+
     def stored(self, position: Array, name: str, rule: Rule) -> "MotorCluster":
         names = self.names if not name or name in self.names else (*self.names, name)
         return MotorCluster(
@@ -101,8 +112,7 @@ class MotorCluster:
     def renamed(self, old: str, new: str) -> "MotorCluster":
         """Giving a phoneme another's name merges the two."""
         key = self.find(old).id
-        if not new or new.startswith("#"):
-            raise LalloError(f"{new!r} cannot be a phoneme's name. Give a symbol such as 'a'.")
+        ipa.check_name(new)
         names, target = list(self.names), self.names.index(new) if new in self.names else key
         names[key] = ""
         names[target] = new
@@ -113,7 +123,7 @@ class MotorCluster:
     def _regrouped(self, rule: Rule) -> "MotorCluster":
         if self.named.all():
             return self
-        labels = cluster(self.positions, np.random.default_rng(len(self.ids)), rule).labels
+        labels = self.clustering(rule).labels
         ids, names = self.ids.copy(), list(self.names)
         taken = {-1, *self.ids[self.named].tolist()}
         for label, _ in Counter(labels.tolist()).most_common():

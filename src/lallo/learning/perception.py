@@ -8,7 +8,7 @@ from lallo.hearing.endpoints import Utterance
 from lallo.hearing.frames import HOP_S, Frames
 from lallo.hearing.nucleus import has_vowel, nucleus, voiced_rows
 from lallo.learning import fusion
-from lallo.learning.consonant_perception import hear_syllables, recognise_word, with_lips
+from lallo.learning.consonants.perception import hear_syllables, recognise_word, with_lips
 from lallo.learning.estimates import MotorEstimate, Percept
 from lallo.learning.robot import Robot
 from lallo.learning.vision_motor import SeenLips
@@ -47,8 +47,8 @@ def recognise(
     if not estimate.is_speech:
         return Percept("", 0.0, np.zeros(6))
     positions, weights = estimate.positions, estimate.weights
-    if vision_weight is None and robot.preset == "paper":
-        vision_weight = fusion.PAPER_VISION_WEIGHT
+    if vision_weight is None:
+        vision_weight = robot.settings.vision_weight
     word = with_lips(estimate, seen, vision_weight)
     if percept := recognise_word(robot, word, lambda v: recognise(robot, v, seen, vision_weight)):
         return percept
@@ -71,7 +71,7 @@ def understand(
     """What an imitation should follow, with the seen lips in it, and what was said."""
     percept = recognise(robot, estimate, seen)
     if seen and estimate.is_speech:
-        weight = fusion.PAPER_VISION_WEIGHT if robot.preset == "paper" else None
+        weight = robot.settings.vision_weight
         estimate = fusion.fuse_path(with_lips(estimate, seen, weight), seen, weight)
     return estimate, percept
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from lallo.arrays import Array
-from lallo.learning.consonants import Consonants
+from lallo.learning.consonants.memory import Consonants
 from lallo.learning.mixture_map import MixtureMap
 from lallo.learning.motor_cluster import CORNERS, MotorCluster, Phoneme
 from lallo.learning.paper_map import PaperMap
 from lallo.learning.settings import Preset, Settings
 from lallo.learning.vision_motor import VisionMotorMap
+from lallo.voice.syllables import Gesture
 from lallo.voice.voices import Voice
 
 
@@ -37,6 +38,12 @@ class Robot:
     @property
     def phonemes(self) -> tuple[Phoneme, ...]:
         return self.cluster.phonemes
+
+    @property
+    def gestures(self) -> dict[str, Gesture]:
+        """How it says each vowel and consonant, by label."""
+        vowels = {phoneme.label: Gesture(phoneme.position) for phoneme in self.phonemes}
+        return vowels | {one.label: one.gesture for one in self.consonants.phonemes}
 
     @property
     def stored_positions(self) -> Array:

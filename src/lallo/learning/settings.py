@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 Preset = Literal["default", "paper"]
+Rule = Literal["first_maximum", "highest"]
+"""The paper's first local maximum, or the fewest clusters within one error of the highest gap."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,15 @@ class Settings:
     """Whether remembered vowels are heard through the present noise, to be compared fairly."""
     movement: bool = True
     """Whether a vowel's change and duration count, or only its middle."""
+
+    @property
+    def clustering_rule(self) -> Rule:
+        return "first_maximum" if self.preset == "paper" else "highest"
+
+    @property
+    def vision_weight(self) -> float | None:
+        """The paper sets one by hand, and does not give it. We weigh lips by their reliability."""
+        return 0.5 if self.preset == "paper" else None
 
 
 PRESETS: dict[Preset, Settings] = {

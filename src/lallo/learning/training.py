@@ -9,7 +9,7 @@ from lallo import ipa
 from lallo.errors import LalloError
 from lallo.learning.alignment import align, sounding
 from lallo.learning.babbling import babble_trajectory
-from lallo.learning.consonant_training import babble_consonants, learn_consonants, rename_consonant
+from lallo.learning.consonants.training import babble_consonants, learn_consonants
 from lallo.learning.lesson import Lesson
 from lallo.learning.mixture_map import MixtureMap
 from lallo.learning.motor_cluster import MotorCluster
@@ -71,10 +71,8 @@ def learn(robot: Robot, lessons: Sequence[Lesson]) -> Robot:
             continue
         alignment = align(lesson, robot.sound_motor.path)
         if lesson.kind == "rewarded":
-            paper = robot.preset == "paper"
-            name = ipa.normalise(lesson.name)
-            position = alignment.positions[0]
-            cluster = cluster.stored(position, name, "first_maximum" if paper else "highest")
+            name, position = ipa.normalise(lesson.name), alignment.positions[0]
+            cluster = cluster.stored(position, name, robot.settings.clustering_rule)
             if not robot.settings.learns_from_rewards:
                 continue
         for_the_map.append((lesson, alignment))
@@ -93,7 +91,9 @@ def learn(robot: Robot, lessons: Sequence[Lesson]) -> Robot:
 
 def rename(robot: Robot, old: str, new: str) -> Robot:
     """`old` is a phoneme's label: its name, or "#" and its id."""
-    if renamed := rename_consonant(robot, ipa.normalise(old), ipa.normalise(new)):
-        return renamed
-    cluster = robot.cluster.renamed(ipa.normalise(old), ipa.normalise(new))
-    return replace(robot, cluster=cluster, version=robot.version + 1)
+    old, new, consonants = ipa.normalise(old), ipa.normalise(new), robot.consonants
+    robot = replace(robot, version=robot.version + 1)
+    if consonant := consonants.cluster.find(old):
+        renamed = replace(consonants, cluster=consonants.cluster.renamed(consonant, new))
+        return replace(robot, consonants=renamed)
+    return replace(robot, cluster=robot.cluster.renamed(old, new))

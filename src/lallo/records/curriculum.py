@@ -38,7 +38,7 @@ class Curriculum:
         """For the robot that this participant meets. `entries` stands in for the whole logs."""
         self._folder, study = folder, folder.study
         is_fresh = study.robot == "fresh"
-        self.home = folder.log(participant).folder if is_fresh else folder.path
+        self.home = folder.home(participant)
         changes: list[tuple[int, Turn | Amendment]] = []
         for log in [folder.log(participant)] if is_fresh else folder.logs.values():
             lines = log.entries if entries is None else entries.get(log.participant, ())

@@ -8,10 +8,10 @@ from lallo.game.history import Entry, amended, check_amendment
 from lallo.msgs.game import Amendment
 from lallo.records.curriculum import Curriculum
 from lallo.records.homework import rebuild
-from lallo.records.participant_log import CONSENT
-from lallo.records.study_folder import StudyFolder, exclusive
+from lallo.records.participant_log import CONSENT, EXPORTS
+from lallo.records.study_folder import IMITATIONS, PARTICIPANTS, REPORT, StudyFolder, exclusive
 
-_DERIVED = ("robot", "imitations", "report.html")
+_DERIVED = ("robot", IMITATIONS, REPORT)
 
 
 def undo(path: Path, participant: str = "", turn: int | None = None) -> Amendment:
@@ -49,10 +49,10 @@ def forget(path: Path, participant: str) -> list[str]:
     """
     with exclusive(path):
         folder = StudyFolder(path, skipping=participant)
-        home = path / "participants" / participant
-        if participant not in [entry.name for entry in path.glob("participants/*")]:
+        home = path / PARTICIPANTS / participant
+        if participant not in [entry.name for entry in (path / PARTICIPANTS).glob("*")]:
             folder.log(participant)  # which raises, and lists those that there are
-        listed = home / "exports.txt"
+        listed = home / EXPORTS
         exports = listed.read_text("utf-8").splitlines() if listed.exists() else []
         own = sorted(set(home.iterdir()) - {listed}, key=lambda entry: entry.name != CONSENT)
         # The drafts are what a crash left of a file that was being replaced.

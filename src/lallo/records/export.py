@@ -11,7 +11,7 @@ from lallo.game.measures import measure
 from lallo.records.audio_files import wav_bytes
 from lallo.records.export_columns import COLUMNS, Row
 from lallo.records.outcomes import outcomes_of
-from lallo.records.participant_log import ParticipantLog
+from lallo.records.participant_log import EXPORTS, ParticipantLog, turn_stem
 from lallo.records.study_folder import StudyFolder
 from lallo.records.tables import write_table
 from lallo.records.textgrids import grid_of, stem_of, write_grid
@@ -63,7 +63,7 @@ def is_inside(path: Path, folder: StudyFolder) -> bool:
 def note_export(logs: Iterable[ParticipantLog], path: Path) -> None:
     """So that `forget` can list the copies that it cannot reach. Call it before writing one."""
     for log in logs:
-        with (log.folder / "exports.txt").open("a", encoding="utf-8") as file:
+        with (log.folder / EXPORTS).open("a", encoding="utf-8") as file:
             print(path.resolve(), file=file)
 
 
@@ -72,7 +72,7 @@ def _write_recording(log: ParticipantLog, row: Row, out: Path) -> Row:
     turn, stem = outcome.turn, out / log.participant / stem_of(outcome.turn)
     if outcome.undone:
         return row
-    film = log.folder / "turns" / f"{turn.number:05d}.mp4"
+    film = turn_stem(log.folder, turn.number).with_suffix(".mp4")
     if "video" in log.consent and film.exists():
         stem.parent.mkdir(exist_ok=True)
         shutil.copyfile(film, stem.with_suffix(".mp4"))
@@ -94,8 +94,8 @@ def _write_manifest(folder: StudyFolder, logs: list[ParticipantLog], path: Path)
     participants = {
         log.participant: {
             "consent": log.consent,
-            "runs": [entry.run for entry in log.entries if entry.run],
-            "rooms": [asdict(entry.room) for entry in log.entries if entry.room],
+            "runs": log.runs,
+            "rooms": [asdict(room) for room in log.rooms],
         }
         for log in logs
     }

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from statistics import median
 
 from lallo.game.history import lesson_kind
 from lallo.game.turn import Measures, Reply, Turn
@@ -41,10 +40,6 @@ class Row:
     @property
     def lesson(self) -> str | None:
         return lesson_kind(self.turn) if self.is_learnable and not self.outcome.undone else None
-
-
-def _steady(track_hz: tuple[float, ...]) -> float | None:
-    return median(track_hz) if track_hz else None
 
 
 Column = tuple[str, str, str, Callable[[Row], object]]
@@ -128,15 +123,15 @@ COLUMNS: tuple[Column, ...] = (
      lambda r: r.measures.f0_hz or None),
     ("f1_hz", "Hz", "The median over the vowel's thirds. Linear prediction with 10 poles "
      "up to the ceiling, on each third's mean spectrum less the noise.",
-     lambda r: _steady(r.measures.f1_hz)),
+     lambda r: r.measures.steady_hz[0]),
     ("f2_hz", "Hz", "Likewise.",
-     lambda r: _steady(r.measures.f2_hz)),
+     lambda r: r.measures.steady_hz[1]),
     ("ceiling_hz", "Hz", "The top of the band that was analysed.",
      lambda r: r.measures.ceiling_hz or None),
     ("robot_f1_hz", "Hz", "Of the robot's last sound, before the loudspeaker.",
-     lambda r: _steady(r.turn.model.f1_hz)),
+     lambda r: r.turn.model.steady_hz[0]),
     ("robot_f2_hz", "Hz", "Likewise.",
-     lambda r: _steady(r.turn.model.f2_hz)),
+     lambda r: r.turn.model.steady_hz[1]),
     ("robot", "", "The key of the version of the robot that heard the reply.",
      lambda r: r.turn.robot),
 )

@@ -11,12 +11,13 @@ from pydantic import TypeAdapter, ValidationError
 
 from lallo.errors import LalloError
 from lallo.game.history import Entry
+from lallo.game.room import Room
 from lallo.game.turn import Take
 from lallo.records.atomic import write_atomically
 from lallo.records.takes import read_take, write_take
 
 SCOPES = ("features", "audio", "video", "sharing")
-CONSENT = "consent.json"
+CONSENT, EXPORTS = "consent.json", "exports.txt"
 
 _ENTRY = TypeAdapter(Entry)
 
@@ -34,6 +35,11 @@ def check_admission(participant: str, consent: Sequence[str]) -> None:
             f"nothing is recorded without {participant}'s consent. Once they have given it, "
             "add --consent features,audio (and video or sharing, if they agreed to those)."
         )
+
+
+def turn_stem(folder: Path, turn: int) -> Path:
+    """The path of a turn's sound, arrays and film in a participant's folder, less the suffix."""
+    return folder / "turns" / f"{turn:05d}"
 
 
 class ParticipantLog:
@@ -62,10 +68,18 @@ class ParticipantLog:
     def has_audio(self) -> bool:
         return "audio" in self.consent
 
+    @property
+    def runs(self) -> list[dict[str, str]]:
+        return [entry.run for entry in self.entries if entry.run]
+
+    @property
+    def rooms(self) -> list[Room]:
+        return [entry.room for entry in self.entries if entry.room]
+
     def append(self, entry: Entry, take: Take | None = None) -> None:
         """The line comes last, so a turn that is in the log has all its files."""
         if entry.turn and take:
-            write_take(self._stem(entry.turn.number), take, self.has_audio)
+            write_take(turn_stem(self.folder, entry.turn.number), take, self.has_audio)
         line = _ENTRY.dump_json(entry, exclude_none=True) + b"\n"
         with self._path.open("ab") as file:
             file.truncate(self._size)
@@ -76,10 +90,7 @@ class ParticipantLog:
         self.entries.append(entry)
 
     def take(self, turn: int) -> Take:
-        return read_take(self._stem(turn), self.has_audio)
-
-    def _stem(self, turn: int) -> Path:
-        return self.folder / "turns" / f"{turn:05d}"
+        return read_take(turn_stem(self.folder, turn), self.has_audio)
 
     def _parse(self, line: bytes, number: int) -> Entry:
         try:

@@ -68,8 +68,7 @@ class Session:
         turn, log = played_turn.turn, self._log
         if (turn.participant, turn.number) != (log.participant, len(played(log.entries))):
             return
-        rooms = [entry.room for entry in log.entries if entry.room]
-        if self._room is not None and rooms[-1:] != [self._room]:
+        if self._room is not None and log.rooms[-1:] != [self._room]:
             log.append(Entry(self._folder.next_serial, room=self._room))
         log.append(Entry(self._folder.next_serial, turn=turn), played_turn.take)
         self._replan()

@@ -19,6 +19,8 @@ from lallo.records.robots import robot_bytes, save_robot
 
 FORMAT_VERSION = 1
 DESIGN = "study.json"
+PARTICIPANTS = "participants"
+REPORT, IMITATIONS = "report.html", "imitations"
 
 
 class _Version(BaseModel):
@@ -37,7 +39,7 @@ class StudyFolder:
         self.path, self.start = path, path / "start"
         design = _read_design(path)
         self.study, self.parent_sha256 = design.study, design.parent_sha256
-        consents = sorted(path.glob(f"participants/*/{CONSENT}"))
+        consents = sorted(path.glob(f"{PARTICIPANTS}/*/{CONSENT}"))
         logs = [
             ParticipantLog(consent.parent)
             for consent in consents
@@ -78,10 +80,14 @@ class StudyFolder:
             )
         return self.logs[participant]
 
+    def home(self, participant: str) -> Path:
+        """The folder that holds the robot that this participant meets, and its checkpoints."""
+        return self.log(participant).folder if self.study.robot == "fresh" else self.path
+
     def admit(self, participant: str, consent: Sequence[str]) -> ParticipantLog:
         if participant not in self.logs:
             check_admission(participant, consent)
-            folder = self.path / "participants" / participant
+            folder = self.path / PARTICIPANTS / participant
             self.logs[participant] = ParticipantLog.admit(folder, consent)
         return self.logs[participant]
 

@@ -1,6 +1,5 @@
 """The learned consonants in profile, and the McGurk effect."""
 
-import io
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from matplotlib.figure import Figure
 
 from lallo.arrays import Array
 from lallo.learning.robot import Robot
-from lallo.records.atomic import write_atomically
+from lallo.report.pictures import save
 from lallo.report.tract_figure import draw_tract
 from lallo.voice import coarticulation, maeda
 
@@ -20,7 +19,7 @@ _MARKERS = "osD."
 def draw_consonants(path: Path, robots: Sequence[Robot]) -> None:
     """A row for each robot. A ring marks where the tract is narrowest."""
     columns = max(1, *(len(robot.consonants.phonemes) for robot in robots))
-    figure = Figure(figsize=(2.8 * columns, 3.1 * len(robots) + 0.4), layout="constrained")
+    figure = Figure(figsize=(2.8 * columns, 3.1 * len(robots) + 0.4), dpi=110, layout="constrained")
     grid = figure.add_gridspec(len(robots), columns)
     for row, robot in enumerate(robots):
         for column, consonant in enumerate(robot.consonants.phonemes):
@@ -33,7 +32,7 @@ def draw_consonants(path: Path, robots: Sequence[Robot]) -> None:
             nose = ", velum open" if gesture.kind == "nasal" else ""
             ax.set_title(f"{robot.preset}: /{consonant.label}/\n{place}{nose}", fontsize=11)
     figure.suptitle("Consonant targets learned from a simulated caregiver")
-    _save(figure, path)
+    save(figure, path)
 
 
 def draw_mcgurk(
@@ -41,7 +40,7 @@ def draw_mcgurk(
 ) -> None:
     """Each panel has the share of each answer at each weight. They are laid out in two rows."""
     columns = (len(panels) + 1) // 2
-    figure = Figure(figsize=(3.6 * columns + 1, 6), layout="constrained")
+    figure = Figure(figsize=(3.6 * columns + 1, 6), dpi=110, layout="constrained")
     axes = figure.subplots(2, columns, sharex=True, sharey=True, squeeze=False).ravel()
     for ax, (title, shares) in zip(axes, panels.items(), strict=False):
         for answer, share, marker in zip(answers, shares.T, _MARKERS, strict=True):
@@ -52,10 +51,4 @@ def draw_mcgurk(
     figure.supxlabel("Weight on vision")
     figure.supylabel("Answers (%)")
     figure.suptitle("The consonant between the vowels, from simulated sound and video")
-    _save(figure, path)
-
-
-def _save(figure: Figure, path: Path) -> None:
-    buffer = io.BytesIO()
-    figure.savefig(buffer, format="png", dpi=110)
-    write_atomically(path, buffer.getvalue())
+    save(figure, path)

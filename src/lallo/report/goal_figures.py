@@ -12,7 +12,7 @@ from lallo.arrays import Array
 from lallo.learning.goals.skill_babbling import ambient_weights
 from lallo.learning.goals.space import Goals, Heard
 from lallo.learning.goals.trial import Trial
-from lallo.records.atomic import replacing
+from lallo.report.pictures import save
 
 _FORMANT_AXES = ("log F1, scaled", "log F2, scaled", "log F3, scaled")
 
@@ -37,7 +37,7 @@ def goal_space(
             axes.plot(*learned.points[learned.articulated][:, plane].T, "k+")
         names = ("discriminant 1", "discriminant 2") if len(others) == 1 else _FORMANT_AXES
         axes.set(xlabel=names[0], ylabel=names[other])
-    _save(figure, path)
+    save(figure, path)
 
 
 def ambient_weight(path: Path, goals: Goals) -> None:
@@ -50,7 +50,7 @@ def ambient_weight(path: Path, goals: Goals) -> None:
     axes.plot(*goals.centres.T, "k.")
     for label, centre in zip(goals.labels, goals.centres, strict=True):
         _name(axes, label, centre)
-    _save(figure, path)
+    save(figure, path)
 
 
 def competence_by_noise(
@@ -63,7 +63,7 @@ def competence_by_noise(
         axes.axhline(adaptive[goal], ls="--", lw=1, color=_colour(goal))
     axes.set(xlabel="fixed motor noise (dashed: adaptive)", ylabel="competence after training")
     axes.legend(ncols=2)
-    _save(figure, path)
+    save(figure, path)
 
 
 def interpolations(path: Path, labels: Sequence[str], paths: Array) -> None:
@@ -79,7 +79,7 @@ def interpolations(path: Path, labels: Sequence[str], paths: Array) -> None:
     zoom.set(title="around the neutral shape", xlim=(x - 0.3, x + 0.3), ylim=(y - 0.3, y + 0.3))
     distance.set(xlabel="from neutral (0) to vowel (1)", title="distance to the target")
     distance.legend()
-    _save(figure, path)
+    save(figure, path)
 
 
 def competence_curves(path: Path, labels: Sequence[str], settings: dict[str, list[Trial]]) -> None:
@@ -92,7 +92,7 @@ def competence_curves(path: Path, labels: Sequence[str], settings: dict[str, lis
             if needed <= len(ends):
                 axes.axvline(ends[needed - 1], color="grey", lw=1)
         axes.set(title=title, ylabel="competence", ylim=(0, 1.02))
-    _save(figure, path)
+    save(figure, path)
 
 
 def noise_curves(path: Path, labels: Sequence[str], trials: list[Trial]) -> None:
@@ -100,7 +100,7 @@ def noise_curves(path: Path, labels: Sequence[str], trials: list[Trial]) -> None
     figure, (axes,) = _figure(1)
     _mean_curves(axes, labels, [trial.noise_curve for trial in trials])
     axes.set(ylabel="adaptive motor noise")
-    _save(figure, path)
+    save(figure, path)
 
 
 def vowel_chart(path: Path, labels: Sequence[str], wanted_hz: Array, learned_hz: Array) -> None:
@@ -114,7 +114,7 @@ def vowel_chart(path: Path, labels: Sequence[str], wanted_hz: Array, learned_hz:
     axes.set(xlabel="F2, Hz", ylabel="F1, Hz", title="wanted (circles) and learned (crosses)")
     axes.invert_xaxis()
     axes.invert_yaxis()
-    _save(figure, path)
+    save(figure, path)
 
 
 def _mean_curves(axes: Axes, labels: Sequence[str], curves: list[Array]) -> None:
@@ -140,8 +140,3 @@ def _name(axes: Axes, label: str, point: Array) -> None:
     place = (point[0], point[1])
     axes.annotate(label, place, (7, 7), textcoords="offset points", size=13, parse_math=False)
     axes.margins(0.12)
-
-
-def _save(figure: Figure, path: Path) -> None:
-    with replacing(path) as file:
-        figure.savefig(file, format="png")

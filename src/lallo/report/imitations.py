@@ -8,7 +8,6 @@ from lallo.arrays import RATE_HZ, Array
 from lallo.game.history import lesson_kind
 from lallo.game.turn import Turn
 from lallo.hearing.endpoints import Utterance
-from lallo.hearing.frontend import frames_of
 from lallo.learning.imitation import imitate_all
 from lallo.learning.robot import Robot
 from lallo.records.outcomes import Outcome, target_of
@@ -64,5 +63,4 @@ def _clip(folder: StudyFolder, turn: Turn) -> tuple[Array, Utterance]:
     reply, audio = turn.reply, folder.log(turn.participant).take(turn.number).audio
     from_s = max(0.0, reply.start_s - _MARGIN_S)
     clip = audio[round(from_s * RATE_HZ) : round((reply.end_s + _MARGIN_S) * RATE_HZ)]
-    span_s = reply.start_s - from_s, reply.end_s - from_s
-    return clip, Utterance(frames_of(clip), *span_s, reply.snr_db)
+    return clip, Utterance.within(clip, reply.start_s - from_s, reply.end_s - from_s)

@@ -60,8 +60,7 @@ def vowel_chart(robot: Robot, turns: Sequence[Turn]) -> Figure:
     figure, axes = _figure(xlabel="F2 (Hz)", ylabel="F1 (Hz)", xscale="log", yscale="log")
     heard = [t for t in turns if t.verdict.outcome == "accepted" and t.reply.measures.f1_hz]
     if heard:
-        tracks = [(turn.reply.measures.f2_hz, turn.reply.measures.f1_hz) for turn in heard]
-        points = np.median(tracks, axis=2)
+        points = np.array([turn.reply.measures.steady_hz[::-1] for turn in heard])
         axes.plot(*points.T, "D", color=CAREGIVER, alpha=0.3, mew=0, ms=4.5, label="caregivers")
         targets = np.array([target_of(turn) for turn in heard])
         for target in sorted(set(targets.tolist()) - {""}):

@@ -7,24 +7,19 @@ from importlib.resources import files
 from pathlib import Path
 
 import jinja2
-import numpy as np
 
 from lallo.errors import LalloError
-from lallo.learning.clustering import cluster
 from lallo.learning.robot import Robot
 from lallo.records.atomic import write_atomically
 from lallo.records.audio_files import wav_bytes
 from lallo.records.export import is_inside, note_export
 from lallo.records.outcomes import Outcome, outcomes_of, target_of
 from lallo.records.robots import load_robot
-from lallo.records.study_folder import StudyFolder
+from lallo.records.study_folder import IMITATIONS, REPORT, StudyFolder
 from lallo.records.textgrids import stem_of
 from lallo.report import session_figures as figures
 from lallo.report.cohorts import Cohort, cohorts_of, is_right
 from lallo.report.imitations import Imitation, imitations
-
-REPORT = "report.html"
-IMITATIONS = "imitations"
 
 
 @dataclass(frozen=True)
@@ -70,12 +65,10 @@ def _portraits(folder: StudyFolder, cohorts: list[Cohort]) -> list[Portrait]:
     if not folder.start.exists():  # the session ended before the newborn had babbled
         return []
     start = load_robot(folder.start)
-    homes = {"": folder.path}
-    if folder.study.robot == "fresh":
-        homes = {name: log.folder for name, log in folder.logs.items()}
     portraits = []
-    for name, home in homes.items():
-        robot = load_robot(home / "robot") if (home / "robot").exists() else start
+    for name in folder.logs if folder.study.robot == "fresh" else [""]:
+        taught = folder.home(name) / "robot"
+        robot = load_robot(taught) if taught.exists() else start
         met = [Cohort(cohort.people, _of(name, cohort.outcomes)) for cohort in cohorts]
         met = [cohort for cohort in met if cohort.outcomes]
         sounds = [each for c in met for each in imitations(folder, c.outcomes, start, robot)]
@@ -91,15 +84,10 @@ def _template() -> jinja2.Template:
     def data_url(data: bytes, kind: str) -> str:
         return f"data:{kind};base64,{base64.b64encode(data).decode()}"
 
-    def clustering_of(robot: Robot) -> object:
-        positions = robot.cluster.positions
-        rng = np.random.default_rng(len(positions))
-        return cluster(positions, rng, "first_maximum" if robot.preset == "paper" else "highest")
-
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.globals.update(figures=figures, clustering_of=clustering_of, Cohort=Cohort)
+    environment.globals.update(figures=figures, Cohort=Cohort)
     environment.filters.update(
         svg=lambda figure: data_url(figure, "image/svg+xml"),
         wav=lambda audio: data_url(wav_bytes(audio), "audio/wav"),

@@ -36,7 +36,7 @@ def main(
     import numpy as np
     from tqdm import tqdm
 
-    from lallo.experiments.vowel_clusters import CANDIDATES, run_trial
+    from lallo.experiments.vowels.clusters import CANDIDATES, run_trial
 
     streams = np.random.default_rng(seed).spawn(trials)
     results = [run_trial(noise, rng) for rng in tqdm(streams, unit="trial", leave=False)]

@@ -7,7 +7,7 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from lallo.cli.outputs import TableOut
+from lallo.cli.outputs import FigureOut, TableOut
 from lallo.errors import LalloError
 from lallo.ipa import normalise
 from lallo.learning.settings import Preset
@@ -27,7 +27,7 @@ def main(
     ] = False,
     labels: Annotated[str, typer.Option(help="The recorded consonants.")] = "b,d,g",
     preset: Annotated[Preset | None, typer.Option(help="Only this one, and not both.")] = None,
-    figure: Annotated[Path, typer.Option(help="A PNG file.")] = Path("out/consonants.png"),
+    figure: FigureOut = Path("out/consonants.png"),
     out: TableOut = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
@@ -36,8 +36,6 @@ def main(
     if recorded:
         write_table(out, _RECORDED, list(_recorded(presets, labels, seed)))
         return
-    if figure.suffix.lower() != ".png":
-        raise LalloError(f"cannot draw {figure}. End its name in .png.")
     write_table(out, _SIMULATED, list(_simulated(presets, figure, seed)))
     typer.echo(f"Every figure is simulated. The learned positions are in {figure}.", err=True)
 

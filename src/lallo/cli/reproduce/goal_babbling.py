@@ -6,11 +6,12 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from lallo.experiments import goal_reproduction as paper
-from lallo.experiments.goal_people import judged_vowels
-from lallo.experiments.goal_replay import preset_formants_hz
-from lallo.experiments.goal_trials import Outcome, run_trials
-from lallo.experiments.goal_world import Geometry, World, build_world
+from lallo.cli.goal_options import GeometryOption, Jobs
+from lallo.experiments.goals import reproduction as paper
+from lallo.experiments.goals.people import judged_vowels
+from lallo.experiments.goals.replay import preset_formants_hz
+from lallo.experiments.goals.trials import Outcome, run_trials
+from lallo.experiments.goals.world import World, build_world
 from lallo.learning.goals.ambient import Ambient
 from lallo.records.datasets import data_folder
 from lallo.records.tables import write_table
@@ -25,10 +26,8 @@ def main(
     people: Annotated[
         bool, typer.Option(help="Instead, learn Hillenbrand's vowels on Maeda's tract.")
     ] = False,
-    geometry: Annotated[
-        Geometry, typer.Option(help="VocalTractLab's own is exact, and 30 times slower.")
-    ] = "fitted",
-    jobs: Annotated[int, typer.Option(min=0, help="Processes; 0 is one for each core.")] = 0,
+    geometry: GeometryOption = "fitted",
+    jobs: Jobs = 0,
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
     """Table I and Figures 1 and 3-7 of Philippsen et al. (2016), on VocalTractLab."""
@@ -38,7 +37,6 @@ def main(
         header = ("trial", "ambient_speakers", "right_of_9", "mistakes", "judge_on_people_pct")
         write_table(None, header, judged_vowels(manifest, trials, seed))
         return
-    (out / "finished").mkdir(parents=True, exist_ok=True)
     paper_world, ambient = build_world("vtl", geometry, "paper", seed)
     worlds = {"paper": paper_world, "default": build_world("vtl", geometry, "default", seed)[0]}
     results, rows = {}, []
@@ -48,7 +46,7 @@ def main(
             condition.setting,
             trials=trials,
             seed=seed,
-            folder=out / "finished",
+            out=out,
             jobs=jobs,
             name=condition.name,
         )

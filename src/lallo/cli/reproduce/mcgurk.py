@@ -6,14 +6,13 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from lallo.cli.outputs import TableOut
-from lallo.errors import LalloError
+from lallo.cli.outputs import FigureOut, TableOut
 from lallo.records.tables import write_table
 
 
 def main(
     trials: Annotated[int, typer.Option(min=1, max=1000, help="For each stimulus.")] = 20,
-    figure: Annotated[Path, typer.Option(help="A PNG file.")] = Path("out/mcgurk.png"),
+    figure: FigureOut = Path("out/mcgurk.png"),
     out: TableOut = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
@@ -24,8 +23,6 @@ def main(
     from lallo.report.consonant_figures import draw_mcgurk
     from lallo.sim.people import people
 
-    if figure.suffix.lower() != ".png":
-        raise LalloError(f"cannot draw {figure}. End its name in .png.")
     (caregiver,), rows, panels = people(1, seed), [], {}
     for preset in ("paper", "default"):
         rng = np.random.default_rng(seed)

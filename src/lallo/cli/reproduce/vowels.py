@@ -7,8 +7,8 @@ from tqdm import tqdm
 
 from lallo.cli.outputs import TableOut
 from lallo.errors import LalloError
-from lallo.experiments.vowels import PARTS, Experiment, Row
-from lallo.experiments.vowels_corpus import Split
+from lallo.experiments.vowels.corpus import Split
+from lallo.experiments.vowels.recognition import PARTS, Experiment, Row
 from lallo.records.tables import write_table
 
 _HEADER = ("speakers", "method", "measure", "ours", "low", "high", "published")

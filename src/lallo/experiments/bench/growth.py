@@ -16,12 +16,12 @@ from lallo.learning.lesson import Lesson
 from lallo.learning.mixture_map import MixtureMap
 from lallo.learning.perception import estimate, recognise
 from lallo.learning.robot import Robot
+from lallo.learning.token import Token
 from lallo.learning.training import babble, learn, newborn
 from lallo.records.audio_files import write_wav
 from lallo.records.robots import save_robot
 from lallo.records.tables import write_table
 from lallo.sim.recorded_games import play
-from lallo.sim.recorded_vowels import Token
 from lallo.voice.trajectory import through
 
 _POSITIONS = 1000

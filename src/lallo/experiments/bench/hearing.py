@@ -17,12 +17,12 @@ from lallo.hearing.frontend import FrontEnd, frames_of
 from lallo.learning.frame_listener import label_frames
 from lallo.learning.perception import estimate, recognise
 from lallo.learning.robot import Robot
+from lallo.learning.token import Token
 from lallo.learning.training import babble, learn, newborn
 from lallo.records.audio_files import write_wav
 from lallo.records.robots import save_robot
 from lallo.sim.people import VOWELS, people
 from lallo.sim.recorded_games import play
-from lallo.sim.recorded_vowels import Token
 from lallo.sim.speech import speak
 from lallo.voice.trajectory import through
 

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from lallo.arrays import RATE_HZ, Array
-from lallo.errors import LalloError
-from lallo.hearing.frontend import frames_of
 from lallo.learning.goals import features
+from lallo.learning.token import Token
 
 _PLACES = np.linspace(0.25, 0.65, 5)  # of the vowel: before it glides into what follows
 _WARP_RANGE = (0.75, 1.6)
@@ -24,33 +23,10 @@ class Ambient:
     """Spoken by other tracts than the learner's."""
 
 
-@dataclass(frozen=True)
-class Token:
-    """One vowel of one person."""
-
-    speaker: str
-    label: str
-    audio: Array
-    """The vowel alone."""
-    f0_hz: float
-
-    def excerpt(self, warp: float = 1.0) -> Array:
-        """The steady part, with every frequency divided by `warp`."""
-        times_s = _PLACES * len(self.audio) / RATE_HZ
-        return features.typical(features.excerpts(self.audio, times_s, warp))
-
-
-def find_token(speaker: str, label: str, audio: Array) -> Token:
-    """The vowel is the longest voiced stretch within 12 dB of the loudest."""
-    frames = frames_of(audio)
-    if frames.voiced.sum() < 3:
-        raise LalloError("no voiced vowel was found. Check the recording, start_s and end_s.")
-    loudest_db = frames.level_db[frames.voiced].max()
-    rows = np.flatnonzero(frames.voiced & (frames.level_db > loudest_db - 12))
-    vowel = max(np.split(rows, np.flatnonzero(np.diff(rows) > 2) + 1), key=len)
-    start, end = (frames.time_s[vowel[[0, -1]]] + [-0.015, 0.015]) * RATE_HZ
-    cut = audio[max(round(start), 0) : round(end)].copy()
-    return Token(speaker, label, cut, float(np.median(frames.f0_hz[vowel])))
+def excerpt(token: Token, warp: float = 1.0) -> Array:
+    """The vowel's steady part, with every frequency divided by `warp`."""
+    times_s = _PLACES * len(token.vowel) / RATE_HZ
+    return features.typical(features.excerpts(token.vowel, times_s, warp))
 
 
 def from_people(tokens: Sequence[Token], rest_sound: Array) -> Ambient:
@@ -83,7 +59,7 @@ def from_people(tokens: Sequence[Token], rest_sound: Array) -> Ambient:
 
 
 def _excerpts_and_log_formants(tokens: Sequence[Token], warps: Array) -> tuple[Array, Array]:
-    sounds = np.array([token.excerpt(warp) for token, warp in zip(tokens, warps, strict=True)])
+    sounds = np.array([excerpt(token, warp) for token, warp in zip(tokens, warps, strict=True)])
     return sounds, np.log(np.maximum(features.formants_hz(sounds), 1))
 
 

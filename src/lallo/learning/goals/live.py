@@ -1,24 +1,24 @@
 """Goal babbling by the robot itself: one vowel a turn, heard through its own microphone."""
 
 from collections.abc import Sequence
-from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
-from lallo.arrays import RATE_HZ, Array
-from lallo.errors import LalloError
+from lallo.arrays import Array
+from lallo.hearing.nucleus import has_vowel
 from lallo.learning.goals import features
-from lallo.learning.goals.ambient import Ambient, Token, find_token, from_people
+from lallo.learning.goals.ambient import Ambient, excerpt, from_people
 from lallo.learning.goals.local_babbling import LocalBabbler
 from lallo.learning.goals.space import Heard, fit_goal_space
 from lallo.learning.goals.tract import Tract, held, maeda_tract
 from lallo.learning.goals.trial import TOLERANCE
 from lallo.learning.lesson import SELF, Lesson
 from lallo.learning.robot import Robot
+from lallo.learning.token import Token
 from lallo.voice.trajectory import Trajectory
 
 VOWEL_S = 0.35
-_MARGIN = RATE_HZ // 5
 _PATIENCE = 400  # sounds
 
 
@@ -47,10 +47,6 @@ class GoalBabbler:
     def reached(self) -> tuple[str, ...]:
         return tuple(np.array(self.goals.labels)[np.isfinite(self._misses)].tolist())
 
-    @property
-    def finished(self) -> bool:
-        return len(self.reached) == len(self.goals.labels)
-
     def propose(self) -> Trajectory:
         """A proposal that is never heard is forgotten."""
         self._said = held(self._tract.shapes(self._learner.ask())[0], VOWEL_S, self._voice)
@@ -62,7 +58,8 @@ class GoalBabbler:
         if said is None:
             return ()
         self.sounds += 1
-        heard = self._listen(audio, said)
+        token = Token.whole(SELF, "", audio)
+        heard = self._listen(token, said)
         self._learner.tell(heard)
         misses = np.linalg.norm(self.goals.centres - heard.points, axis=1)
         goal = int(misses.argmin())
@@ -72,23 +69,12 @@ class GoalBabbler:
             return ()
         self._misses[goal] = misses[goal]
         name = self.goals.labels[goal] if self._named else ""
-        return (vowel_lesson(find_token(SELF, name, audio), said),)
+        return (replace(token, label=name).rewarding(said),)  # reaching a goal is its own reward
 
-    def _listen(self, audio: Array, said: Trajectory) -> Heard:
+    def _listen(self, token: Token, said: Trajectory) -> Heard:
         # The robot feels a closed tract; a voice that it hears then is someone else's.
-        excerpt = np.zeros(features.EXCERPT)
-        if self._tract.excerpts(said.positions[:1]).any():
-            with suppress(LalloError):
-                excerpt = find_token(SELF, "", audio).excerpt()
-        return self._space.hear(excerpt[None])
-
-
-def vowel_lesson(token: Token, said: Trajectory) -> Lesson:
-    """Reaching a goal is its own reward: `said` is how to make the token's vowel."""
-    start_s = _MARGIN / RATE_HZ
-    audio = np.pad(token.audio, _MARGIN)
-    end_s = start_s + len(token.audio) / RATE_HZ
-    return Lesson("rewarded", token.speaker, audio, start_s, end_s, said, token.label)
+        sounded = self._tract.excerpts(said.positions[:1]).any() and has_vowel(token.utterance)
+        return self._space.hear((excerpt(token) if sounded else np.zeros(features.EXCERPT))[None])
 
 
 def _between(corners: Array, tract: Tract, rng: np.random.Generator) -> Ambient:

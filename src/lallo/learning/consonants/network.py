@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from lallo.arrays import Array
-from lallo.learning.consonant_gestures import MANNERS, OPEN, PLACES
+from lallo.learning.consonants.gestures import MANNERS, OPEN, PLACES
 from lallo.learning.network import Progress, descend
 
 if TYPE_CHECKING:

@@ -7,12 +7,13 @@ import numpy as np
 
 from lallo.arrays import Array
 from lallo.errors import LalloError
-from lallo.learning.consonant_estimates import HeardSyllable
-from lallo.learning.consonant_gestures import MANNERS, PLACES, closure_near, passages
+from lallo.learning.consonants.estimates import HeardSyllable
+from lallo.learning.consonants.gestures import MANNERS, PLACES, closure_near, passages
 from lallo.learning.estimates import MotorEstimate
 from lallo.learning.motor_cluster import CORNERS
 from lallo.learning.robot import Robot
 from lallo.voice import maeda
+from lallo.voice.spelling import spell
 from lallo.voice.syllables import Gesture, plan
 from lallo.voice.trajectory import STEP_S, Trajectory
 
@@ -54,25 +55,10 @@ def imitate_word(
     return _timed(plan([word], robot.voice), closed, estimate, robot.voice.f0_hz)
 
 
-def gesture_of(robot: Robot, label: str) -> Gesture:
-    known = _known(robot)
-    if label not in known:
-        raise LalloError(
-            f"the robot has not learned {label!r}. Teach it, or choose from: {', '.join(known)}."
-        )
-    return known[label]
-
-
-def spelled(robot: Robot, text: str) -> list[Gesture] | None:
-    """The gestures of labels written end to end, or None if the robot does not know them all."""
-    known, word = _known(robot), []
-    while text := text.lstrip("-. "):
-        label = max((label for label in known if text.startswith(label)), key=len, default="")
-        if not label:
-            return None
-        word.append(known[label])
-        text = text.removeprefix(label)
-    return word
+def spelled(robot: Robot, text: str) -> list[list[Gesture]]:
+    """Each word of typed IPA, in the phonemes that the robot has learned."""
+    known = robot.gestures
+    return [[known[label] for label in word] for word in spell(text, known)]
 
 
 def prompt_word(robot: Robot, rng: np.random.Generator, name: str) -> Trajectory | None:
@@ -81,7 +67,10 @@ def prompt_word(robot: Robot, rng: np.random.Generator, name: str) -> Trajectory
     if not consonants:
         return None
     if name:
-        word = spelled(robot, name) or []
+        try:
+            word = [gesture for part in spelled(robot, name) for gesture in part]
+        except LalloError:
+            return None
     else:
         choice = int(rng.integers(len(consonants) + len(robot.phonemes)))
         word = [consonant.gesture for consonant in consonants[choice : choice + 1]]
@@ -91,11 +80,6 @@ def prompt_word(robot: Robot, rng: np.random.Generator, name: str) -> Trajectory
         vowels = robot.cluster.means
         word = [*word, Gesture(vowels[maeda.lip_opening_cm(vowels).argmax()])] * 2
     return plan([word], robot.voice)
-
-
-def _known(robot: Robot) -> dict[str, Gesture]:
-    vowels = {phoneme.label: Gesture(phoneme.position) for phoneme in robot.phonemes}
-    return vowels | {phoneme.label: phoneme.gesture for phoneme in robot.consonants.phonemes}
 
 
 def _gestures(

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from lallo.experiments import vowels_scores as scores
-from lallo.experiments.vowels_corpus import NOISES, Corpus, Split, Trial
-from lallo.experiments.vowels_scores import Pupil, Score, answers, frame_answers, percent_right
+from lallo.experiments.vowels import scores
+from lallo.experiments.vowels.corpus import NOISES, Corpus, Split, Trial
+from lallo.experiments.vowels.scores import Pupil, Score, answers, frame_answers, percent_right
 from lallo.learning.mixture_map import MixtureMap
 from lallo.learning.robot import Robot
 from lallo.learning.settings import PRESETS, Preset, Settings

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from lallo.arrays import Array
-from lallo.learning.goals.ambient import Ambient, Token, from_people
+from lallo.learning.goals.ambient import Ambient, from_people
 from lallo.learning.goals.learner import distances
 from lallo.learning.goals.space import (
     NEIGHBOURHOOD,
@@ -19,6 +19,7 @@ from lallo.learning.goals.space import (
 )
 from lallo.learning.goals.tract import Tract, maeda_tract, vtl_tract
 from lallo.learning.settings import Preset
+from lallo.learning.token import Token
 
 TractName = Literal["maeda", "vtl"]
 Geometry = Literal["fitted", "exact"]

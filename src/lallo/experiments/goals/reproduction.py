@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from lallo.arrays import Array
-from lallo.experiments.goal_replay import nearest_vowels, preset_formants_hz
-from lallo.experiments.goal_trials import Outcome, Setting
-from lallo.experiments.goal_world import World, vowel_shapes
+from lallo.experiments.goals.replay import nearest_vowels, preset_formants_hz
+from lallo.experiments.goals.trials import Outcome, Setting
+from lallo.experiments.goals.world import World, vowel_shapes
 from lallo.learning.goals.skill_babbling import MotorNoise
 from lallo.learning.goals.trial import StopOn, competence
 from lallo.learning.settings import Preset

@@ -10,8 +10,8 @@ from lallo.hearing import mel
 from lallo.hearing.frames import Frames
 from lallo.hearing.onsets import Syllable
 from lallo.hearing.surroundings import smooth_curves
-from lallo.learning.consonant_gestures import OPEN
-from lallo.learning.consonant_network import BANDS, ConsonantNetwork
+from lallo.learning.consonants.gestures import OPEN
+from lallo.learning.consonants.network import BANDS, ConsonantNetwork
 from lallo.learning.network import Progress
 
 _BEFORE, _AFTER = 7, 11

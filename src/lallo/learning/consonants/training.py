@@ -15,8 +15,8 @@ from lallo.hearing.frames import HOP_S
 from lallo.hearing.frontend import frames_of
 from lallo.hearing.onsets import Syllable
 from lallo.learning.alignment import Alignment
-from lallo.learning.consonant_ear import ConsonantEar, patch
-from lallo.learning.consonant_gestures import (
+from lallo.learning.consonants.ear import ConsonantEar, patch
+from lallo.learning.consonants.gestures import (
     MANNERS,
     OPEN,
     PLACES,
@@ -25,9 +25,9 @@ from lallo.learning.consonant_gestures import (
     closure_near,
     passages,
 )
-from lallo.learning.consonant_network import ConsonantNetwork
-from lallo.learning.consonant_perception import CLOSURE_S, last_sound, vowel_of
-from lallo.learning.consonants import Consonants
+from lallo.learning.consonants.memory import Consonants
+from lallo.learning.consonants.network import ConsonantNetwork
+from lallo.learning.consonants.perception import CLOSURE_S, last_sound, vowel_of
 from lallo.learning.lesson import Lesson
 from lallo.learning.motor_cluster import CORNERS
 from lallo.learning.robot import Robot
@@ -105,15 +105,6 @@ def learn_consonants(robot: Robot, lessons: Sequence[Lesson]) -> tuple[Robot, li
         robot, consonants=consonants, sound_motor=sound_motor, vision_motor=vision_motor
     )
     return robot, left
-
-
-def rename_consonant(robot: Robot, old: str, new: str) -> Robot | None:
-    """None if `old` is no consonant's label."""
-    cluster = robot.consonants.cluster
-    if (phoneme := cluster.find(old)) is None:
-        return None
-    consonants = replace(robot.consonants, cluster=cluster.renamed(phoneme, new))
-    return replace(robot, consonants=consonants, version=robot.version + 1)
 
 
 def _babbled(closures: Array, voice: Voice, rng: np.random.Generator) -> list[tuple[Array, int]]:

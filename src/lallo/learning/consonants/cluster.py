@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from lallo import ipa
 from lallo.arrays import Array
-from lallo.errors import LalloError
-from lallo.learning.consonant_gestures import MANNERS, cell_of
+from lallo.learning.consonants.gestures import MANNERS, cell_of
+from lallo.learning.motor_cluster import Learned
 from lallo.voice.syllables import Gesture
 
 FIRST_ID = 1000
@@ -18,16 +19,9 @@ _OTHER_MANNER = 2.0
 
 
 @dataclass(frozen=True)
-class Consonant:
-    id: int
-    name: str
+class Consonant(Learned):
     gesture: Gesture
     cell: int
-    count: int
-
-    @property
-    def label(self) -> str:
-        return self.name or f"#{self.id}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +44,7 @@ class ConsonantCluster:
             if cell_of(gesture) != cell:  # the mean of two closures may narrow somewhere else
                 gesture = replace(gesture, position=members[-1])
             name = key if isinstance(key, str) else ""
-            found.append(Consonant(FIRST_ID + int(rows[0]), name, gesture, cell, count))
+            found.append(Consonant(FIRST_ID + int(rows[0]), name, count, gesture, cell))
         return tuple(found)
 
     def find(self, label: str) -> Consonant | None:
@@ -74,8 +68,7 @@ class ConsonantCluster:
 
     def renamed(self, phoneme: Consonant, new: str) -> "ConsonantCluster":
         """Giving a consonant another's name merges the two."""
-        if not new or new.startswith("#"):
-            raise LalloError(f"{new!r} cannot be a phoneme's name. Give a symbol such as 'b'.")
+        ipa.check_name(new)
         pairs = zip(self._keys, self.names, strict=True)
         old = phoneme.name or phoneme.cell
         return replace(self, names=tuple(new if key == old else name for key, name in pairs))

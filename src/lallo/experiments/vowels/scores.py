@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 
 from lallo.arrays import RATE_HZ, Array
-from lallo.experiments.vowels_corpus import Corpus, Trial, heard_in
+from lallo.experiments.vowels.corpus import Corpus, Trial, heard_in
 from lallo.learning.babbling import prompt
 from lallo.learning.frame_listener import label_frames
 from lallo.learning.imitation import imitate

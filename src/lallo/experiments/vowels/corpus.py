@@ -11,13 +11,14 @@ from typing import Literal
 import numpy as np
 
 from lallo.arrays import RATE_HZ, Array
-from lallo.hearing.endpoints import Utterance, utterances
+from lallo.hearing.endpoints import Utterance
 from lallo.hearing.nucleus import most_prominent
 from lallo.hearing.surroundings import in_room
+from lallo.learning.token import Token
 from lallo.records.audio_files import read_audio
 from lallo.records.datasets import HILLENBRAND_VOWELS, data_folder
 from lallo.records.manifest import Recording, read_manifest
-from lallo.sim.recorded_vowels import Token, read_tokens
+from lallo.records.tokens import read_tokens
 
 NOISES = ("babble8", "exercise_bike", "dishes")
 
@@ -98,7 +99,7 @@ class Corpus:
 
 
 def heard_in(audio: Array) -> Utterance | None:
-    return most_prominent(utterances([audio]))
+    return most_prominent([audio])
 
 
 def box_room(rng: np.random.Generator, rt60_s: float) -> Array:

@@ -1,4 +1,4 @@
-"""The tables and sounds that `lallo goal-babble` leaves."""
+"""The tables, sounds and figures that `lallo goal-babble` leaves."""
 
 import re
 from collections.abc import Sequence
@@ -7,8 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from lallo.arrays import Array
-from lallo.experiments.goal_trials import Outcome
-from lallo.experiments.goal_world import World
+from lallo.experiments.goals.replay import nearest_vowels, wanted_formants_hz
+from lallo.experiments.goals.trials import Outcome
+from lallo.experiments.goals.world import World
+from lallo.learning.goals.ambient import Ambient
 from lallo.learning.goals.trial import competence
 from lallo.records.audio_files import write_wav
 from lallo.records.tables import write_table
@@ -16,7 +18,31 @@ from lallo.records.tables import write_table
 _PEAK = 0.5
 
 
-def write_outcomes(folder: Path, world: World, outcomes: list[Outcome], nearest: Array) -> None:
+def write_outcomes(folder: Path, world: World, speech: Ambient, outcomes: list[Outcome]) -> str:
+    """Gives a summary in words."""
+    from lallo.report import goal_figures
+
+    names, wanted_hz = world.goals.labels, wanted_formants_hz(world, speech)
+    nearest = np.array([nearest_vowels(outcome.formants_hz, wanted_hz) for outcome in outcomes])
+    _write_tables_and_sounds(folder, world, outcomes, nearest)
+    trials = [outcome.trial for outcome in outcomes]
+    around = world.space.hear(speech.sounds)
+    reached = world.forward(np.vstack([trial.actions for trial in trials]))
+    goal_figures.goal_space(folder / "goal-space.png", world.goals, around, speech.labels, reached)
+    learned_hz = np.array([outcome.formants_hz for outcome in outcomes])
+    goal_figures.vowel_chart(folder / "vowels.png", names, wanted_hz, learned_hz)
+    right = nearest == range(len(names))
+    return (
+        f"{sum(trial.converged for trial in trials)} of {len(trials)} trials converged. "
+        f"Mean iterations {np.mean([trial.iterations for trial in trials]):.0f}, "
+        f"competence {np.mean([outcome.competence for outcome in outcomes]):.3f}. On replay, "
+        f"{right.sum()} of {right.size} vowels are nearest the right one."
+    )
+
+
+def _write_tables_and_sounds(
+    folder: Path, world: World, outcomes: list[Outcome], nearest: Array
+) -> None:
     """`nearest` is the index of the vowel that each replayed sound is nearest, or -1."""
     labels, stems = world.goals.labels, _file_stems(world.goals.labels)
     trials, shapes, vowels = [], [], []

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from lallo.arrays import Array
-from lallo.experiments.goal_replay import praat_formants_hz
-from lallo.experiments.goal_trials import Setting, learn_vowels
-from lallo.experiments.goal_world import build_world
+from lallo.experiments.goals.replay import praat_formants_hz
+from lallo.experiments.goals.trials import Setting, learn_vowels
+from lallo.experiments.goals.world import build_world
 from lallo.records.datasets import HILLENBRAND_VOWELS
 from lallo.records.manifest import read_manifest
 from lallo.records.tokens import read_tokens
@@ -31,7 +31,7 @@ def judged_vowels(manifest: Path, trials: int, seed: int) -> Iterator[tuple[obje
     tokens = read_tokens(recordings)
     ceilings_hz = [_CEILINGS_HZ[recording.extra["group"]] for recording in recordings]
     measured = np.array(
-        [_measure(t.audio, t.f0_hz, hz) for t, hz in zip(tokens, ceilings_hz, strict=True)]
+        [_measure(t.vowel, t.f0_hz, hz) for t, hz in zip(tokens, ceilings_hz, strict=True)]
     )
     labels = np.array([token.label for token in tokens])
     speakers = np.array([token.speaker for token in tokens])

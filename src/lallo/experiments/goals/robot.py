@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lallo.experiments.goal_trials import Outcome
-from lallo.learning.goals.ambient import Token, find_token
-from lallo.learning.goals.live import VOWEL_S, vowel_lesson
+from lallo.experiments.goals.trials import Outcome
+from lallo.learning.goals.live import VOWEL_S
 from lallo.learning.goals.tract import held
 from lallo.learning.goals.trial import TOLERANCE
 from lallo.learning.lesson import SELF
 from lallo.learning.robot import Robot
+from lallo.learning.token import Token
 from lallo.learning.training import learn, newborn
 
 PEOPLE_PER_VOWEL = 7
@@ -24,7 +24,7 @@ def robot_from(
     for goal in np.flatnonzero(outcome.trial.errors[:, 0] < 3 * TOLERANCE).tolist():
         said = held(outcome.shapes[goal], VOWEL_S, robot.voice)
         alike = [token for token in people if token.label == labels[goal]]
-        tokens = [find_token(SELF, labels[goal], outcome.audio[goal])]
+        tokens = [Token.whole(SELF, labels[goal], outcome.audio[goal])]
         tokens += [alike[n] for n in rng.permutation(len(alike))[:PEOPLE_PER_VOWEL]]
-        lessons += [vowel_lesson(token, said) for token in tokens]
+        lessons += [token.rewarding(said) for token in tokens]
     return learn(robot, lessons)

@@ -10,9 +10,9 @@ from lallo.hearing import onsets
 from lallo.hearing.endpoints import Utterance
 from lallo.hearing.frames import HOP_S
 from lallo.hearing.onsets import Syllable
-from lallo.learning.consonant_ear import patch
-from lallo.learning.consonant_estimates import HeardSyllable
-from lallo.learning.consonant_gestures import MANNERS, OPEN
+from lallo.learning.consonants.ear import patch
+from lallo.learning.consonants.estimates import HeardSyllable
+from lallo.learning.consonants.gestures import MANNERS, OPEN
 from lallo.learning.estimates import MotorEstimate, Percept
 from lallo.learning.robot import Robot
 from lallo.learning.vision_motor import JAW, JAW_SHARE, LIP_HEIGHT, SHUT, SeenLips

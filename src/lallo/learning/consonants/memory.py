@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from lallo.arrays import Array
-from lallo.learning.consonant_cluster import Consonant, ConsonantCluster
-from lallo.learning.consonant_ear import ConsonantEar
-from lallo.learning.consonant_network import ConsonantNetwork
+from lallo.learning.consonants.cluster import Consonant, ConsonantCluster
+from lallo.learning.consonants.ear import ConsonantEar
+from lallo.learning.consonants.network import ConsonantNetwork
 
 
 @dataclass(frozen=True)

@@ -15,13 +15,15 @@ from tqdm import tqdm
 
 from lallo import learning
 from lallo.arrays import Array
-from lallo.experiments.goal_replay import praat_formants_hz
-from lallo.experiments.goal_world import World
+from lallo.experiments.goals.replay import praat_formants_hz
+from lallo.experiments.goals.world import World
 from lallo.learning.goals.learner import Learner
 from lallo.learning.goals.local_babbling import LocalBabbler
 from lallo.learning.goals.skill_babbling import MotorNoise, SkillBabbler
-from lallo.learning.goals.trial import MAX_ITERATIONS, StopOn, Trial, run_trial
+from lallo.learning.goals.trial import MAX_ITERATIONS, StopOn, Trial, competence, run_trial
 from lallo.records.atomic import write_atomically
+
+FINISHED = "finished"
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,10 @@ class Outcome:
     """Those shapes through the tract's full synthesizer."""
     formants_hz: Array
 
+    @property
+    def competence(self) -> float:
+        return float(competence(self.trial.errors).mean())
+
 
 def learn_vowels(world: World, setting: Setting, seed: int, number: int) -> Trial:
     rng, body = np.random.default_rng([seed, number]), world.tract.articulators
@@ -62,10 +68,11 @@ def learn_vowels(world: World, setting: Setting, seed: int, number: int) -> Tria
 
 
 def run_trials(
-    world: World, setting: Setting, *, trials: int, seed: int, folder: Path, jobs: int, name: str
+    world: World, setting: Setting, *, trials: int, seed: int, out: Path, jobs: int, name: str
 ) -> list[Outcome]:
-    """Each finished trial is kept in `folder` and never run again. Zero jobs means every core."""
-    key = _fingerprint(world, setting, seed)
+    """Each finished trial is kept in `out` and never run again. Zero jobs means every core."""
+    key, folder = _fingerprint(world, setting, seed), out / FINISHED
+    folder.mkdir(parents=True, exist_ok=True)
     paths = {number: folder / f"{key}-{number}.safetensors" for number in range(1, trials + 1)}
     done = dict(_finished(paths))
     pending = [number for number in paths if number not in done]

@@ -6,7 +6,7 @@ import numpy as np
 import parselmouth
 
 from lallo.arrays import RATE_HZ, Array
-from lallo.experiments.goal_world import TractName, World, open_tract, vowel_shapes
+from lallo.experiments.goals.world import TractName, World, open_tract, vowel_shapes
 from lallo.learning.goals import features
 from lallo.learning.goals.ambient import Ambient
 from lallo.learning.goals.learner import distances

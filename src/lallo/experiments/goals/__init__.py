@@ -1,0 +1,1 @@
+"""Goal babbling offline: worlds, trials and the paper's experiments."""

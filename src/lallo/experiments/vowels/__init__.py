@@ -1,0 +1,1 @@
+"""Vowel recognition, imitation and clustering."""

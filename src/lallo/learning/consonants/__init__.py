@@ -1,0 +1,1 @@
+"""Consonants and syllables: their gestures, their ear, and how they are learned."""
