@@ -44,7 +44,8 @@ class Frames:
 
     @staticmethod
     def joined(parts: Sequence["Frames"]) -> "Frames":
-        parts = parts or [Frames.empty()]
+        if len(parts) < 2:
+            return parts[0] if parts else Frames.empty()
         return Frames(*(np.concatenate([getattr(part, name) for part in parts]) for name in _NAMES))
 
     def __len__(self) -> int:

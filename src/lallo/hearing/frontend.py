@@ -1,10 +1,11 @@
 """From a stream of samples to frames."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+from numpy.lib.stride_tricks import as_strided
 
 from lallo.arrays import RATE_HZ, Array
 from lallo.hearing import mel, pitch
+from lallo.hearing.fourier import power_of, spectra
 from lallo.hearing.frames import (
     BIN_HZ,
     CEPSTRA,
@@ -16,11 +17,11 @@ from lallo.hearing.frames import (
 )
 
 _MFCC_BANDS = 26
-_BANK = mel.filter_bank(_MFCC_BANDS, 0, RATE_HZ / 2)
-_COSINES = mel.cosines(_MFCC_BANDS, CEPSTRA)
+_BANK = mel.filter_bank(_MFCC_BANDS, 0, RATE_HZ / 2).astype(np.float32)
+_COSINES = mel.cosines(_MFCC_BANDS, CEPSTRA).astype(np.float32)
 _TAPER = np.hamming(FRAME)
 # Scaled so that the bins of a frame add up to its mean square.
-_TAPER = (_TAPER * np.sqrt(2 / (FFT_SIZE * _TAPER @ _TAPER))).astype(np.float32)
+_TAPER = (_TAPER * np.sqrt(2 * FFT_SIZE / (_TAPER @ _TAPER))).astype(np.float32)
 _ABOVE_HUM = int(np.searchsorted(BIN_HZ, 100))
 _LEAST_POWER = 10 ** (SILENCE_DB / 10) / len(BIN_HZ)
 _BATCH = 256
@@ -41,8 +42,10 @@ class FrontEnd:
         if len(samples) < pitch.WINDOW:
             self._pending = samples
             return Frames.empty()
-        windows = sliding_window_view(samples, pitch.WINDOW)[::HOP]
-        first, count = self._count, len(windows)
+        first, count = self._count, (len(samples) - pitch.WINDOW) // HOP + 1
+        windows = as_strided(
+            samples, (count, pitch.WINDOW), (HOP * samples.itemsize, samples.itemsize)
+        )
         self._count += count
         self._pending = samples[count * HOP :].copy()
         return Frames.joined(
@@ -55,16 +58,14 @@ def frames_of(audio: Array) -> Frames:
 
 
 def _analyse(windows: Array, first: int) -> Frames:
-    frames = windows[:, -FRAME:]
-    offset = frames.mean(axis=1, keepdims=True)
-    spectrum = np.fft.rfft((frames - offset) * _TAPER, FFT_SIZE)
-    power = spectrum.real**2 + spectrum.imag**2 + np.float32(_LEAST_POWER)
-    f0_hz, voicing = pitch.pitch(windows - offset)
+    windows = windows - windows[:, -FRAME:].sum(axis=1, keepdims=True) / FRAME
+    power = power_of(spectra(windows[:, -FRAME:], FFT_SIZE, _TAPER)) + _LEAST_POWER
+    f0_hz, voicing = pitch.pitch(windows)
     return Frames(
-        time_s=((first + np.arange(len(frames))) * HOP + FRAME / 2) / RATE_HZ,
-        mfcc=(np.log(power @ _BANK) @ _COSINES).astype(np.float32),
+        time_s=((first + np.arange(len(windows))) * HOP + FRAME / 2) / RATE_HZ,
+        mfcc=np.log(power @ _BANK) @ _COSINES,
         level_db=10 * np.log10(power[:, _ABOVE_HUM:].sum(axis=1)),
-        f0_hz=f0_hz.astype(np.float32),
-        voicing=voicing.astype(np.float32),
+        f0_hz=f0_hz,
+        voicing=voicing,
         spectrum=10 * np.log10(power),
     )

@@ -3,6 +3,7 @@
 import numpy as np
 
 from lallo.arrays import RATE_HZ, Array
+from lallo.hearing.fourier import spectra
 
 _MARGIN = 2400
 
@@ -43,7 +44,7 @@ def in_room(audio: Array, response: Array) -> Array:
     """The sound with its echo, and so longer."""
     samples = len(audio) + len(response) - 1
     size = _fast_size(samples)
-    return np.fft.irfft(np.fft.rfft(audio, size) * np.fft.rfft(response, size), size)[:samples]
+    return np.fft.irfft(spectra(audio, size) * spectra(response, size, size**2), size)[:samples]
 
 
 def imagine(audio: Array, speech_power: float, rng: np.random.Generator) -> Array:
