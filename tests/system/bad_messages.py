@@ -3,7 +3,7 @@
 import struct
 
 from lallo.wire import network
-from lallo.wire.bindings import to_bottle, yarp
+from lallo.wire.bindings import fill_bottle, yarp
 from lallo.wire.bottles import BLOB, LIST, MAX_BYTES, head
 
 TEXTS = [
@@ -21,8 +21,10 @@ def pester(module):
     depth, matrix = yarp.ImageFloat(), yarp.Matrix(3, 3)
     depth.resize(8, 8)
     messages = [*map(yarp.Bottle, TEXTS), depth, matrix]
-    messages.append(to_bottle(struct.pack("<iiid", LIST, 1, 10, float("nan"))))
-    messages.append(to_bottle(head(LIST, 1) + head(BLOB, MAX_BYTES) + bytes(MAX_BYTES)))
+    messages.append(fill_bottle(yarp.Bottle(), struct.pack("<iiid", LIST, 1, 10, float("nan"))))
+    messages.append(
+        fill_bottle(yarp.Bottle(), head(LIST, 1) + head(BLOB, MAX_BYTES) + bytes(MAX_BYTES))
+    )
     names = [name for name in network.registered() if name.startswith(f"{module}/")]
     assert names
     for name in names:

@@ -39,7 +39,8 @@ class Holder:
 
 
 EXAMPLE = Outer(-5, 0.25, "ɡ", b"\0\xff", (Inner("red", (True, False)),), ((1.0,), ()))
-floats = st.floats(allow_nan=False)
+WITHIN = {"min_value": -(2.0**39), "max_value": 2.0**39}
+floats = st.floats(**WITHIN)
 
 
 def tuples(element):
@@ -60,9 +61,12 @@ def test_a_message_survives(message):
 
 @quick
 @given(
-    arrays.arrays(
-        st.sampled_from(["bool", "uint8", "int16", "int64", "float32", "float64", "complex64"]),
-        arrays.array_shapes(min_dims=0, max_dims=3, min_side=0, max_side=12),
+    st.sampled_from(["bool", "uint8", "int16", "int64", "float32", "float64"]).flatmap(
+        lambda dtype: arrays.arrays(
+            dtype,
+            arrays.array_shapes(min_dims=0, max_dims=3, min_side=0, max_side=12),
+            elements=WITHIN if "float" in dtype else None,
+        )
     )
 )
 def test_an_array_keeps_its_shape_and_dtype_and_is_writable(array):

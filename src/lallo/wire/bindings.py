@@ -1,7 +1,9 @@
 """The real `yarp` module, and the calls that its bindings leave out."""
 
 import ctypes
+import itertools
 import os
+import threading
 from typing import Any
 
 import numpy as np
@@ -25,51 +27,72 @@ if not hasattr(_module, "BufferedPortSound"):
 yarp: Any = _module
 
 
-def _method(symbol: str, result: type[ctypes.c_bool] | None) -> Any:
-    """A C++ method that takes a buffer. SWIG maps `char *` to str, which cannot hold bytes."""
+def _method(symbol: str, sizes: int, result: type[ctypes.c_bool] | None = None) -> Any:
+    """A C++ method that takes a buffer and its sizes. SWIG would want a str, or copy, or crash."""
     try:
         method = getattr(ctypes.CDLL(yarp._yarp.__file__), symbol)
     except AttributeError:
         raise LalloError(f"this build of YARP has no {symbol}. {INSTALL}.") from None
-    method.argtypes, method.restype = [ctypes.c_void_p, ctypes.c_void_p, ctypes.c_size_t], result
+    method.argtypes = [ctypes.c_void_p, ctypes.c_void_p, *sizes * [ctypes.c_size_t]]
+    method.restype = result
     return method
 
 
-_from_binary = _method("_ZN4yarp2os6Bottle10fromBinaryEPKcm", None)
-_expect_block = _method("_ZN4yarp2os4impl22StreamConnectionReader11expectBlockEPcm", ctypes.c_bool)
+_from_binary = _method("_ZN4yarp2os6Bottle10fromBinaryEPKcm", 1)
+_set_external = _method("_ZN4yarp3sig5Image11setExternalEPKvmm", 2)
+_expect_block = _method(
+    "_ZN4yarp2os4impl22StreamConnectionReader11expectBlockEPcm", 1, ctypes.c_bool
+)
+
+_thread = threading.local()
+_kept_states = itertools.count()
+_MOST_KEPT_STATES = 256
+"""A kept state is 20 kB that outlives its connection, and a peer may connect for every message."""
 
 
-def to_bottle(data: bytes) -> Any:
-    bottle = yarp.Bottle()
+def keep_thread_state() -> None:
+    """Call on a thread of YARP's, or Python makes and unmaps a state for each call from it."""
+    if not hasattr(_thread, "kept") and next(_kept_states) < _MOST_KEPT_STATES:
+        ctypes.pythonapi.PyGILState_Ensure()
+        _thread.kept = True
+
+
+def fill_bottle(bottle: Any, data: bytes) -> Any:
     _from_binary(int(bottle.this), data, len(data))
     return bottle
 
 
+def fill_sound(sound: Any, samples: Array, rate_hz: int) -> Any:
+    if samples.dtype != np.int16 or samples.ndim != 2:
+        raise TypeError("a Sound's samples must be int16, shaped (channels, frames)")
+    channels, frames = samples.shape
+    sound.resize(frames, channels)
+    sound.setFrequency(rate_hz)
+    sound.vecNonInterleaved2Sound(yarp.ShortVector(samples.ravel().tolist()), frames, channels)
+    return sound
+
+
+def lend_pixels(image: Any, rgb: Array) -> None:
+    """Make an ImageRgb show this array's memory, which it keeps alive, without a copy."""
+    if rgb.dtype != np.uint8 or rgb.shape[2:] != (3,) or not rgb.size:
+        raise TypeError("an image's pixels must be uint8, shaped (height, width, 3)")
+    image.lent = pixels = np.ascontiguousarray(rgb)
+    _set_external(int(image.this), pixels.ctypes.data, rgb.shape[1], rgb.shape[0])
+
+
 def read_bytes(reader: Any) -> memoryview:
     """The whole of the message that is arriving, as a binary Bottle, in one read."""
-    if reader.isTextMode() or reader.getSize() == 0:
+    if reader.isTextMode() or not (size := reader.getSize()):
         # Text, and carriers such as mjpeg, give no size beforehand.
         bottle, connector = yarp.Bottle(), yarp.DummyConnector()
         if not bottle.read(reader):
             raise MalformedError("it is not a Bottle")
         bottle.write(connector.getCleanWriter())
-        return _read_block(connector.getReader())
-    return _read_block(reader)
-
-
-def _read_block(reader: Any) -> memoryview:
-    size = reader.getSize()
+        return read_bytes(connector.getReader())
     if size > MAX_BYTES:
         reader.requestDrop()
         raise MalformedError(f"it is larger than {MAX_BYTES >> 20} MB")
-    buffer = np.empty(size, np.uint8)
-    if not _expect_block(int(reader.this), buffer.ctypes.data, size):
+    buffer = np.empty(size, np.uint8).data
+    if not _expect_block(int(reader.this), ctypes.byref(ctypes.c_char.from_buffer(buffer)), size):
         raise ConnectionError("the sender went away in mid-message")
-    return buffer.data
-
-
-def pixels_of(image: Any) -> Array:
-    """A writable view of an ImageRgb, whose rows are padded. `setExternal` would segfault."""
-    memory = (ctypes.c_uint8 * image.getRawImageSize()).from_address(int(image.getRawImage()))
-    shape, strides = (image.height(), image.width(), 3), (image.getRowSize(), 3, 1)
-    return np.ndarray(shape, np.uint8, memoryview(memory), strides=strides)
+    return buffer

@@ -33,8 +33,11 @@ Parts = list[bytes | memoryview]
 
 LEGIBLE_SIZE = 96
 """An array up to this size travels as numbers that `yarp read` shows, a larger one as a blob."""
+LARGEST = 1e12
+"""Floats are refused from this size on, as are NaN and infinity. Nodes compute without checks, and
+float32 still holds the square of this. Seconds since 1970 are the largest that a message needs."""
 
-_DTYPES = {np.dtype(code).name: np.dtype(code).newbyteorder("<") for code in "?bBhHiIqQefdFD"}
+_DTYPES = {np.dtype(code).name: np.dtype(code).newbyteorder("<") for code in "?bBhHiIqQfd"}
 _DTYPE_NAMES = {dtype: name for name, dtype in _DTYPES.items()}  # dtype.name is slow
 _TRUTH: dict[object, bool] = {Vocab("ok"): True, Vocab("1"): True, 1: True}
 _TRUTH |= {Vocab("fail"): False, Vocab(""): False, 0: False}
@@ -60,6 +63,14 @@ def from_bytes(kind: type[M], data: bytes | memoryview) -> M:
     """Raises MalformedError, a ValueError, unless the bytes are exactly one `kind`."""
     message: M = form_of(kind).read(parse(data))
     return message
+
+
+def to_reply(verdict: str, *lines: str) -> bytes:
+    """An answer on an rpc port, such as `[fail] "why"`."""
+    parts: Parts = [head(LIST, 1 + len(lines)), vocab(verdict)]
+    for line in lines:
+        _write_str(line, parts)
+    return b"".join(parts)
 
 
 def fields_of(kind: type) -> dict[str, Form]:
@@ -95,7 +106,6 @@ def _exactly(kind: type[M], name: str) -> Callable[[object], M]:
 
 
 _read_int = _exactly(int, "an integer")
-_read_float = _exactly(float, "a float")
 _read_str = _exactly(str, "a string")
 _read_blob = _exactly(memoryview, "a blob")
 
@@ -108,12 +118,20 @@ def _write_float(value: float, parts: Parts) -> None:
     parts.append(struct.pack("<id", FLOAT64, value))
 
 
+def _read_float(item: object) -> float:
+    if not isinstance(item, float):
+        raise MalformedError("expected a float")
+    if not -LARGEST < item < LARGEST:
+        raise MalformedError(f"expected a finite number of size under {LARGEST:g}, not {item:g}")
+    return item
+
+
 def _write_bool(value: bool, parts: Parts) -> None:
     parts.append(vocab("ok" if value else "fail"))
 
 
 def _read_bool(item: object) -> bool:
-    if not isinstance(item, Vocab | int) or item not in _TRUTH:
+    if not isinstance(item, (Vocab, int)) or item not in _TRUTH:
         raise MalformedError("expected [ok] or [fail]")
     return _TRUTH[item]
 
@@ -146,21 +164,24 @@ def _write_array(array: Array, parts: Parts) -> None:
 
 
 def _read_array(item: object) -> Array:
-    fields = items(item)
-    if len(fields) != 4 or _read_str(fields[0]) not in _DTYPES:
-        raise MalformedError("expected an array: (dtype (shape) (values) {data})")
-    dtype = _DTYPES[_read_str(fields[0])]
-    shape = [_read_int(length) for length in items(fields[1])]
-    values, data = fields[2], _read_blob(fields[3])
-    if not isinstance(values, np.ndarray):
-        values = np.array([_read_float(value) for value in items(values)])
-    if len(shape) > 8 or not all(0 <= length < 2**31 for length in shape):
+    match item:
+        case [str(name), lengths, values, memoryview() as data] if name in _DTYPES:
+            dtype, shape = _DTYPES[name], tuple(map(_read_int, items(lengths)))
+        case _:
+            raise MalformedError("expected an array: (dtype (shape) (values) {data})")
+    if len(shape) > 8 or (shape and not 0 <= min(shape) <= max(shape) < 2**31):
         raise MalformedError("an array has an impossible shape")
+    if not isinstance(values, np.ndarray):
+        values = list(map(_read_float, items(values)))
     size = math.prod(shape)
     if (len(values), len(data)) not in ((size, 0), (0, size * dtype.itemsize)):
-        raise MalformedError(f"an array's contents do not fill its shape {tuple(shape)}")
+        raise MalformedError(f"an array's contents do not fill its shape {shape}")
+    flat = np.frombuffer(data, dtype) if data else np.asarray(values)
+    if size and flat.dtype.kind == "f":
+        sizes = np.abs(flat)
+        _read_float(sizes.item(sizes.argmax()))  # finds a NaN too, and is quicker than max
     # Always a copy: nodes and numba expect arrays that are aligned and writable.
-    return (np.frombuffer(data, dtype) if data else values).astype(dtype).reshape(shape)
+    return flat.astype(dtype).reshape(shape)
 
 
 _SIMPLE: dict[object, Form] = {
@@ -201,6 +222,7 @@ def _sequence(element: Form) -> Form:
 
 def _struct(kind: type) -> Form:
     fields = fields_of(kind)
+    readers = [form.read for form in fields.values()]
 
     def write(value: object, parts: Parts) -> None:
         parts.append(head(LIST, len(fields)))
@@ -214,14 +236,13 @@ def _struct(kind: type) -> Form:
         found = items(item)
         if len(found) != len(fields):
             raise MalformedError(f"{kind.__name__} has {len(fields)} fields, not {len(found)}")
-        values = {}
-        for (name, form), value in zip(fields.items(), found, strict=True):
-            try:
-                values[name] = form.read(value)
-            except ValueError as error:
-                raise MalformedError(f"{name}: {error}") from None
+        values: list[object] = []
         try:
-            return kind(**values)
+            values.extend(map(operator.call, readers, found))
+        except ValueError as error:
+            raise MalformedError(f"{list(fields)[len(values)]}: {error}") from None
+        try:
+            return kind(*values)
         except Exception as error:  # the class's own checks
             raise MalformedError(f"{kind.__name__}: {error}") from None
 

@@ -17,13 +17,18 @@ RATES_HZ = range(4_000, 384_001)
 CHANNELS = range(1, 65)
 
 _PLANES = {
-    Vocab("rgb"): (3, slice(3)),
-    Vocab("rgba"): (4, slice(3)),
-    Vocab("bgr"): (3, slice(2, None, -1)),
-    Vocab("bgra"): (4, slice(2, None, -1)),
-    Vocab("mono"): (1, slice(1)),
+    "rgb": (3, slice(3)),
+    "rgba": (4, slice(3)),
+    "bgr": (3, slice(2, None, -1)),
+    "bgra": (4, slice(2, None, -1)),
+    # A raw Bayer mosaic is named after its pattern, and reads as grey.
+    **dict.fromkeys(["mono", "grbg", "bggr", "gbrg", "rggb"], (1, slice(1))),
 }
 """For each pixel code, the bytes in a pixel and where red, green and blue are."""
+
+
+def is_native(kind: type) -> bool:
+    return issubclass(kind, (Sound, Image))
 
 
 def read_sound(kind: type[S], data: memoryview, time_s: float, sequence: int) -> S:
@@ -41,22 +46,19 @@ def read_sound(kind: type[S], data: memoryview, time_s: float, sequence: int) ->
 def read_image(kind: type[P], data: memoryview, time_s: float) -> P:
     """[mat] [code] (depth bytes quantum width height) {padded rows}. A grey image stays grey."""
     match items(parse(data)):
-        case [Vocab("mat"), Vocab() as code, np.ndarray() as sizes, memoryview() as pixels] if (
+        case [Vocab("mat"), Vocab(code), np.ndarray() as sizes, memoryview() as pixels] if (
             len(sizes) == 5 and sizes.dtype.kind == "i"
         ):
-            # A raw Bayer mosaic is named after its pattern, and reads as grey.
-            bayer = code.word in ("grbg", "bggr", "gbrg", "rggb")
-            depth, planes = _PLANES.get(Vocab("mono") if bayer else code, (0, slice(0)))
-            width, height = sizes[3:].tolist()
-            if not depth:
-                raise MalformedError(f"an image has pixels of type [{code.word}], not [rgb]")
+            if code not in _PLANES:
+                raise MalformedError(f"an image has pixels of type [{code}], not [rgb]")
+            (depth, planes), (*_, width, height) = _PLANES[code], sizes.tolist()
             if (
                 min(width, height) < 1
                 or len(pixels) % height
                 or len(pixels) < width * height * depth
             ):
                 raise MalformedError(f"an image's pixels do not fill {width}x{height}")
-            rows = np.frombuffer(pixels, np.uint8).reshape(height, -1)[:, : width * depth]
-            rgb = rows.reshape(height, width, depth)[..., planes]
+            strides = len(pixels) // height, depth, 1
+            rgb = np.ndarray((height, width, depth), np.uint8, pixels, 0, strides)[..., planes]
             return kind(time_s, np.ascontiguousarray(rgb if depth > 1 else rgb.repeat(3, axis=2)))
     raise MalformedError("expected an image")

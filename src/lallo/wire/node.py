@@ -11,7 +11,7 @@ Messages = Iterable[object]
 class Settings(BaseModel):
     """A node's options. Give each field a description: help and the module XML are made from it."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
 S = TypeVar("S", bound=Settings)

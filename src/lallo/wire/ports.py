@@ -1,19 +1,23 @@
 """YARP ports that carry one class of message each."""
 
-import math
 import threading
 import time
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 from lallo.msgs.body import Image, Sound
 from lallo.msgs.topics import TOPICS
-from lallo.wire.bindings import pixels_of, read_bytes, to_bottle, yarp
-from lallo.wire.bottles import LIST, MAX_BYTES, MalformedError, head, vocab
-from lallo.wire.codec import from_bytes, to_bytes
-from lallo.wire.native import read_image, read_sound
+from lallo.wire.bindings import (
+    fill_bottle,
+    fill_sound,
+    keep_thread_state,
+    lend_pixels,
+    read_bytes,
+    yarp,
+)
+from lallo.wire.bottles import MAX_BYTES, MalformedError
+from lallo.wire.codec import LARGEST, from_bytes, to_bytes, to_reply
+from lallo.wire.native import is_native, read_image, read_sound
 from lallo.wire.network import TIMEOUT_S, open_port
 
 Refuse = Callable[[str, str], None]
@@ -63,6 +67,7 @@ class Input(Port):
         self.kind = kind
         self._deliver = deliver
         self._latched = TOPICS[kind].delivery == "latched"
+        self._envelope = yarp.Stamp()
         self._last: tuple[tuple[float, int], bytes] | None = None
         super().__init__(name, _Handler(name, self._receive, refuse))
 
@@ -70,6 +75,7 @@ class Input(Port):
         return int(self._port.getInputCount())
 
     def _receive(self, data: memoryview, _: Any) -> None:
+        keep_thread_state()
         if issubclass(self.kind, Sound):
             self._deliver(read_sound(self.kind, data, *self._stamp()))
         elif issubclass(self.kind, Image):
@@ -83,42 +89,52 @@ class Input(Port):
         return last == self._last
 
     def _stamp(self) -> tuple[float, int]:
-        stamp = yarp.Stamp()
-        if self._port.getEnvelope(stamp) and stamp.isValid() and math.isfinite(stamp.getTime()):
-            return stamp.getTime(), stamp.getCount()
+        if self._port.getEnvelope(stamp := self._envelope):
+            time_s, count = stamp.getTime(), stamp.getCount()
+            if count >= 0 and abs(time_s) < LARGEST:
+                return time_s, count
         return time.time(), 0
 
 
 class Output(Port):
-    """Writes every message in order, and drops a reader that stops reading."""
+    """Writes every message in order, and drops a reader that stops reading.
+
+    Images are written in the background, so that a slow link costs frames and not the node's time.
+    """
 
     def __init__(self, name: str, kind: type, refuse: Refuse) -> None:
         self.kind = kind
         self.latched = TOPICS[kind].delivery == "latched"
+        # YARP reads a Stamp from the socket byte by byte, so it goes only where it is needed.
+        self._stamped = self.latched or is_native(kind)
         self._lock = threading.Lock()
-        self._count = 0
-        self._latest: tuple[Any, Any] | None = None
-        self._readers = 0
-        self._image = yarp.ImageRgb()
+        self._count = self._readers = 0
+        self._stamp: Any = None
+        is_image, is_sound = issubclass(kind, Image), issubclass(kind, Sound)
+        self._payload = yarp.ImageRgb() if is_image else yarp.Sound() if is_sound else yarp.Bottle()
         super().__init__(name, _Handler(name, self._asked, refuse), timeout_s=TIMEOUT_S)
-        self._port.enableBackgroundWrite(issubclass(kind, Image))
+        self._port.enableBackgroundWrite(is_image)
 
     def send(self, message: object) -> None:
         with self._lock:
-            self._count = self._count % (2**31 - 1) + 1
-            time_s = message.time_s if isinstance(message, Sound | Image) else time.time()
-            stamp = yarp.Stamp(self._count, float(time_s))
             if isinstance(message, Image):
-                self._write_image(message, stamp)
-                return
-            payload = (
-                fill_sound(yarp.Sound(), message)
-                if isinstance(message, Sound)
-                else _bottle(message)
-            )
-            if self.latched:
-                self._latest = payload, stamp
-            self._write(payload, stamp)
+                if self.is_busy():
+                    return
+                lend_pixels(self._payload, message.rgb)
+            elif isinstance(message, Sound):
+                fill_sound(self._payload, message.samples, message.rate_hz)
+            elif len(data := to_bytes(message)) <= MAX_BYTES:
+                fill_bottle(self._payload, data)
+            else:
+                raise ValueError(f"a {self.kind.__name__} is larger than {MAX_BYTES >> 20} MB")
+            if self._stamped:
+                self._count = self._count % (2**31 - 1) + 1
+                time_s = message.time_s if isinstance(message, (Sound, Image)) else time.time()
+                self._stamp = yarp.Stamp(self._count, float(time_s))
+            self._write()
+
+    def is_busy(self) -> bool:
+        return bool(self._port.isWriting())
 
     def greet(self) -> None:
         """Repeat the latched message if someone has connected, such as `yarp read`."""
@@ -128,26 +144,20 @@ class Output(Port):
 
     def repeat(self) -> None:
         with self._lock:
-            if self._latest is not None:
-                self._write(*self._latest)
+            if self.latched and self._count:
+                self._write()
 
     def _asked(self, data: memoryview, reader: Any) -> None:
         """A restarted reader takes the place of its dead link, so it has to ask."""
         if not bytes(data).endswith(b"repeat"):
             raise MalformedError("this port is an output")
         self.repeat()
-        _reply(reader, head(LIST, 1) + vocab("ok"))
+        _reply(reader, to_reply("ok"))
 
-    def _write(self, payload: Any, stamp: Any) -> None:
-        self._port.setEnvelope(stamp)
-        self._port.write(payload)
-
-    def _write_image(self, message: Image, stamp: Any) -> None:
-        """In the background, so that a slow link costs frames and not the node's time."""
-        if self._port.getOutputCount() and not self._port.isWriting():
-            self._image.resize(message.rgb.shape[1], message.rgb.shape[0])
-            pixels_of(self._image)[:] = message.rgb
-            self._write(self._image, stamp)
+    def _write(self) -> None:
+        if self._stamped:
+            self._port.setEnvelope(self._stamp)
+        self._port.write(self._payload)
 
 
 class Rpc(Port):
@@ -160,23 +170,4 @@ class Rpc(Port):
 
 def _reply(reader: Any, data: bytes) -> None:
     if (writer := reader.getWriter()) is not None:
-        reply = to_bottle(data)
-        reply.write(writer)
-
-
-def _bottle(message: object) -> Any:
-    data = to_bytes(message)
-    if len(data) > MAX_BYTES:
-        raise ValueError(f"a {type(message).__name__} is larger than {MAX_BYTES >> 20} MB")
-    return to_bottle(data)
-
-
-def fill_sound(sound: Any, message: Sound) -> Any:
-    if message.samples.dtype != np.int16 or message.samples.ndim != 2:
-        raise TypeError("a Sound's samples must be int16, shaped (channels, frames)")
-    channels, frames = message.samples.shape
-    sound.resize(frames, channels)
-    sound.setFrequency(message.rate_hz)
-    samples = yarp.ShortVector(message.samples.ravel().tolist())
-    sound.vecNonInterleaved2Sound(samples, frames, channels)
-    return sound
+        fill_bottle(yarp.Bottle(), data).write(writer)

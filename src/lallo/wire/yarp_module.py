@@ -11,8 +11,8 @@ from typing import Any, Self, TypeVar
 from lallo.errors import LalloError
 from lallo.wire import network
 from lallo.wire.application import BodyPorts, outputs_of, port_name
-from lallo.wire.bottles import LIST, MalformedError, Vocab, head, items, parse, vocab
-from lallo.wire.codec import Parts, form_of
+from lallo.wire.bottles import MalformedError, Vocab, items, parse
+from lallo.wire.codec import to_reply
 from lallo.wire.links import Links
 from lallo.wire.node import Node
 from lallo.wire.ports import Input, Output, Port, Rpc
@@ -98,16 +98,16 @@ class YarpModule:
             match words := _words(data):
                 case ["help"]:
                     commands = COMMANDS | self._node_type.commands
-                    return _reply("many", *(f"{word}: {text}" for word, text in commands.items()))
+                    return to_reply("many", *(f"{word}: {text}" for word, text in commands.items()))
                 case ["status"]:
-                    return _reply("ok", self.runner.status())
+                    return to_reply("ok", self.runner.status())
                 case ["quit"]:
                     self.runner.stop()
                 case _:
                     self.runner.command(words)
         except (LalloError, MalformedError) as error:
-            return _reply("fail", str(error))
-        return _reply("ok")
+            return to_reply("fail", str(error))
+        return to_reply("ok")
 
 
 def check_vacant(name: str) -> None:
@@ -135,10 +135,3 @@ def _words(data: memoryview) -> list[str]:
     if not all(isinstance(word, str | int | float | Vocab) for word in words):
         raise MalformedError("a command holds only words and numbers")
     return [word.word if isinstance(word, Vocab) else str(word) for word in words]
-
-
-def _reply(verdict: str, *lines: str) -> bytes:
-    parts: Parts = [head(LIST, 1 + len(lines)), vocab(verdict)]
-    for line in lines:
-        form_of(str).write(line, parts)
-    return b"".join(parts)
