@@ -10,9 +10,10 @@ from lallo.errors import LalloError
 from lallo.nodes.graph import NODES, Body, application
 from lallo.wire import head
 from lallo.wire.application import Application, BodyPorts, Module
-from lallo.wire.arguments import Options, read_settings
+from lallo.wire.arguments import SHIPPED, Options, read_settings
+from lallo.wire.description import kinds_of
 from lallo.wire.node import Node
-from lallo.wire.reference import kinds_of, port_reference
+from lallo.wire.reference import port_reference
 from lallo.wire.thrift import thrift_file
 from lallo.wire.yarpmanager import application_xml, devices_xml, module_xml
 
@@ -47,14 +48,14 @@ class Site:
     """By module, as on its command line."""
 
 
-def launch_files(site: Site, folder: Path) -> dict[Path, str]:
-    """Everything that yarpmanager needs, by its path."""
+def launch_files(site: Site, folder: Path, found_at: str = "") -> dict[Path, str]:
+    """Everything that yarpmanager needs, by its path. Modules know `folder` as `found_at`."""
     if unknown := {*site.hosts, *site.options} - set(NODES):
         raise LalloError(f"there is no module '{unknown.pop()}'. Choose from: {', '.join(NODES)}.")
     if "gaze" in site.options and not site.gaze:
         raise LalloError("the gaze module is off, since it moves the head. Add --gaze.")
-    study = folder / "goal-babbling.toml"
-    alone = {"study": str(study), "participant": ("robot",), "consent": ("features", "audio")}
+    study = f"{found_at or folder}/goal-babbling.toml"
+    alone = {"study": study, "participant": ("robot",), "consent": ("features", "audio")}
     applications = {
         "The robot, talking with a caregiver.": site_application(site, "icub"),
         "The simulated robot, with a simulated caregiver.": site_application(site, "sim"),
@@ -75,13 +76,14 @@ def launch_files(site: Site, folder: Path) -> dict[Path, str]:
     )
     texts |= {f"modules/{name}.xml": module_xml(node) for name, node in _node_types().items()}
     texts["ymanager.ini"] = 'apppath "applications"\nmodpath "modules"\n'
-    return {folder / name: text for name, text in texts.items()} | {study: _GOAL_STUDY}
+    texts["goal-babbling.toml"] = _GOAL_STUDY
+    return {folder / name: text for name, text in texts.items()}
 
 
 def source_files() -> dict[Path, str]:
     """The generated files that the repository holds, by their paths in it."""
     nodes = _node_types()
-    return launch_files(Site(), Path("launch")) | {
+    return launch_files(Site(), Path("launch"), f"{SHIPPED}launch") | {
         Path("msgs/lallo.thrift"): thrift_file(kinds_of(nodes.values())),
         Path("docs/ports.md"): port_reference(nodes),
     }

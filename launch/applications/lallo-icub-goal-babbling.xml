@@ -55,7 +55,7 @@
   </module>
   <module>
     <name>lallo node recorder</name>
-    <parameters>--name /lallo/recorder --out goal-babbling-icub --participant robot --consent features audio --study launch/goal-babbling.toml</parameters>
+    <parameters>--name /lallo/recorder --out goal-babbling-icub --participant robot --consent features audio --study package://lallo/launch/goal-babbling.toml</parameters>
     <node>localhost</node>
   </module>
   <module>

@@ -72,11 +72,12 @@ def test_a_caregivers_vowel_comes_back_from_the_speaker_and_moves_the_mouth(tmp_
 
 @pytest.mark.slow
 @pytest.mark.timeout(900)
+@pytest.mark.parametrize("folder", [files("lallo") / "launch", "my site"], ids=["shipped", "site"])
 @isolated
-def test_the_goal_babbling_application_babbles_and_hears_itself(tmp_path):
+def test_the_goal_babbling_application_babbles_and_hears_itself(folder, tmp_path):
     os.chdir(tmp_path)
     assert lallo("launch", "--out", "my site").returncode == 0
-    xml, watcher = "my site/applications/lallo-sim-goal-babbling.xml", Watcher()
+    xml, watcher = f"{folder}/applications/lallo-sim-goal-babbling.xml", Watcher()
     with (
         PrivateYarp(),
         host(watcher),

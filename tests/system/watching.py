@@ -8,7 +8,7 @@ from testbed import PATIENCE_S, tool
 
 from lallo.game.turn import PlayedTurn
 from lallo.msgs.body import LedCode, SpeakerSound
-from lallo.msgs.game import Cue
+from lallo.msgs.game import STARTING, Cue
 from lallo.msgs.health import Heartbeat
 from lallo.msgs.learning import Progress
 from lallo.msgs.senses import Understood
@@ -49,7 +49,7 @@ class Watcher(Node[Settings]):
         super().__init__(Settings())
         self.seen = defaultdict(list)
         self.beats = {}
-        self.cue = Cue(0.0, "", 0, 0, "calibrate", "starting", "", "")
+        self.cue = STARTING
         self.progress = Progress("")
 
     def receive(self, message, now_s):

@@ -13,7 +13,13 @@ from lallo.nodes.site import Site, launch_files, source_files
 from lallo.records.study_file import read_study
 from lallo.sim.room import Acoustics
 from lallo.wire.application import BodyPorts, Module
-from lallo.wire.arguments import read_body, read_settings, split_options, write_arguments
+from lallo.wire.arguments import (
+    find_shipped,
+    read_body,
+    read_settings,
+    split_options,
+    write_arguments,
+)
 
 ROOT = Path(__file__).parents[2]
 
@@ -29,8 +35,13 @@ def test_the_committed_copies_are_current():
     assert not stale, "run: lallo launch --source"
 
 
-def test_the_goal_babbling_study_is_valid():
-    assert read_study(ROOT / "launch" / "goal-babbling.toml").babbling == "goal"
+@pytest.mark.parametrize("body", ["sim", "icub"])
+def test_the_shipped_goal_babbling_finds_its_study_from_any_folder(body, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    root = ElementTree.parse(ROOT / "launch" / "applications" / f"lallo-{body}-goal-babbling.xml")
+    line = root.findtext("module[name='lallo node recorder']/parameters")
+    [study] = find_shipped(split_options(shlex.split(line)))["study"]
+    assert read_study(Path(study)).babbling == "goal"
 
 
 def test_no_two_topics_share_a_name():

@@ -7,7 +7,7 @@ import typer
 
 from lallo.errors import LalloError
 from lallo.wire.application import PREFIX, Module
-from lallo.wire.arguments import one_word, read_body, read_settings, split_options
+from lallo.wire.arguments import find_shipped, one_word, read_body, read_settings, split_options
 
 CONTEXT = {"allow_extra_args": True, "ignore_unknown_options": True, "help_option_names": []}
 
@@ -25,7 +25,7 @@ def main(
     node_type = Module(node, path).node_type
     options = split_options(context.args)
     if "help" in options:
-        from lallo.wire.reference import module_help
+        from lallo.wire.description import module_help
 
         print(module_help(node_type))
         return
@@ -36,7 +36,7 @@ def main(
     named = "from" in options
     file = one_word(options, "from", f"{node_type.name}.ini")
     yarp_context = one_word(options, "context", "lallo")
-    options = read_configuration(file, yarp_context, required=named) | options
+    options = find_shipped(read_configuration(file, yarp_context, required=named) | options)
     name = "/" + one_word(options, "name", f"{PREFIX}/{node_type.name}").strip("/")
     body = read_body(options)
     settings = Module(node_type.name, path, read_settings(node_type, options)).settings()

@@ -3,6 +3,7 @@
 import dataclasses
 import json
 from collections.abc import Mapping, Sequence
+from importlib.resources import files
 from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel
@@ -12,6 +13,8 @@ from lallo.wire.application import ACTIONS, SENSES, Application, BodyPorts, Modu
 from lallo.wire.node import Node
 
 Options = dict[str, list[str]]
+
+SHIPPED = "package://lallo/"
 
 BODY_OPTIONS = {
     "microphone_port": ("microphone", "The robot's microphone port."),
@@ -65,6 +68,16 @@ def split_options(words: Sequence[str]) -> Options:
         else:
             values.append(word)
     return options
+
+
+def find_shipped(options: Options) -> Options:
+    """A value such as package://lallo/launch/x.toml becomes that file of this installation."""
+
+    def found(word: str) -> str:
+        name = word.removeprefix(SHIPPED)
+        return word if name == word else str(files("lallo") / name)
+
+    return {key: list(map(found, words)) for key, words in options.items()}
 
 
 def one_word(options: Options, key: str, default: str) -> str:

@@ -38,7 +38,7 @@ def private_yarp_obstacle() -> str:
         program("yarpserver")
     except LalloError:
         return "yarpserver is not installed"
-    trial = subprocess.run([sys.executable, "-m", __name__], capture_output=True, check=False)
+    trial = subprocess.run([sys.executable, "-P", "-m", __name__], capture_output=True, check=False)
     return "" if trial.returncode == 0 else "this system allows no private network namespace"
 
 

@@ -45,10 +45,8 @@ class Launcher:
         self._cleanup = ExitStack()
 
     def __enter__(self) -> Self:
-        from lallo.wire.yarp_module import (
-            YarpModule,
-            check_vacant,
-        )  # so that this file needs no YARP
+        # Imported here, so that this file needs no YARP.
+        from lallo.wire.yarp_module import YarpModule, check_vacant
 
         application, monitor = self._application, self._monitor
         for module in application.modules:

@@ -7,11 +7,10 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from lallo.errors import LalloError
 from lallo.wire.application import CARRIER, PREFIX, Application
 from lallo.wire.arguments import write_arguments
+from lallo.wire.description import common_options, own_options, ports_of, summary, wire_type
 from lallo.wire.head import Device
 from lallo.wire.node import Node
-from lallo.wire.reference import common_options, own_options, ports_of, wire_type
 from lallo.wire.runner import COMMANDS
-from lallo.wire.thrift import summary
 
 
 def application_xml(application: Application, description: str) -> str:
