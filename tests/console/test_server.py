@@ -14,8 +14,8 @@ from lallo.console.address import TOKEN_VARIABLE, open_console
 from lallo.console.node import ConsoleNode, ConsoleSettings
 from lallo.errors import LalloError
 from lallo.game.room import Room
-from lallo.learning.consonant_cluster import ConsonantCluster
-from lallo.learning.consonants import Consonants
+from lallo.learning.consonants.cluster import ConsonantCluster
+from lallo.learning.consonants.memory import Consonants
 from lallo.learning.training import newborn, rename
 from lallo.msgs.game import Amendment, Command, Cue, Reward
 from lallo.msgs.health import Heartbeat

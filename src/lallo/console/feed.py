@@ -3,7 +3,6 @@
 import base64
 import json
 from dataclasses import asdict
-from functools import lru_cache
 
 import numpy as np
 
@@ -14,7 +13,6 @@ from lallo.game.history import lesson_kind
 from lallo.game.turn import Turn
 from lallo.hearing.frames import BIN_HZ
 from lallo.hearing.frontend import FrontEnd
-from lallo.records.robots import robot_from_bytes
 from lallo.voice import maeda
 from lallo.voice.trajectory import STEP_S
 
@@ -130,45 +128,6 @@ class OperatorFeed(ParticipantFeed):
         stride = max(1, overlay.rgb.shape[1] // _PICTURE_WIDTH)
         rgb = overlay.rgb[::stride, ::stride]
         return {"picture": {"width": rgb.shape[1], "height": rgb.shape[0], "rgb": _text(rgb)}}
-
-
-def vowels(scene: Scene) -> Panels:
-    """The chart and the phonemes. The first call loads the voice, so a page asks for it apart."""
-    exemplars = scene.progress.acquaintance.exemplars
-    return {
-        "phonemes": _phonemes(scene.robot.robot) if scene.robot.robot else [],
-        "caregiver": [
-            [known.name, np.median(known.person.f1_hz), np.median(known.person.f2_hz)]
-            for known in exemplars
-        ],
-    }
-
-
-@lru_cache(maxsize=1)
-def _phonemes(stored: bytes) -> list[Panels]:
-    from lallo.voice.static import formants
-
-    robot = robot_from_bytes(stored)
-
-    def points(positions: Array) -> list[list[float]]:
-        found_hz = formants(positions, robot.voice)[:, :2]
-        listed: list[list[float]] = found_hz[np.isfinite(found_hz).all(axis=1)].round().tolist()
-        return listed
-
-    charted: list[Panels] = [
-        {
-            "label": vowel.label,
-            "count": vowel.count,
-            "centre": points(vowel.position),
-            "members": points(robot.cluster.members(vowel)),
-        }
-        for vowel in robot.phonemes
-    ]
-    # A closure has no formants to chart, but the operator may want to name it.
-    return charted + [
-        {"label": consonant.label, "count": consonant.count, "centre": [], "members": []}
-        for consonant in robot.consonants.phonemes
-    ]
 
 
 def _turn(turn: Turn, consent: tuple[str, ...]) -> Panels:

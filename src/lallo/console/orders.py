@@ -6,10 +6,10 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter
 
 from lallo.console.scene import Order, Scene
 from lallo.errors import LalloError
-from lallo.ipa import normalise
+from lallo.ipa import LONGEST_NAME, check_name, normalise
 from lallo.msgs.game import Action, Amendment, Command, Reward
 
-Name = Annotated[str, Field(max_length=40), AfterValidator(normalise)]
+Name = Annotated[str, Field(max_length=LONGEST_NAME), AfterValidator(normalise)]
 
 
 class _Request(BaseModel):
@@ -55,7 +55,7 @@ def order_for(request: Request, scene: Scene) -> Order:
             if (request.cue_s, "reward") != (cue.time_s, cue.phase):
                 raise LalloError("Too late: that imitation is no longer waiting for a reward.")
             if request.name:
-                _check_name(request.name)
+                check_name(request.name)
             answer = request.approved, request.name, request.source
             return Reward(cue.participant, cue.turn, cue.attempt, *answer)
         case _ if not participant:
@@ -63,10 +63,5 @@ def order_for(request: Request, scene: Scene) -> Order:
         case TurnRequest():
             return Amendment(request.action, request.participant, request.turn)
         case NamingRequest():
-            _check_name(request.new)
+            check_name(request.new)
             return Amendment("name", participant, 0, request.old, request.new)
-
-
-def _check_name(name: str) -> None:
-    if not name or name.startswith("#") or not name.isprintable():
-        raise LalloError("A name is printable text that does not begin with #, such as a or ɛ.")

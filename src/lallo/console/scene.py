@@ -12,7 +12,7 @@ from lallo.game.liveness import Liveness
 from lallo.game.room import Room
 from lallo.game.turn import PlayedTurn, Turn
 from lallo.msgs.body import LedCode, LipOverlay
-from lallo.msgs.game import Amendment, Command, Cue, Reward
+from lallo.msgs.game import STARTING, Amendment, Command, Cue, Reward
 from lallo.msgs.health import Heartbeat
 from lallo.msgs.learning import Progress, RobotVersion
 from lallo.msgs.senses import Audio
@@ -27,7 +27,7 @@ class Scene:
     def __init__(self, modules: Sequence[str]) -> None:
         self.now_s = 0.0
         self.liveness = Liveness(modules)
-        self.cue = Cue(0.0, "", 0, 0, "calibrate", "starting", "", "")
+        self.cue = STARTING
         self.progress = Progress("")
         self.room = Room()
         self.robot = RobotVersion("", b"")

@@ -19,7 +19,8 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response, Strea
 from starlette.routing import Route
 
 from lallo.console.address import participant_token
-from lallo.console.feed import OperatorFeed, ParticipantFeed, vowels
+from lallo.console.chart import vowels
+from lallo.console.feed import OperatorFeed, ParticipantFeed
 from lallo.console.orders import FROM_OPERATOR, FROM_PARTICIPANT, order_for
 from lallo.console.scene import Scene
 from lallo.errors import LalloError

@@ -10,7 +10,6 @@ from lallo.errors import LalloError
 from lallo.msgs.body import Sound
 from lallo.msgs.senses import Audio
 
-_RATES_HZ = (4_000, 384_000)
 _CLOCK_BLOCKS = 50
 _CLOCK_SLACK_S = 0.02
 
@@ -53,11 +52,6 @@ class Capture:
 
     def _mono(self, sound: Sound) -> Array:
         channels = len(sound.samples)
-        if not (_RATES_HZ[0] <= sound.rate_hz <= _RATES_HZ[1] and channels):
-            raise LalloError(
-                f"a sound came with {channels} channels at {sound.rate_hz} Hz. "
-                "Check the recorder's --AUDIO_BASE::rate and ::channels."
-            )
         if self._channel is not None and self._channel >= channels:
             raise LalloError(f"the microphone has {channels} channels. Give a lower --channel.")
         chosen = sound.samples if self._channel is None else sound.samples[[self._channel]]

@@ -1,0 +1,49 @@
+"""The vowel chart: the robot's phonemes and the caregiver's agreed vowels, as formants."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from lallo.arrays import Array
+from lallo.console.feed import Panels
+from lallo.console.scene import Scene
+from lallo.records.robots import robot_from_bytes
+
+
+def vowels(scene: Scene) -> Panels:
+    """The first call loads the voice, so a page asks for it apart."""
+    exemplars = scene.progress.acquaintance.exemplars
+    return {
+        "phonemes": _phonemes(scene.robot.robot) if scene.robot.robot else [],
+        "caregiver": [
+            [known.name, np.median(known.person.f1_hz), np.median(known.person.f2_hz)]
+            for known in exemplars
+        ],
+    }
+
+
+@lru_cache(maxsize=1)
+def _phonemes(stored: bytes) -> list[Panels]:
+    from lallo.voice.static import formants
+
+    robot = robot_from_bytes(stored)
+
+    def points(positions: Array) -> list[list[float]]:
+        found_hz = formants(positions, robot.voice)[:, :2]
+        listed: list[list[float]] = found_hz[np.isfinite(found_hz).all(axis=1)].round().tolist()
+        return listed
+
+    charted: list[Panels] = [
+        {
+            "label": vowel.label,
+            "count": vowel.count,
+            "centre": points(vowel.position),
+            "members": points(robot.cluster.members(vowel)),
+        }
+        for vowel in robot.phonemes
+    ]
+    # A closure has no formants to chart, but the operator may want to name it.
+    return charted + [
+        {"label": consonant.label, "count": consonant.count, "centre": [], "members": []}
+        for consonant in robot.consonants.phonemes
+    ]
