@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from lallo.errors import LalloError
-from lallo.voice import air, chain, maeda, static
+from lallo.voice import air, chain, maeda, static, tube
 from lallo.voice.voices import VOICES, Voice
 
 # VTCalcs' output for the neutral position, [i] and [ɑ].
@@ -51,7 +51,9 @@ def test_contours_and_transfer_match_maedas_program(reference):
     for name, contour in zip(("inner", "outer"), maeda.contours(positions), strict=True):
         assert contour[..., 0] == pytest.approx(column(cases, f"{name}_x_cm"), abs=1e-4)
         assert contour[..., 1] == pytest.approx(column(cases, f"{name}_y_cm"), abs=1e-4)
-    ratio = chain.transfer(*static.tube(*maeda.area_function(positions)), np.arange(50, 5001, 50))
+    ratio = chain.transfer(
+        *tube.equal_sections(*maeda.area_function(positions)), np.arange(50, 5001, 50)
+    )
     level_db = 20 * np.log10(np.maximum(np.abs(ratio), 0.01))
     assert level_db == pytest.approx(column(cases, "transfer_db"), abs=0.02)
 
@@ -68,7 +70,9 @@ def test_a_uniform_tube_resonates_at_odd_quarter_wavelengths():
 def test_the_coarse_search_finds_the_peaks_of_a_fine_one():
     positions = np.random.default_rng(0).uniform(-3, 3, (400, 7))
     positions = positions[static.min_area_cm2(positions) >= 0.1]
-    gains = np.abs(chain.transfer(*static.tube(*maeda.area_function(positions)), np.arange(5002)))
+    gains = np.abs(
+        chain.transfer(*tube.equal_sections(*maeda.area_function(positions)), np.arange(5002))
+    )
     for gain, found in zip(gains, static.formants(positions), strict=True):
         is_peak = (gain[1:-1] > gain[:-2]) & (gain[1:-1] >= gain[2:]) & (gain[1:-1] > 0.01)
         assert found[~np.isnan(found)] == pytest.approx(np.flatnonzero(is_peak)[:4] + 1, abs=2)

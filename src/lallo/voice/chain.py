@@ -16,7 +16,8 @@ from lallo.voice import air
 
 _PEAK_FLOOR = 0.01
 """Peaks of the flow ratio below this, as behind a closure, are not resonances that one hears."""
-_GRID_POINTS = 320
+_GRID = 2 * np.pi * np.arange(320.0)[None]
+_CEILING_POINT = _GRID.size - 4
 _ROWS_AT_ONCE = 64
 """Keeps the intermediate spectra in the processor's cache."""
 
@@ -46,23 +47,18 @@ def resonances(
     areas_cm2: ArrayLike, lengths_cm: ArrayLike, count: int = 4, ceiling_hz: float = 5000.0
 ) -> Array:
     """The first peaks of the transfer function in Hz, (tubes, count); NaN where there are fewer."""
-    areas, lengths = _checked(areas_cm2, lengths_cm)
-    step_hz = ceiling_hz / (_GRID_POINTS - 4)
-    omega = 2 * np.pi * step_hz * np.arange(_GRID_POINTS)[None]
+    return unchecked_resonances(*_checked(areas_cm2, lengths_cm), count, ceiling_hz)
+
+
+def unchecked_resonances(areas: Array, lengths: Array, count: int, ceiling_hz: float) -> Array:
+    """For tubes that a model has just made: checking one takes half as long as solving it."""
+    step_hz = ceiling_hz / _CEILING_POINT
+    omega = _GRID * step_hz
     peaks = np.full((len(areas), count), np.nan)
     for start in range(0, len(areas), _ROWS_AT_ONCE):
         rows = slice(start, start + _ROWS_AT_ONCE)
-        _find_minima(_glottal_flow(areas[rows], lengths[rows], omega, 0.0), peaks[rows])
-    peaks *= step_hz
-    peaks[peaks > ceiling_hz] = np.nan
+        _find_minima(_glottal_flow(areas[rows], lengths[rows], omega, 0.0), step_hz, peaks[rows])
     return peaks
-
-
-def equal_sections(areas_cm2: ArrayLike, lengths_cm: ArrayLike, count: int) -> tuple[Array, Array]:
-    """The same tubes cut into sections of one length, keeping their length and volume."""
-    areas, lengths = _checked(areas_cm2, lengths_cm)
-    equal_lengths = np.repeat(lengths.sum(axis=1, keepdims=True) / count, count, axis=1)
-    return _average_areas(areas, lengths, equal_lengths), equal_lengths
 
 
 def _checked(areas_cm2: ArrayLike, lengths_cm: ArrayLike) -> tuple[Array, Array]:
@@ -80,24 +76,6 @@ def _checked(areas_cm2: ArrayLike, lengths_cm: ArrayLike) -> tuple[Array, Array]
     ):
         raise LalloError("a tube needs a row of positive, finite areas (cm²) and lengths (cm).")
     return areas, lengths
-
-
-@compiled
-def _average_areas(areas: Array, lengths: Array, equal_lengths: Array) -> Array:
-    averages = np.empty(equal_lengths.shape)
-    for tube in range(len(areas)):
-        source, left_cm = 0, lengths[tube, 0]
-        for section in range(averages.shape[1]):
-            wanted_cm, volume = equal_lengths[tube, section], 0.0
-            while left_cm < wanted_cm and source < areas.shape[1] - 1:
-                volume += left_cm * areas[tube, source]
-                wanted_cm -= left_cm
-                source += 1
-                left_cm = lengths[tube, source]
-            left_cm -= wanted_cm
-            volume += wanted_cm * areas[tube, source]
-            averages[tube, section] = volume / equal_lengths[tube, section]
-    return averages
 
 
 @compiled
@@ -147,8 +125,8 @@ def _glottal_flow(areas: Array, lengths: Array, omegas: Array, conductance: floa
 
 
 @compiled
-def _find_minima(flow: Array, minima: Array) -> None:
-    """Where each flow's magnitude is least, in grid steps.
+def _find_minima(flow: Array, step_hz: float, minima_hz: Array) -> None:
+    """Where each flow's magnitude is least, up to the ceiling.
 
     The transfer function has sharp peaks, but its inverse is smooth: a quartic through five points
     of a coarse grid places them within a fraction of a hertz.
@@ -171,8 +149,9 @@ def _find_minima(flow: Array, minima: Array) -> None:
             curvature = 2 * square + x * (6 * cubic + x * 12 * quartic)
             if abs(slope) < curvature:
                 x -= slope / curvature
-            if power[f] + x * (linear + x * square) < 1 / _PEAK_FLOOR**2:
-                minima[tube, found] = f + x
+            least = power[f] + x * (linear + x * square)
+            if least < 1 / _PEAK_FLOOR**2 and f + x <= _CEILING_POINT:
+                minima_hz[tube, found] = (f + x) * step_hz
                 found += 1
-                if found == minima.shape[1]:
+                if found == minima_hz.shape[1]:
                     break

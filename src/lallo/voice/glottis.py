@@ -25,14 +25,12 @@ def pulse(voice: Voice) -> Array:
     # Higher voices close more gently, and so have a steeper spectrum.
     return_phase = min(_RETURN * (voice.f0_hz / MAN.f0_hz) ** 2, 0.04)
     returning = -np.exp(-(time[len(opening) :] - _CLOSURE) / return_phase)
-    # The growth rate is the one at which the flow comes back to zero.
-    low, high = 0.0, 20.0
-    for _ in range(40):
-        growth = (low + high) / 2
-        rising = np.exp(growth * (opening - _CLOSURE)) * np.sin(np.pi * opening / _PEAK)
-        shape = np.concatenate([rising / -rising[-1], returning])
-        low, high = (growth, high) if shape.sum() > 0 else (low, growth)
-    scaled: Array = LEVEL * shape
+    sine, before_closure = np.sin(np.pi * opening / _PEAK), opening - opening[-1]
+    # Newton's method finds the growth rate at which the flow comes back to zero.
+    rising, returned = sine / -sine[-1], returning.sum()
+    for _ in range(8):
+        rising *= np.exp(-(rising.sum() + returned) / (rising @ before_closure) * before_closure)
+    scaled: Array = LEVEL * np.concatenate([rising, returning])
     return scaled
 
 

@@ -10,19 +10,15 @@ air outside the lips, and holds the velar port's elements; 12 are the nose; the 
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from lallo.arrays import RATE_HZ, Array
 from lallo.compiled import compiled
-from lallo.voice import air
+from lallo.voice import air, glottis
+from lallo.voice.ticks import SAMPLES_PER_TICK, TICKS_PER_STEP
+from lallo.voice.tube import SECTIONS
 from lallo.voice.voices import Voice
-
-TICKS_PER_STEP = 5
-"""The ladder's elements are refreshed every millisecond: a tick."""
-SAMPLES_PER_TICK = 16
-SECTIONS = 17
 
 _FIRST, _END = 16, 48
 _THROAT_NODE, _VELAR_NODE, _LIPS, _PORT, _NOSE, _NOSTRILS = (
@@ -41,6 +37,8 @@ _COURANT = 0.98
 _LEAST_CM2 = 0.02
 _NARROW_CM2 = 0.15
 """A constriction narrower than this adds its own impedance, which averaging would lose."""
+_SPREAD_CONDUCTANCE = 0.025
+"""An open glottis lets sound into the lungs, which all but removes the first formant."""
 _ROOT_OMEGA = math.sqrt(2 * math.pi * 1000)
 """Boundary-layer losses grow with frequency; a ladder must fix them at one."""
 
@@ -53,30 +51,12 @@ _AIR_RESISTANCE, _AIR_RATE, _AT_GLOTTIS, _AT_JET, _AT_PORT = range(21, 26)
 _ROWS, _COLUMNS = 26, 64
 
 
-class Tubes(NamedTuple):
-    """The tract at the start of the first step, and at the end of every step."""
-
-    areas_cm2: Array
-    section_cm: Array
-    narrowest_cm2: Array
-    """The least area on the way out of each section."""
-
-
-class Valves(NamedTuple):
-    """For each tick."""
-
-    port_cm2: Array
-    glottal_conductance: Array
-    jet_pressure: Array
-    jet_node: Array
-    """Where turbulence enters. SECTIONS is outside the lips."""
-
-
 class Ladder:
     def __init__(self, voice: Voice) -> None:
         shortest_cm = _SHORTEST_TRACT_CM * min(voice.mouth_scale, voice.pharynx_scale) / SECTIONS
         self.oversampling = math.ceil(air.SOUND_SPEED / (_COURANT * shortest_cm * RATE_HZ))
         self._dt = 1 / (RATE_HZ * self.oversampling)
+        self._area_scale = float(voice.area_scale)
         self._muffled = 0.0
         self._lanes = lanes = np.zeros((_ROWS, _COLUMNS), np.float32)
         nose = slice(_NOSE, _NOSTRILS + 1)
@@ -87,10 +67,23 @@ class Ladder:
         lanes[_AT_GLOTTIS, _FIRST] = 1
         lanes[_AT_PORT, [_VELAR_NODE, _NOSE]] = -1, 1
 
-    def run(self, tubes: Tubes, valves: Valves, voice: Array, frication: Array) -> Array:
-        """The radiated sound, oversampled like the voice. Frication is at the audio rate."""
+    def run(
+        self,
+        areas_cm2: Array,
+        lengths_cm: Array,
+        narrowest_cm2: Array,
+        ticks: Array,
+        voice: Array,
+        frication: Array,
+    ) -> Array:
+        """The radiated sound, oversampled like the voice. Frication is at the audio rate.
+
+        The tube is given at the start of the first step and at the end of every step, with the
+        least area on the way out of each section. The elements are refreshed at every tick.
+        """
+        tube, sources = (areas_cm2, lengths_cm, narrowest_cm2), (voice, frication)
         sound, self._muffled = _run(
-            self._lanes, tubes, valves, voice, frication, self._muffled, self._dt
+            self._lanes, *tube, ticks, *sources, self._muffled, self._area_scale, self._dt
         )
         return sound
 
@@ -98,11 +91,14 @@ class Ladder:
 @compiled
 def _run(
     lanes: Array,
-    tubes: Tubes,
-    valves: Valves,
+    areas: Array,
+    lengths: Array,
+    narrowest: Array,
+    ticks: Array,
     voice: Array,
     frication: Array,
     muffled_before: float,
+    area_scale: float,
     dt: float,
 ) -> tuple[Array, float]:
     # A copy of known shape, so that the compiler can see that its rows do not overlap.
@@ -112,18 +108,20 @@ def _run(
     oversampling = len(voice) // len(frication)
     wall_keep = np.float32(1 - dt * air.WALL_RESISTANCE / air.WALL_MASS)
     muffled, muffling = np.float32(muffled_before), np.float32(2 * math.pi * _MUFFLED_HZ * dt)
-    for tick in range(len(valves.port_cm2)):
-        step, part = tick // TICKS_PER_STEP, (tick % TICKS_PER_STEP + 1) / TICKS_PER_STEP
-        _set_sections(t, tubes, step, part, dt)
-        closure = _add_constrictions(t, tubes.narrowest_cm2, step, part, valves.jet_pressure[tick])
-        _add_openings(t, valves.port_cm2[tick], valves.glottal_conductance[tick], dt)
-        _set_gains(t, valves.jet_node[tick], dt)
+    for index in range(len(ticks)):
+        tick = ticks[index]
+        step, part = index // TICKS_PER_STEP, (index % TICKS_PER_STEP + 1) / TICKS_PER_STEP
+        conductance = glottis.CONDUCTANCE + _SPREAD_CONDUCTANCE * (1 - tick.voicing)
+        _set_sections(t, areas, lengths, step, part, dt)
+        closure = _add_constrictions(t, narrowest, step, part, tick.mouth_pressure)
+        _add_openings(t, tick.nose_cm2 * area_scale, conductance * area_scale, dt)
+        _set_gains(t, tick.jet_node, dt)
         throat, outside = np.float32(_THROAT_RADIATION * closure), t[_AT_JET, _LIPS + 1]
         # The port joins lanes that are not neighbours, so its flow is kept apart.
         port_flow = t[_OUTFLOW, _PORT]
         port_keep, port_gain = t[_FLOW_KEEP, _PORT], t[_FLOW_GAIN, _PORT]
         t[_FLOW_KEEP, _PORT] = t[_FLOW_GAIN, _PORT] = 0
-        for sample in range(tick * SAMPLES_PER_TICK, (tick + 1) * SAMPLES_PER_TICK):
+        for sample in range(index * SAMPLES_PER_TICK, (index + 1) * SAMPLES_PER_TICK):
             noise = frication[sample]
             for now in range(sample * oversampling, (sample + 1) * oversampling):
                 across_port = t[_PRESSURE, _VELAR_NODE] - t[_PRESSURE, _NOSE]
@@ -162,10 +160,12 @@ def _copy(source: Array, target: Array) -> None:
 
 
 @compiled
-def _set_sections(t: Array, tubes: Tubes, step: int, part: float, dt: float) -> None:
-    length = tubes.section_cm[step] * (1 - part) + tubes.section_cm[step + 1] * part
+def _set_sections(
+    t: Array, areas: Array, lengths: Array, step: int, part: float, dt: float
+) -> None:
+    length = lengths[step, 0] * (1 - part) + lengths[step + 1, 0] * part
     for i in range(SECTIONS):
-        area = tubes.areas_cm2[step, i] * (1 - part) + tubes.areas_cm2[step + 1, i] * part
+        area = areas[step, i] * (1 - part) + areas[step + 1, i] * part
         t[_AREA, _FIRST + i] = max(area, _LEAST_CM2)
         t[_LENGTH, _FIRST + i] = max(length, air.SOUND_SPEED * dt / _COURANT)
     for i in range(_FIRST, _END):

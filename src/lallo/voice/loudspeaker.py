@@ -33,8 +33,7 @@ class Loudspeaker:
         signal = np.concatenate([self._unfiltered, oversampled])
         self._unfiltered = signal[len(oversampled) :]
         audio = np.concatenate([self._unplayed, _decimate(signal, self._taps, self._oversampling)])
-        if self._gain < 1 or np.abs(audio).max() * _ROUNDING > PEAK:
-            self._gain = _limit(audio, self._gain)
+        self._gain = _limit(audio, self._gain)
         self._unplayed = audio[-_LOOK_AHEAD:].copy()
         return audio[:-_LOOK_AHEAD]
 
@@ -61,11 +60,13 @@ def _limit(audio: Array, gain: float) -> float:
     """Turn down all but the last millisecond in place, in ramps that end before each peak."""
     recovery = _LOOK_AHEAD / (RATE_HZ * _RELEASE_S)
     for start in range(0, len(audio) - _LOOK_AHEAD, _LOOK_AHEAD):
-        peak = PEAK
-        for sample in range(start, start + 2 * _LOOK_AHEAD):
-            peak = max(peak, abs(audio[sample]) * _ROUNDING)
-        slope = (min(PEAK / peak, gain * (1 + recovery)) - gain) / _LOOK_AHEAD
-        for sample in range(start, start + _LOOK_AHEAD):
-            gain += slope
-            audio[sample] *= gain
+        loudest = np.float32(0)
+        for sample in range(2 * _LOOK_AHEAD):
+            loudest = max(loudest, abs(audio[np.uint32(start + sample)]))
+        peak = max(PEAK, float(loudest) * _ROUNDING)
+        target = min(PEAK / peak, gain * (1 + recovery))
+        slope = (target - gain) / _LOOK_AHEAD
+        for sample in range(_LOOK_AHEAD):
+            audio[np.uint32(start + sample)] *= gain + (sample + 1) * slope
+        gain = target
     return gain

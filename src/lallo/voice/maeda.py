@@ -5,6 +5,8 @@ one position or any array of them, with the parameters on the last axis. The ori
 of the measuring grid; x points to the back of the head and y up.
 """
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -22,6 +24,7 @@ PARAMETERS = (
     "lip_protrusion",
 )
 ALL_PARAMETERS = (*PARAMETERS, "larynx")
+POSITION_SIZES = (len(PARAMETERS), len(ALL_PARAMETERS))
 LIMIT = 3.0
 """Parameters normally lie within this many standard deviations."""
 HARD_LIMIT = 10.0
@@ -34,6 +37,14 @@ CLOSED_CM2 = 1e-4
 
 _SIZE_FACTOR = 1.1
 _INCISOR_TO_LIP_CM = 0.8
+_FLAT_LIPS_CM = 0.02 / _SIZE_FACTOR
+"""Stands in for none at all, so that each lip section is 0.01 cm long."""
+
+# The measures, in cm: the gap from tongue to wall on each of the 25 grid lines, three of the lips,
+# and x and y of the glottis's two ends. The last is always 1, so that matrices can add constants.
+_GAPS, _GLOTTIS = slice(0, 25), slice(28, 32)
+_PROTRUSION, _HEIGHT, _WIDTH = range(25, 28)
+_MEASURES = 33
 
 
 def _linear_model(rows: ArrayLike, factors: list[int]) -> tuple[Array, Array]:
@@ -52,24 +63,70 @@ def _grid() -> tuple[Array, Array]:
     return 1j * direction * along_cm, direction
 
 
-_TONGUE = _linear_model(tables.TONGUE, [0, 1, 2, 3])
-_LIPS = _linear_model(tables.LIPS, [0, 4, 5])
-_LARYNX = _linear_model(tables.LARYNX, [0, 6])
-_BASE, _DIRECTION = _grid()
+def _measure_model() -> tuple[Array, Array, Array]:
+    """The measures' means, their weights on the seven parameters, and their least values."""
+    tongue, tongue_weights = _linear_model(tables.TONGUE, [0, 1, 2, 3])
+    lips, lip_weights = _linear_model(tables.LIPS, [0, 4, 5])
+    glottis, glottis_weights = _linear_model(tables.LARYNX, [0, 6])
+    means = np.concatenate([_WALL_CM - tongue, lips, glottis, [1]])
+    constant = np.zeros((len(ALL_PARAMETERS), 1))
+    floors = np.zeros(_MEASURES)
+    floors[_GLOTTIS] = -np.inf
+    return means, np.hstack([-tongue_weights, lip_weights, glottis_weights, constant]), floors
+
+
+def _outline(measures: Array) -> tuple[Array, Array]:
+    """The inner and outer contours as x + iy. They are linear in the measures."""
+    one = measures[..., -1:]
+    base, direction = _grid()
+    wall = one * (base + _WALL_CM * direction)
+    inner, outer = np.empty((2, *measures.shape[:-1], SECTIONS), complex)
+    inner[..., 2:27], outer[..., 2:27] = wall - measures[..., _GAPS] * direction, wall
+    glottis = measures[..., _GLOTTIS]
+    upper_lip = one[..., 0] * _UPPER_LIP
+    lower_lip = upper_lip - 1j * measures[..., _HEIGHT]
+    for contour, x, lip in ((inner, 0, lower_lip), (outer, 2, upper_lip)):
+        contour[..., 0] = glottis[..., x] + 1j * glottis[..., x + 1]
+        contour[..., 1] = (contour[..., 0] + contour[..., 2]) / 2
+        contour[..., 27], contour[..., 28] = lip, lip - measures[..., _PROTRUSION]
+    return inner, outer
+
+
+def _edge_model() -> Array:
+    """The matrix from the measures to five vectors of each section, as pairs of x and y.
+
+    The first two are a side of each of its two triangles, mirrored, so that a complex product with
+    the next two gives twice the surface. The last is twice its midline. Two triangles, because the
+    quadrilateral between two grid lines need not be convex.
+    """
+    measures = np.eye(_MEASURES)
+    inner, outer = (contour[:, : FIRST_LIP_SECTION + 1] for contour in _outline(measures))
+    across, inner_step, outer_step = outer - inner, np.diff(inner), np.diff(outer)
+    edges = np.zeros((5, _MEASURES, SECTIONS), complex)
+    tract, lips = np.split(edges, [FIRST_LIP_SECTION], axis=-1)
+    tract[:4] = inner_step.conj(), outer_step.conj(), across[:, 1:], across[:, :-1]
+    tract[4] = inner_step + outer_step
+    # For the lips, the same arithmetic is made to give their height times their width.
+    lips[0, _HEIGHT], lips[2, _WIDTH], lips[4, -1] = 1, 1j, 1
+    return np.hstack([*edges]).view(float)
+
+
 _WALL_CM = np.array(tables.WALL) / tables.UNITS_PER_CM
 _UPPER_LIP = complex(*tables.UPPER_INCISOR) / tables.UNITS_PER_CM + 1j * _INCISOR_TO_LIP_CM
-_ALPHA, _BETA = 1.4 * np.array(tables.ALPHA), np.array(tables.BETA)
+_MEANS, _WEIGHTS, _FLOORS = _measure_model()
+_EDGES = _edge_model()
+_BETA = np.array([*tables.BETA, 1, 1])
 
 
 def checked(positions: ArrayLike) -> Array:
     """Positions as floats, or an error that says what is wrong with them."""
     array = np.asarray(positions, dtype=float)
-    if array.ndim == 0 or array.shape[-1] not in (len(PARAMETERS), len(ALL_PARAMETERS)):
+    if array.ndim == 0 or array.shape[-1] not in POSITION_SIZES:
         raise LalloError(
             f"positions have shape {array.shape}. Give six numbers each: {', '.join(PARAMETERS)}."
         )
     valid = np.abs(array) <= HARD_LIMIT
-    if not valid.all():
+    if np.count_nonzero(valid) < valid.size:  # quicker than all() on a few numbers
         where = tuple(np.argwhere(~valid)[0])
         raise LalloError(
             f"a position's {ALL_PARAMETERS[where[-1]]} is {array[where]:g}. Give standard "
@@ -80,36 +137,29 @@ def checked(positions: ArrayLike) -> Array:
 
 def contours(position: ArrayLike) -> tuple[Array, Array]:
     """The inner (tongue) and outer (wall) contours in cm: each (..., 29, 2), glottis first."""
-    inner, outer = _outline(checked(position))
+    inner, outer = _outline(_measures(position))
     return np.stack([inner.real, inner.imag], -1), np.stack([outer.real, outer.imag], -1)
 
 
 def area_function(positions: ArrayLike, voice: Voice = MAN) -> tuple[Array, Array]:
     """Areas in cm² and lengths in cm of the tract's sections: each (..., 29), glottis first."""
-    array = checked(positions)
-    inner, outer = (contour[..., : FIRST_LIP_SECTION + 1] for contour in _outline(array))
-    across, inner_step, outer_step = outer - inner, np.diff(inner), np.diff(outer)
-    # Two triangles, because the quadrilateral between two grid lines need not be convex.
-    doubled_surface = np.abs((inner_step.conj() * across[..., 1:]).imag) + np.abs(
-        (outer_step.conj() * across[..., :-1]).imag
-    )
-    doubled_length = np.maximum(np.abs(inner_step + outer_step), 1e-9)
-    protrusion, height, width = _lips_cm(array)
-
-    areas, lengths = np.empty((2, *array.shape[:-1], SECTIONS))
-    width_cm = _SIZE_FACTOR * doubled_surface / doubled_length
-    areas[..., :FIRST_LIP_SECTION] = _ALPHA * width_cm**_BETA
-    areas[..., FIRST_LIP_SECTION:] = np.pi / 4 * _SIZE_FACTOR**2 * height * width
-    lengths[..., :FIRST_LIP_SECTION] = _SIZE_FACTOR / 2 * doubled_length
-    lengths[..., FIRST_LIP_SECTION:] = np.where(protrusion > 0, _SIZE_FACTOR / 2 * protrusion, 0.01)
-    lengths[..., :PHARYNX_SECTIONS] *= voice.pharynx_scale
-    lengths[..., PHARYNX_SECTIONS:] *= voice.mouth_scale
-    return np.maximum(areas * voice.area_scale, CLOSED_CM2), lengths
+    # All that is linear is in one matrix: on a few positions, the cost is the number of calls.
+    measures = _measures(positions)
+    rows = measures.reshape(-1, _MEASURES)
+    edges = rows.dot(_EDGES).view(complex).reshape(-1, 5, SECTIONS).swapaxes(0, 1)
+    triangles = np.abs((edges[:2] * edges[2:4]).imag)
+    midlines = np.maximum(np.abs(edges[4]), 1e-9)
+    alpha, length_scales = _factors(voice)
+    areas = np.maximum(alpha * ((triangles[0] + triangles[1]) / midlines) ** _BETA, CLOSED_CM2)
+    protrusion = rows[:, _PROTRUSION, None]
+    midlines[:, FIRST_LIP_SECTION:] = np.where(protrusion, protrusion, _FLAT_LIPS_CM)
+    shape = (*measures.shape[:-1], SECTIONS)
+    return areas.reshape(shape), (midlines * length_scales).reshape(shape)
 
 
 def lip_opening_cm(positions: ArrayLike) -> Array:
     """The height of the gap between the lips; 0 when they are closed."""
-    return _lips_cm(checked(positions))[1][..., 0]
+    return _measures(positions)[..., _HEIGHT]
 
 
 def gap_model() -> tuple[Array, Array]:
@@ -118,31 +168,21 @@ def gap_model() -> tuple[Array, Array]:
     There are 26 gaps: tongue to wall on the 25 grid lines from the pharynx to the teeth, then lip
     to lip. A negative gap is soft tissue pressed against the wall.
     """
-    means = np.append(_WALL_CM - _TONGUE[0], _LIPS[0][1])
-    return means, np.column_stack([-_TONGUE[1], _LIPS[1][:, 1]])[: len(PARAMETERS)]
+    gaps = np.r_[_GAPS, _HEIGHT]
+    return _MEANS[gaps], _WEIGHTS[: len(PARAMETERS), gaps]
 
 
-def _measure(model: tuple[Array, Array], positions: Array) -> Array:
-    means, weights = model
-    measures: Array = means + positions @ weights[: positions.shape[-1]]
+def _measures(positions: ArrayLike) -> Array:
+    array = checked(positions)
+    measures: Array = np.maximum(array.dot(_WEIGHTS[: array.shape[-1]]) + _MEANS, _FLOORS)
     return measures
 
 
-def _lips_cm(positions: Array) -> tuple[Array, Array, Array]:
-    """Protrusion, height and width, each (..., 1)."""
-    lips = np.maximum(_measure(_LIPS, positions), 0)
-    return lips[..., 0:1], lips[..., 1:2], lips[..., 2:3]
-
-
-def _outline(positions: Array) -> tuple[Array, Array]:
-    inner, outer = np.empty((2, *positions.shape[:-1], SECTIONS), complex)
-    inner[..., 2:27] = _BASE + np.minimum(_measure(_TONGUE, positions), _WALL_CM) * _DIRECTION
-    outer[..., 2:27] = _BASE + _WALL_CM * _DIRECTION
-    glottis = _measure(_LARYNX, positions)
-    protrusion, height, _ = _lips_cm(positions)
-    for contour, x, lip in ((inner, 0, _UPPER_LIP - 1j * height), (outer, 2, _UPPER_LIP)):
-        contour[..., 0] = glottis[..., x] + 1j * glottis[..., x + 1]
-        contour[..., 1] = (contour[..., 0] + contour[..., 2]) / 2
-        contour[..., 27:28] = lip
-        contour[..., 28:] = lip - protrusion
-    return inner, outer
+@lru_cache
+def _factors(voice: Voice) -> tuple[Array, Array]:
+    """For each section: alpha in `area = alpha * width ** beta`, and the scale of its length."""
+    elliptical_lips = [np.pi / 4 * _SIZE_FACTOR] * 2
+    alpha = np.append(1.4 * np.array(tables.ALPHA), elliptical_lips) * _SIZE_FACTOR**_BETA
+    scales = np.full(SECTIONS, voice.mouth_scale, float)
+    scales[:PHARYNX_SECTIONS] = voice.pharynx_scale
+    return alpha * voice.area_scale, _SIZE_FACTOR / 2 * scales

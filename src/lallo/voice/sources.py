@@ -5,8 +5,7 @@ import numpy as np
 from lallo.arrays import RATE_HZ, Array
 from lallo.compiled import compiled
 from lallo.voice import glottis
-from lallo.voice.airflow import Breath
-from lallo.voice.ladder import SAMPLES_PER_TICK
+from lallo.voice.ticks import SAMPLES_PER_TICK
 from lallo.voice.voices import Voice
 
 _JITTER, _SHIMMER = 0.004, 0.02
@@ -31,73 +30,71 @@ class Sources:
         self._pulse = np.tile(glottis.pulse(voice), 2).astype(np.float32)
         self._glottis_state, self._jet_state = np.zeros(6), np.zeros(3)
 
-    def run(
-        self, breath: Breath, f0_hz: Array, voicing: Array, behind_teeth_cm: Array
-    ) -> tuple[Array, Array]:
-        """The oversampled glottal source, and the jet's noise, from controls for each tick."""
-        chance = self._rng.random((len(f0_hz), 2, SAMPLES_PER_TICK), np.float32) * 2 - 1
-        level, pole, zero = (
-            np.interp(behind_teeth_cm, _BEHIND_TEETH_CM, values)
-            for values in (_JET_LEVEL, _JET_POLE, _JET_ZERO)
-        )
-        glottal = _phonate(
-            self._pulse, breath, f0_hz, voicing, chance, self._oversampling, self._glottis_state
-        )
-        return glottal, _hiss(breath, level, pole, zero, chance, self._jet_state)
+    def run(self, ticks: Array) -> tuple[Array, Array]:
+        """The oversampled glottal source, and the jet's noise."""
+        chance = self._rng.random((len(ticks), 2, SAMPLES_PER_TICK), np.float32)
+        glottal = _phonate(self._pulse, ticks, chance, self._oversampling, self._glottis_state)
+        return glottal, _hiss(ticks, chance, self._jet_state)
 
 
 @compiled
-def _phonate(
-    pulse: Array,
-    breath: Breath,
-    f0_hz: Array,
-    voicing: Array,
-    chance: Array,
-    oversampling: int,
-    state: Array,
-) -> Array:
-    glottal = np.empty((len(f0_hz), SAMPLES_PER_TICK, oversampling), np.float32)
+def _phonate(pulse: Array, ticks: Array, chance: Array, oversampling: int, state: Array) -> Array:
+    glottal = np.empty((len(ticks), SAMPLES_PER_TICK, oversampling), np.float32)
     phase, jitter, shimmer = state[0], state[1], state[2]
     level, soft, hiss = state[3], state[4], state[5]
     softening = 2 * np.pi * _BREATHY_CUTOFF_HZ / RATE_HZ
-    for tick in range(len(f0_hz)):
-        stride = f0_hz[tick] * (1 + jitter) * glottis.PULSE_SAMPLES / (RATE_HZ * oversampling)
-        rise = (breath.voice[tick] * (1 + shimmer) - level) / SAMPLES_PER_TICK
-        aspiration = breath.aspiration[tick] * _ASPIRATION_LEVEL
+    for index in range(len(ticks)):
+        tick = ticks[index]
+        stride = tick.f0_hz * (1 + jitter) * glottis.PULSE_SAMPLES / (RATE_HZ * oversampling)
+        rise = (tick.voice * (1 + shimmer) - level) / SAMPLES_PER_TICK
+        aspiration = tick.aspiration * _ASPIRATION_LEVEL
         # Folds that are not fully together close gently, and lose their upper harmonics.
-        modal = voicing[tick] * voicing[tick]
+        modal = tick.voicing * tick.voicing
         for sample in range(SAMPLES_PER_TICK):
-            hiss = _ASPIRATION_POLE * hiss + chance[tick, 0, sample]
+            hiss = _ASPIRATION_POLE * hiss + (2 * chance[index, 0, sample] - 1)
             level += rise
             soft += softening * (pulse[np.uint32(phase)] - soft)
             # The faint offset keeps silence from decaying into denormal numbers, which are slow.
             steady = level * (1 - modal) * soft + aspiration * hiss + 1e-12
             for now in range(oversampling):
                 sharp = pulse[np.uint32(phase + now * stride)]
-                glottal[tick, sample, now] = steady + level * modal * sharp
+                glottal[index, sample, now] = steady + level * modal * sharp
             phase += oversampling * stride
             if phase >= glottis.PULSE_SAMPLES:
                 phase -= glottis.PULSE_SAMPLES
-                jitter, shimmer = _JITTER * chance[tick, 0, 0], _SHIMMER * chance[tick, 0, 1]
+                jitter = _JITTER * (2 * chance[index, 0, 0] - 1)
+                shimmer = _SHIMMER * (2 * chance[index, 0, 1] - 1)
     state[0], state[1], state[2] = phase, jitter, shimmer
     state[3], state[4], state[5] = level, soft, hiss
     return glottal.reshape(-1)
 
 
 @compiled
-def _hiss(
-    breath: Breath, level: Array, pole: Array, zero: Array, chance: Array, state: Array
-) -> Array:
-    frication = np.empty(len(level) * SAMPLES_PER_TICK, np.float32)
+def _hiss(ticks: Array, chance: Array, state: Array) -> Array:
+    frication = np.empty(len(ticks) * SAMPLES_PER_TICK, np.float32)
     last, once, twice = state[0], state[1], state[2]
-    for tick in range(len(level)):
-        keep, cancel, strength = pole[tick], zero[tick], level[tick] * (1 - pole[tick]) ** 2
+    for index in range(len(ticks)):
+        tick = ticks[index]
+        keep = _jet(tick.behind_teeth_cm, _JET_POLE)
+        cancel = _jet(tick.behind_teeth_cm, _JET_ZERO)
+        strength = _jet(tick.behind_teeth_cm, _JET_LEVEL) * (1 - keep) * (1 - keep)
         for sample in range(SAMPLES_PER_TICK):
-            white = chance[tick, 1, sample] * breath.frication[tick]
+            white = (2 * chance[index, 1, sample] - 1) * tick.frication
             if sample == 0:
-                white += _CLICK * breath.release[tick]
+                white += _CLICK * tick.release
             once = keep * once + strength * (white - cancel * last) + 1e-12
             twice = keep * twice + once
-            frication[tick * SAMPLES_PER_TICK + sample], last = twice, white
+            frication[index * SAMPLES_PER_TICK + sample], last = twice, white
     state[0], state[1], state[2] = last, once, twice
     return frication
+
+
+@compiled
+def _jet(behind_teeth_cm: float, values: tuple[float, ...]) -> float:
+    """Linear interpolation in a row of the jet's table. `np.interp` takes seconds to compile."""
+    for knot in range(1, len(values)):
+        near_cm, far_cm = _BEHIND_TEETH_CM[knot - 1], _BEHIND_TEETH_CM[knot]
+        if behind_teeth_cm < far_cm:
+            part = (behind_teeth_cm - near_cm) / (far_cm - near_cm)
+            return values[knot - 1] + (values[knot] - values[knot - 1]) * part
+    return values[-1]

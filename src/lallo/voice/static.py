@@ -5,23 +5,14 @@ from numpy.typing import ArrayLike
 
 from lallo.arrays import RATE_HZ, Array
 from lallo.errors import LalloError
-from lallo.voice import chain, glottis, maeda
+from lallo.voice import chain, glottis, maeda, tube
 from lallo.voice.loudspeaker import PEAK
 from lallo.voice.trajectory import MAX_DURATION_S
 from lallo.voice.voices import F0_RANGE_HZ, MAN, Voice
 
-TUBE_SECTIONS = 17
-
 _ROWS_AT_ONCE = 256
 _BANDWIDTH_HZ = 7600.0
 _FADE_S = 0.02
-
-
-def tube(areas_cm2: Array, lengths_cm: Array) -> tuple[Array, Array]:
-    """The 17 equal sections on which Maeda does acoustics. The last one has the lips' area."""
-    areas, lengths = chain.equal_sections(areas_cm2, lengths_cm, TUBE_SECTIONS)
-    areas[:, -1] = areas_cm2[:, -1]
-    return areas, lengths
 
 
 def formants(positions: ArrayLike, voice: Voice = MAN) -> Array:
@@ -44,7 +35,8 @@ def formants_and_min_area(positions: ArrayLike, voice: Voice = MAN) -> tuple[Arr
     ceiling_hz = 5000 / min(voice.mouth_scale, voice.pharynx_scale)
     for batch in _batches(len(rows)):
         areas, lengths = maeda.area_function(rows[batch], voice)
-        peaks[batch] = chain.resonances(*tube(areas, lengths), ceiling_hz=ceiling_hz)
+        tubes = tube.equal_sections(areas, lengths)
+        peaks[batch] = chain.unchecked_resonances(*tubes, 4, ceiling_hz)
         narrowest[batch] = areas.min(axis=1)
     return peaks, narrowest
 
@@ -63,7 +55,7 @@ def harmonic_spectra(
     amplitudes = np.empty(frequencies_hz.shape, complex)
     conductance = glottis.CONDUCTANCE * voice.area_scale
     for batch in _batches(len(rows)):
-        tubes = tube(*maeda.area_function(rows[batch], voice))
+        tubes = tube.equal_sections(*maeda.area_function(rows[batch], voice))
         amplitudes[batch] = chain.transfer(*tubes, frequencies_hz[batch], conductance)
     amplitudes *= glottis.harmonics(voice)[:count] * (frequencies_hz <= _BANDWIDTH_HZ)
     return frequencies_hz, amplitudes

@@ -15,6 +15,11 @@ STEP_S = 0.005
 MAX_DURATION_S = 3600
 
 _RANGES = {"f0_hz": F0_RANGE_HZ, "loudness": (0, 2), "voicing": (0, 1), "velum": (0, 1)}
+_COLUMNS = dict.fromkeys(maeda.ALL_PARAMETERS, (-maeda.HARD_LIMIT, maeda.HARD_LIMIT)) | _RANGES
+_LOWEST, _HIGHEST = np.array([*_COLUMNS.values()]).T.copy()
+F0_HZ, LOUDNESS, VOICING, VELUM = map(list(_COLUMNS).index, _RANGES)
+"""Columns of `Trajectory.table`."""
+
 _ONSET_S, _OFFSET_S = 0.03, 0.04
 _RING_S = 0.01
 """The breath stops this long before the end, for the resonances to die away."""
@@ -33,25 +38,35 @@ class Trajectory:
     """0 seals the nose; 1 opens it fully."""
 
     def __post_init__(self) -> None:
-        self.check()
+        self.table()
 
-    def check(self) -> None:
-        """Arrays can be changed in place, so the synthesizer checks again."""
-        shape = maeda.checked(self.positions).shape
-        if len(shape) != 2:
+    def table(self) -> Array:
+        """A row for each step: seven parameters, then the other tracks.
+
+        It is checked every time, because the arrays can be changed in place.
+        """
+        shape = np.shape(self.positions)
+        if len(shape) != 2 or shape[1] not in maeda.POSITION_SIZES:
             raise LalloError(f"a trajectory's positions have shape {shape}. Give (steps, 6).")
-        for name, (low, high) in _RANGES.items():
+        table = np.zeros((shape[0], len(_COLUMNS)))
+        table[:, : shape[1]] = self.positions
+        for column, name in enumerate(_RANGES, F0_HZ):
             values = np.asarray(getattr(self, name))
             if values.shape != shape[:1]:
                 raise LalloError(
                     f"a trajectory's {name} has shape {values.shape}. "
                     f"Give one value for each of its {shape[0]} positions."
                 )
-            valid = (values >= low) & (values <= high)
-            if not valid.all():
-                raise LalloError(
-                    f"a trajectory's {name} is {values[~valid][0]:g}. Give {low:g} to {high:g}."
-                )
+            table[:, column] = values
+        valid = (table >= _LOWEST) & (table <= _HIGHEST)
+        if np.count_nonzero(valid) < valid.size:
+            maeda.checked(self.positions)  # it has more to say about a position
+            step, column = np.argwhere(~valid)[0]
+            name, (low, high) = list(_COLUMNS.items())[column]
+            raise LalloError(
+                f"a trajectory's {name} is {table[step, column]:g}. Give {low:g} to {high:g}."
+            )
+        return table
 
     def __len__(self) -> int:
         return len(self.positions)

@@ -1,6 +1,6 @@
 """A small network that stands in for VocalTractLab's geometry, which costs 3 ms a shape.
 
-`python -m lallo.experiments.goal_geometry` fits its weights.
+`python -m lallo.experiments.goals.geometry` fits its weights.
 """
 
 from functools import cache
