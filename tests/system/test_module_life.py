@@ -119,6 +119,23 @@ def test_bad_messages_on_every_port_are_dropped_and_counted():
 
 
 @isolated
+def test_nan_from_a_peer_is_dropped_and_named():
+    body = Body()
+    with Launcher(echoing(), body) as wire:
+        wait_for(lambda: body.ready("echo"), "the echo")
+        tool("yarp", "write", "...", "/lallo/echo/ping:i", stdin="1 a (float32 (1) (inf) {}) {}\n")
+        wire.send(Ping(2, values=np.full(1000, np.nan, np.float32)))
+        wire.send(MicrophoneSound(np.nan, 16000, np.ones((1, 9), np.int16)))
+        answered(wire, body, 3)
+        wait_for(lambda: "2 malformed" in body.beats("echo")[-1].status, "the count")
+        assert "ping:i: values: expected a finite number" in body.beats("echo")[-1].status
+        assert [pong.number for pong in body.of(Pong)] == [3]
+        # A sound is still of use without its Stamp, and gets the time of its arrival.
+        [sound] = wait_for(lambda: body.of(SpeakerSound), "the sound")
+        assert abs(sound.time_s - time.time()) < PATIENCE_S
+
+
+@isolated
 def test_yarps_tools_talk_to_a_module_which_then_ends_cleanly(tmp_path):
     from lallo.wire import network
 

@@ -19,6 +19,7 @@ from lallo.wire.bottles import MAX_BYTES, MalformedError
 from lallo.wire.codec import LARGEST, from_bytes, to_bytes, to_reply
 from lallo.wire.native import is_native, read_image, read_sound
 from lallo.wire.network import TIMEOUT_S, open_port
+from lallo.wire.ranges import check_range
 
 Refuse = Callable[[str, str], None]
 """Takes a port's name and the reason why a message on it was dropped."""
@@ -81,7 +82,8 @@ class Input(Port):
         elif issubclass(self.kind, Image):
             self._deliver(read_image(self.kind, data, self._stamp()[0]))
         elif not (self._latched and self._is_repeat(data)):
-            self._deliver(from_bytes(self.kind, data))
+            check_range(message := from_bytes(self.kind, data))
+            self._deliver(message)
 
     def _is_repeat(self, data: memoryview) -> bool:
         """A port cannot write to one reader alone, so all hear what is repeated for a new one."""
