@@ -3,8 +3,9 @@ import pytest
 import torch
 from torch.nn import functional
 
-from lallo.experiments.lip_examples import drawn_examples, varied
+from lallo.experiments.lip_examples import drawn_examples
 from lallo.experiments.lip_training import _network, _weights, train_segmenter
+from lallo.experiments.lip_variations import varied
 from lallo.vision.segmenter import WINDOW, Segmenter, features, shipped_segmenter
 
 

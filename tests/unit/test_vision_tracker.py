@@ -6,6 +6,7 @@ from lallo.errors import LalloError
 from lallo.experiments.face_clips import read_clips, view_of
 from lallo.experiments.lip_accuracy import correlation, long_run, track
 from lallo.sim.face import Face
+from lallo.vision.denoiser import Denoiser
 from lallo.vision.lips import Lips, LipTrack
 from lallo.vision.mouth import paper_mouth
 from lallo.vision.overlay import draw
@@ -144,12 +145,43 @@ def test_the_papers_threshold_fits_an_ellipse_to_red_pixels():
     assert mouth.centre == pytest.approx(WINDOW.point(26, 18), abs=0.003)
 
 
-@pytest.mark.parametrize("axis", [40, 30 + 30j, 150 - 20j])
+@pytest.mark.parametrize("axis", [40, 30 + 30j, 150 - 20j, 400])
 def test_a_window_shows_the_pixels_that_the_pose_names(axis):
     rows, columns = np.mgrid[:300, :300].astype(np.float32)
     window, pose = Window(10, 8, 40), Pose(150 + 140j, axis)
     x, y = window.cut(np.dstack([columns, rows]), pose, 0.2j)[2, 7]
     assert complex(x, y) == pytest.approx(pose.pixel(0.2j + window.point(7, 2)), abs=0.05)
+
+
+@pytest.mark.parametrize(("centre", "colour"), [(-900 + 20j, 10), (900 + 900j, 200)])
+def test_a_window_outside_the_image_shows_its_nearest_edge(centre, colour):
+    image = np.full((40, 60, 3), 10, np.uint8)
+    image[:, 30:] = 200
+    assert (Window(10, 8, 40).cut(image, Pose(centre, 300), grey=True) == colour).all()
+
+
+def noisy_patches(levels, noise):
+    """Skin with some shading, and a band of lips at each level in turn."""
+    clean = np.empty((len(levels), WINDOW.rows, WINDOW.columns, 3))
+    clean[:] = np.linspace(40, 80, WINDOW.columns)[:, None]
+    clean[:, 17:23, 12:36] = np.reshape(levels, (-1, 1, 1, 1))
+    noisy = np.random.default_rng(0).normal(clean, noise)
+    return clean, noisy.round().clip(0, 255).astype(np.uint8)
+
+
+def test_the_denoiser_averages_what_is_still_and_does_not_delay_what_moves():
+    clean, noisy = noisy_patches([30] * 20 + [90], noise=6)
+    denoised = np.array(list(map(Denoiser(), noisy)))
+    assert (denoised - clean)[10:20].std() < 0.75 * (noisy - clean)[10:20].std()
+    assert denoised[-1, 17:23, 12:36].mean() == pytest.approx(90, abs=1.5)
+
+
+def test_the_denoiser_leaves_good_light_alone_and_no_ghost_on_a_cover():
+    _, clear = noisy_patches([30, 50, 90, 30], noise=1)
+    assert np.array_equal(list(map(Denoiser(), clear)), clear)
+    _, noisy = noisy_patches([30] * 20, noise=6)
+    *_, covered = map(Denoiser(), [*noisy, np.full_like(noisy[0], 150)])
+    assert covered.min() >= 149
 
 
 def test_odd_images():

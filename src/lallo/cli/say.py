@@ -13,6 +13,7 @@ from lallo.errors import LalloError
 from lallo.records.tables import write_table
 from lallo.voice import maeda
 from lallo.voice.trajectory import Trajectory
+from lallo.voice.voices import VoiceName
 
 
 def main(
@@ -24,7 +25,7 @@ def main(
         Path | None, typer.Option(help="Use this robot's learned phonemes, and its voice.")
     ] = None,
     voice: Annotated[
-        api.VoiceName | None,
+        VoiceName | None,
         typer.Option(help="The tract. By default the robot's own, or else a man's."),
     ] = None,
     pitch: Annotated[float | None, typer.Option(help="The voice's pitch in Hz.")] = None,

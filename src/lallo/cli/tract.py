@@ -1,7 +1,7 @@
 """lallo tract"""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import numpy as np
 import typer
@@ -10,7 +10,7 @@ from lallo.cli.outputs import TableOut
 from lallo.errors import LalloError
 from lallo.records.tables import read_table, write_table
 from lallo.voice import maeda
-from lallo.voice.voices import VOICES
+from lallo.voice.voices import VOICES, VoiceName
 
 HEADER = ("f1", "f2", "f3", "f4", "min_area_cm2")
 
@@ -20,7 +20,7 @@ def main(
         Path,
         typer.Argument(help=f"A CSV file of {', '.join(maeda.PARAMETERS)} and, if wanted, larynx."),
     ],
-    voice: Annotated[Literal["man", "woman", "child"], typer.Option()] = "man",
+    voice: Annotated[VoiceName, typer.Option()] = "man",
     areas: Annotated[
         bool, typer.Option("--areas", help="Add the 29 sections' areas and lengths, glottis first.")
     ] = False,

@@ -13,6 +13,7 @@ from lallo.arrays import Array
 from lallo.errors import LalloError
 from lallo.records.video_files import stream_video
 
+FRAME_S = 0.04
 VIEWS = ("as recorded", "small", "small, swaying", "small, dim")
 """The small views are 320x240, with the face 60 pixels wide and sensor noise."""
 

@@ -9,7 +9,7 @@ import numpy as np
 from tqdm import tqdm
 
 from lallo.arrays import Array
-from lallo.experiments.face_clips import VIEWS, Clip, framed, view_of
+from lallo.experiments.face_clips import FRAME_S, VIEWS, Clip, framed, view_of
 from lallo.records.video_files import stream_video
 from lallo.vision.lips import LipTrack
 from lallo.vision.tracker import LipTracker
@@ -17,7 +17,6 @@ from lallo.vision.tracker import LipTracker
 TrackerFor = Callable[[str], LipTracker]
 """Makes a new tracker for a speaker: in cross-validation, one that never saw them."""
 
-FRAME_S = 0.04
 COVER_EVERY = 5
 """In a long video, the face is covered for a second in every fifth clip."""
 

@@ -10,8 +10,9 @@ from torch.nn import functional
 from tqdm import trange
 
 from lallo.arrays import Array
-from lallo.experiments.lip_examples import Example, drawn_examples, varied
-from lallo.vision.segmenter import LAYERS, MASKS, USUAL_ERROR, WINDOW, features
+from lallo.experiments.lip_examples import Example, drawn_examples
+from lallo.experiments.lip_variations import varied
+from lallo.vision.segmenter import ERROR_UNIT_PX, LAYERS, MASKS, WINDOW, features
 
 BATCH = 48
 FRESH = 16
@@ -95,7 +96,7 @@ def _loss(scores: Tensor, truth: Tensor) -> Tensor:
     lips = lip_scores.sigmoid()
     aperture = lips * inner_scores.sigmoid()
     area = total(aperture) * _STEP**2
-    error = (area - inner) / (USUAL_ERROR * WINDOW.pixels_per_face**2)
+    error = (area - inner) / ERROR_UNIT_PX
     seen_width = 4 * (total(lips * along**2) / (total(lips) + 1e-3) + 1e-3).sqrt()
     sizes = (
         (error**2 + 0.1).sqrt() / (1 + inner / 150)

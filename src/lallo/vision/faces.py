@@ -16,11 +16,27 @@ from lallo.vision.pose import Pose, Window
 CASCADE_PIXELS = 20
 """The side of the cascade's own window."""
 
-SWEEP = ((0.3, 1.0, 0), (0.17, 0.34, 0), (0.3, 1.0, 25), (0.3, 1.0, -25), (0.1, 0.19, 0))
-"""The passes over a whole image: face widths as shares of its shorter side, and roll in degrees."""
+SWEEP = (
+    (0.33, 1.0, 0),
+    (0.39, 1.0, 0),
+    (0.19, 0.32, 0),
+    (0.225, 0.32, 0),
+    (0.33, 1.0, 25),
+    (0.33, 1.0, -25),
+    (0.11, 0.18, 0),
+)
+"""The passes over a whole image: face widths as shares of its shorter side, and roll in degrees.
 
+The second of each upright pair tries the widths that lie between those of the first.
+"""
+
+TURNS = (0, 2, 4, 1, 3, 5, 0, 2, 6, 1, 3, 4, 0, 2, 5, 1, 3, 6)
+"""The order when an image gets one pass. Large and medium faces each get a turn in three."""
+
+_SWEEP_STEP = 1.39
 _NEAR = Window(52, 52, 26)
-_EYES_AND_NOSE = Window(40, 28, 40)
+_EYES_AND_NOSE, _AROUND_EYES = Window(40, 28, 40), Window(48, 40, 40)
+_EYES_AT = -0.02j
 
 
 def faces_in_pass(rgb: Array, number: int) -> Iterator[Pose]:
@@ -31,22 +47,32 @@ def faces_in_pass(rgb: Array, number: int) -> Iterator[Pose]:
     shrink = CASCADE_PIXELS / face_px
     whole = Window(max(1, round(columns * shrink)), max(1, round(rows * shrink)), CASCADE_PIXELS)
     view = Pose(complex(columns - 1, rows - 1) / 2, cmath.rect(face_px, math.radians(roll_deg)))
-    # One hit is enough here, because a closer look has to confirm it.
-    for rough in _detect(rgb, view, whole, largest / smallest, scale_step=1.15, neighbours=1):
-        if face := face_near(rgb, rough):
-            yield face
+    # The scales are far apart and one hit is enough, because a closer look has to confirm it.
+    tried: list[Pose] = []
+    for rough in _detect(rgb, view, whole, largest / smallest, _SWEEP_STEP, neighbours=0):
+        if all(abs(place.point(rough.centre)) > 0.15 for place in tried):
+            face = face_near(rgb, rough)
+            tried.append(face or rough)
+            if face:
+                yield face
 
 
 def face_near(rgb: Array, expected: Pose) -> Pose | None:
     """The face within half a width of the expected one, and of about its size."""
-    faces = _detect(rgb, expected, _NEAR, 1.9, scale_step=1.08, neighbours=2)
-    return _upright(rgb, faces[0]) if faces else None
+    face = expected
+    # A box is the mean of the hits in view. If the guess was poor some were out of it: look again.
+    for _ in range(2):
+        faces = _detect(rgb, face, _NEAR, 1.9, scale_step=1.08, neighbours=2)
+        if not faces:
+            break
+        face = faces[0]
+    return None if face is expected else _upright(rgb, face)
 
 
 def _detect(
     rgb: Array, view: Pose, window: Window, size_ratio: float, scale_step: float, neighbours: int
 ) -> list[Pose]:
-    grey = window.grey(rgb, view)
+    grey = window.cut(rgb, view, grey=True)
     # The cascade skips flat windows, which in dim light would be all of them.
     grey = cv2.normalize(grey, grey, 0, 255, cv2.NORM_MINMAX) if np.ptp(grey) > 12 else grey
     largest = round(CASCADE_PIXELS * size_ratio)
@@ -59,16 +85,17 @@ def _detect(
 
 def _upright(rgb: Array, face: Pose) -> Pose:
     """The cascade gives no roll: turn and centre the box until the face is most symmetrical."""
-    slack = 4
+    slack, per_face = 4, _AROUND_EYES.pixels_per_face
+    around = _AROUND_EYES.cut(rgb, face, _EYES_AT, grey=True).astype(np.float32)
+    detail = around - cv2.blur(around, (7, 7))  # light from one side is not symmetrical
 
     def symmetry(roll_deg: float) -> tuple[float, Pose]:
-        turned = face.moved(turn=cmath.rect(1, math.radians(roll_deg)))
-        grey = _EYES_AND_NOSE.grey(rgb, turned, -0.02j).astype(np.float32)
-        detail = grey - cv2.blur(grey, (7, 7))  # light from one side is not symmetrical
-        mirrored = cv2.flip(detail[:, slack:-slack], 1)
-        scores = cv2.matchTemplate(detail, mirrored, cv2.TM_CCOEFF_NORMED)[0]
-        shift = (int(scores.argmax()) - slack) / 2 / _EYES_AND_NOSE.pixels_per_face
-        return float(scores.max()), turned.moved(shift)
+        turn = cmath.rect(1, math.radians(roll_deg))
+        view = _EYES_AND_NOSE.cut(detail, Pose(_AROUND_EYES.middle, turn * per_face))
+        mirrored = cv2.flip(view[:, slack:-slack], 1)
+        scores = cv2.matchTemplate(view, mirrored, cv2.TM_CCOEFF_NORMED)[0]
+        shift = (int(scores.argmax()) - slack) / 2 / per_face
+        return float(scores.max()), face.moved(shift * turn, turn)
 
     return max((symmetry(roll) for roll in range(-16, 17, 4)), key=lambda tried: tried[0])[1]
 

@@ -1,10 +1,12 @@
 """Stage 2: follow the head with Lucas-Kanade flow on Harris points."""
 
+import math
+
 import cv2
 import numpy as np
 
 from lallo.arrays import Array
-from lallo.vision.pose import Pose, Window
+from lallo.vision.pose import Pose, Window, warp
 
 _UPPER_FACE = Window(56, 44, 60)
 _UPPER_FACE_AT = -0.06j
@@ -21,6 +23,7 @@ class Head:
         self.pose = pose
         self._velocity = 0j
         self._view = _view(rgb, pose)
+        self._unit_view = _unit(self._view)
         inside = np.zeros_like(self._view)
         inside[5:-4, 6:-6] = 1
         corners = cv2.goodFeaturesToTrack(
@@ -45,7 +48,7 @@ class Head:
             criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 6, 0.05),
         )
         kept = tracked[:, 0] == 1
-        if kept.sum() < _FEWEST_POINTS:
+        if np.count_nonzero(kept) < _FEWEST_POINTS:
             return 0.0
         motion, _ = cv2.estimateAffinePartial2D(
             self._points[kept], points[kept], ransacReprojThreshold=1.2, maxIters=30, refineIters=2
@@ -55,11 +58,8 @@ class Head:
         turn = complex(motion[0, 0], motion[1, 0])
         if abs(turn - 1) > 0.25:
             return 0.0
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        aligned = cv2.warpAffine(
-            view, motion, view.shape[::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE
-        )
-        match = _correlation(aligned[4:-4, 6:-6], self._view[4:-4, 6:-6])
+        aligned = warp(view, motion, (_UPPER_FACE.columns, _UPPER_FACE.rows))
+        match = float(_unit(aligned) @ self._unit_view)
         if match < 0.5:
             return 0.0
         middle = turn * _UPPER_FACE.middle + complex(motion[0, 2], motion[1, 2])
@@ -72,15 +72,16 @@ class Head:
 
 def _view(rgb: Array, pose: Pose) -> Array:
     """With a fixed mean and contrast, since the flow assumes that brightness is constant."""
-    grey = _UPPER_FACE.grey(rgb, pose, _UPPER_FACE_AT)
-    grey = cv2.GaussianBlur(grey, (3, 3), 0.7)
+    grey = _UPPER_FACE.cut(rgb, pose, _UPPER_FACE_AT, grey=True)
+    grey = cv2.GaussianBlur(grey, (3, 3), 0)
     mean, spread = cv2.meanStdDev(grey[4:-4, 8:-8])
     gain = 40 / max(spread.item(), 1.0)
     return cv2.addWeighted(grey, gain, grey, 0, 128 - gain * mean.item())
 
 
-def _correlation(a: Array, b: Array) -> float:
-    x, y = a.ravel().astype(np.float32), b.ravel().astype(np.float32)
-    x -= x.sum() / x.size
-    y -= y.sum() / y.size
-    return float(x @ y / (np.sqrt((x @ x) * (y @ y)) + 1.0))
+def _unit(view: Array) -> Array:
+    """The middle of a view as a vector, scaled so that the product of two is their correlation."""
+    middle = view[4:-4, 6:-6]
+    mean, spread = cv2.meanStdDev(middle)
+    gain = 1 / (spread.item() * math.sqrt(middle.size) + 1e-3)
+    return cv2.addWeighted(middle, gain, middle, 0, -gain * mean.item(), dtype=cv2.CV_32F).ravel()

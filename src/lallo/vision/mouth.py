@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from lallo.arrays import Array
-from lallo.vision.segmenter import MASKS, USUAL_ERROR, WINDOW, Segmenter
+from lallo.vision.segmenter import MASKS, WINDOW, Segmenter
 
 USUAL_PLACE = 0.3j
 """Where the mouth lies in the Viola-Jones box, give or take 0.07."""
@@ -42,7 +42,8 @@ def paper_mouth(patch: Array) -> Mouth | None:
 
 def find_mouth(patch: Array, segmenter: Segmenter) -> Mouth | None:
     """The ellipse with the same moments as the lips, and the area between them."""
-    if cv2.norm(patch[..., 0], patch[..., 1], cv2.NORM_L1) < 0.5 * WINDOW.rows * WINDOW.columns:
+    red, green, _ = cv2.split(patch)
+    if cv2.norm(red, green, cv2.NORM_L1) < 0.5 * WINDOW.rows * WINDOW.columns:
         return None  # black, white or grey: there is no redness to go by
     segments = segmenter(patch)
     # Faint pixels far from the lips would weigh heavily in the second moments.
@@ -54,7 +55,7 @@ def find_mouth(patch: Array, segmenter: Segmenter) -> Mouth | None:
     tilt = math.atan2(2 * xy, abs(xx - yy) + 1) / 2
     lean = xy * math.tan(tilt)
     opening = float(segments.aperture.sum()) / MASKS.pixels_per_face**2
-    relative_error = segments.error / (2 * USUAL_ERROR + 0.2 * opening)
+    relative_error = segments.error / (0.004 + 0.2 * opening)
     return Mouth(
         centre=MASKS.point(moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]),
         width=4 * math.sqrt(xx + lean) / MASKS.pixels_per_face,

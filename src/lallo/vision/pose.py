@@ -10,6 +10,8 @@ import numpy as np
 from lallo.arrays import Array
 from lallo.vision.lips import Outline
 
+_LONGEST_STEP = 1.8
+
 
 @dataclass(frozen=True)
 class Pose:
@@ -54,25 +56,34 @@ class Window:
         """A pixel of the window, in face widths from its middle."""
         return (complex(x, y) - self.middle) / self.pixels_per_face
 
-    def cut(self, image: Array, pose: Pose, at: complex = 0j) -> Array:
-        step = pose.axis / self.pixels_per_face
-        # Bilinear sampling skips pixels of a large face. Averaging 2x2 samples lowers the noise.
-        fine = 2 if abs(step) > 1.4 else 1
-        corner = pose.pixel(at) - step * (self.middle + (1 + 1j) * (1 - 1 / fine) / 2)
-        step /= fine
-        to_image = np.array(
+    def cut(self, image: Array, pose: Pose, at: complex = 0j, *, grey: bool = False) -> Array:
+        """The view of an RGB image that is centred on a point of the face."""
+        step, centre = pose.axis / self.pixels_per_face, pose.pixel(at)
+        columns, rows = self.columns + 2, self.rows + 2
+        cosine, sine = abs(step.real), abs(step.imag)
+        across = _span(centre.real, cosine * columns + sine * rows, image.shape[1])
+        down = _span(centre.imag, sine * columns + cosine * rows, image.shape[0])
+        part = image[down, across]
+        if grey:
+            part = cv2.cvtColor(part, cv2.COLOR_RGB2GRAY)
+        corner = centre - step * self.middle - complex(across.start, down.start)
+        # Bilinear sampling alone would skip pixels of a large face, and keep all their noise.
+        while abs(step) > _LONGEST_STEP and min(part.shape[:2]) > 1:
+            part = cv2.resize(part, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+            step, corner = step / 2, (corner - 0.5 - 0.5j) / 2
+        to_part = np.array(
             [[step.real, -step.imag, corner.real], [step.imag, step.real, corner.imag]]
         )
-        view = cv2.warpAffine(
-            image,
-            to_image,
-            (self.columns * fine, self.rows * fine),
-            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-            borderMode=cv2.BORDER_REPLICATE,
-        )
-        if fine == 1:
-            return view
-        return cv2.resize(view, (self.columns, self.rows), interpolation=cv2.INTER_AREA)
+        return warp(part, to_part, (self.columns, self.rows))
 
-    def grey(self, rgb: Array, pose: Pose, at: complex = 0j) -> Array:
-        return cv2.cvtColor(self.cut(rgb, pose, at), cv2.COLOR_RGB2GRAY)
+
+def warp(image: Array, to_image: Array, size: tuple[int, int]) -> Array:
+    """A view of `size` columns and rows, from the 2x3 map of its pixels to the image's."""
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(image, to_image, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+
+
+def _span(centre: float, length: float, size: int) -> slice:
+    """The pixels of a row or column that cover that length. Beyond its end, the nearest one."""
+    first = min(max(int(centre - length / 2) - 1, 0), size - 1)
+    return slice(first, max(int(centre + length / 2) + 2, first + 1))

@@ -8,7 +8,8 @@ import numpy as np
 
 from lallo.arrays import Array
 from lallo.errors import LalloError
-from lallo.vision.faces import SWEEP, face_near, faces_in_pass
+from lallo.vision.denoiser import Denoiser
+from lallo.vision.faces import SWEEP, TURNS, face_near, faces_in_pass
 from lallo.vision.head import Head
 from lallo.vision.lips import Lips
 from lallo.vision.mouth import USUAL_PLACE, Mouth, find_mouth, paper_mouth
@@ -22,8 +23,6 @@ LOOK_EVERY_S = 0.11
 LOYALTY_S = 5.0
 """For this long after a loss, people who were already in view are passed over."""
 
-_PASS_ORDER = (0, 1, 2, 0, 1, 3, 0, 1, 4)
-
 
 class LipTracker:
     def __init__(self, preset: str = "default", segmenter: Segmenter | None = None) -> None:
@@ -36,6 +35,7 @@ class LipTracker:
         self._shape = shape
         self._head: Head | None = None
         self._mouth_at = USUAL_PLACE
+        self._denoiser = Denoiser()
         self._widths: deque[float] = deque(maxlen=150)
         self._now_s = self._looked_s = self._seen_s = self._scene_s = -math.inf
         self._scene = np.zeros(0, np.uint8), Pose(0j, 1)
@@ -52,7 +52,9 @@ class LipTracker:
         self._now_s = time_s
 
         match = self._head.follow(rgb) if self._head else 0.0
-        mouth = self._measure(rgb, self._head.pose) if self._head and match else None
+        mouth = (
+            self._measure(rgb, self._head.pose, self._denoiser) if self._head and match else None
+        )
         may_look = time_s - self._looked_s >= LOOK_EVERY_S and not (self._paper and self._head)
         if may_look and (match < GOOD_MATCH or mouth is None):
             self._looked_s = time_s
@@ -66,13 +68,15 @@ class LipTracker:
             self._scene, self._scene_s = (rgb.copy(), self._head.pose), time_s
         return self._report(self._head.pose, mouth, match)
 
-    def _measure(self, rgb: Array, pose: Pose) -> Mouth | None:
+    def _measure(self, rgb: Array, pose: Pose, denoiser: Denoiser | None = None) -> Mouth | None:
         centre, (rows, columns) = pose.pixel(self._mouth_at), rgb.shape[:2]
         margin = 0.06 * abs(pose.axis)
         if not (margin < centre.real < columns - margin and margin < centre.imag < rows - margin):
             return None
         patch = WINDOW.cut(rgb, pose, self._mouth_at)
-        return paper_mouth(patch) if self._paper else find_mouth(patch, self._segmenter)
+        if self._paper:
+            return paper_mouth(patch)
+        return find_mouth(denoiser(patch) if denoiser else patch, self._segmenter)
 
     def _look(self, rgb: Array, followed: bool, anywhere: bool) -> Mouth | None:
         """Detect the face where it was. Failing that, spend one pass on the rest of the image."""
@@ -87,7 +91,7 @@ class LipTracker:
             return None
         # Only the very first image gets the whole sweep, so that a clip is tracked from its start.
         first = self._looks == 0 and self._head is None
-        passes = range(len(SWEEP)) if first else [_PASS_ORDER[self._looks % len(_PASS_ORDER)]]
+        passes = range(len(SWEEP)) if first else [TURNS[self._looks % len(TURNS)]]
         self._looks += 1
         for number in passes:
             for face in faces_in_pass(rgb, number):
@@ -113,7 +117,7 @@ class LipTracker:
             self._centre_on(mouth, 1.0)
             mouth = self._measure(rgb, face)
         if mouth or self._paper:
-            self._head, self._looks = Head(rgb, face), 0
+            self._head, self._denoiser, self._looks = Head(rgb, face), Denoiser(), 0
         else:
             self._mouth_at = previous
         return mouth

@@ -11,13 +11,13 @@ import numpy as np
 
 from lallo.arrays import RATE_HZ, Array
 from lallo.compiled import compiled
+from lallo.voice import air
 from lallo.voice import vocaltractlab as vtl
 
 OPEN_CM2 = 0.2
 """Behind a narrower gap VocalTractLab hisses or stops voicing, unlike any linear tube."""
 
 _HARMONICS_HZ = vtl.F0_HZ * np.arange(1, int(7500 / vtl.F0_HZ) + 1)
-_DENSITY, _SOUND_SPEED, _VISCOSITY = 1.14e-3, 35_000.0, 1.86e-4  # CGS
 _FOSSA_CM2, _FOSSA_SECTION_CM, _FOSSA_JOINS = (0.12, 0.36, 0.60, 0.84, 1.08), 0.5, 3
 _FLOW_CM3_S = 200.0  # sets the kinetic loss at each narrowing
 
@@ -74,9 +74,9 @@ def _pass_section(
     """Carry pressure and flow through one T network, towards the glottis."""
     long_axis = max(math.sqrt(area / math.pi), 0.6)
     short_axis = area / (math.pi * long_axis)
-    friction = 2 * _VISCOSITY * length * (long_axis**-2 + short_axis**-2) / area  # Poiseuille
-    mass = _DENSITY * length / (2 * area)
-    compliance = area * length / (_DENSITY * _SOUND_SPEED**2)
+    friction = 2 * air.VISCOSITY * length * (long_axis**-2 + short_axis**-2) / area  # Poiseuille
+    mass = air.DENSITY * length / (2 * area)
+    compliance = area * length / air.STIFFNESS
     surface = 2 * math.sqrt(math.pi * area) * length
     for f in range(len(s)):
         arm = friction + mass * s[f]
@@ -91,8 +91,8 @@ def _ladder(areas: Array, lengths: Array, s: Array, wall: Array, fossa: Array) -
     pressure, flow = np.empty_like(s), np.empty_like(s)
     for tube in range(len(areas)):
         lips = areas[tube, -1]
-        conductance = 9 * math.pi**2 * lips / (128 * _DENSITY * _SOUND_SPEED)
-        mass = 8 * _DENSITY / (3 * math.pi * math.sqrt(math.pi * lips))
+        conductance = 9 * math.pi**2 * lips / (128 * air.DENSITY * air.SOUND_SPEED)
+        mass = 8 * air.DENSITY / (3 * math.pi * math.sqrt(math.pi * lips))
         for f in range(len(s)):
             pressure[f], flow[f] = mass * s[f] / (1 + conductance * mass * s[f]), 1.0
         for section in range(areas.shape[1] - 1, -1, -1):
@@ -100,7 +100,7 @@ def _ladder(areas: Array, lengths: Array, s: Array, wall: Array, fossa: Array) -
             if section == _FOSSA_JOINS:
                 for f in range(len(s)):
                     flow[f] += fossa[f] * pressure[f]
-            kinetic = _DENSITY * _FLOW_CM3_S * max(area**-2 - before**-2, 0.0)
+            kinetic = air.DENSITY * _FLOW_CM3_S * max(area**-2 - before**-2, 0.0)
             _pass_section(pressure, flow, s, wall, area, lengths[tube, section], kinetic)
         for f in range(len(s)):
             ratio[tube, f] = 1 / (flow[f] + pressure[f] / (130 + 0.005 * s[f]))

@@ -1,8 +1,11 @@
 """Whose tract it is. Men, women and children differ more in the pharynx than in the mouth."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from lallo.errors import LalloError
+
+VoiceName = Literal["man", "woman", "child"]
 
 SCALE_RANGE = (0.4, 1.5)
 F0_RANGE_HZ = (40.0, 1000.0)

@@ -16,7 +16,7 @@ import numpy as np
 from lallo.arrays import Array
 from lallo.errors import LalloError
 from lallo.experiments.bench.timing import Timing, cpu_seconds, run_lallo
-from lallo.experiments.face_clips import framed, read_clips
+from lallo.experiments.face_clips import FRAME_S, framed, read_clips
 from lallo.records.datasets import data_folder
 from lallo.records.video_files import stream_video, writing_video
 from lallo.vision.tracker import LipTracker
@@ -24,7 +24,6 @@ from lallo.vision.tracker import LipTracker
 PEER = "MediaPipe Face Mesh"
 UNIT = "frames per CPU second"
 FRAMES = 70
-FRAME_S = 0.04
 
 
 def measure(quick: bool) -> Iterator[Timing]:
