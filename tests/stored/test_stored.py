@@ -9,6 +9,7 @@ import pytest
 from lallo import api
 from lallo.game.history import amended, played
 from lallo.records import robots, study_folder
+from lallo.records.curriculum import Curriculum
 from lallo.records.erasure import undo
 from lallo.records.export import export
 from lallo.records.study_folder import StudyFolder
@@ -24,9 +25,11 @@ def test_the_present_formats_have_their_samples():
     assert (HERE / f"format-{study_folder.FORMAT_VERSION}" / "session").is_dir()
 
 
+@pytest.mark.parametrize("version", [1, 2])
 @pytest.mark.parametrize("word", ["a", "i", "u", "baba"])
-def test_a_robot_of_format_1_still_knows_its_caregivers_words(word):
-    robot = api.load_robot(FIRST / "robot")
+def test_a_stored_robot_still_knows_its_caregivers_words(version, word, tmp_path):
+    api.save_robot(api.load_robot(HERE / f"format-{version}" / "robot"), tmp_path)
+    robot = api.load_robot(tmp_path)
     assert (robot.babbles, robot.lessons) == (1000, 8)
     assert robot.vision_motor.lessons > 1
     spoken = speak(person("woman1", 0), list(word), np.random.default_rng(0)).audio
@@ -47,3 +50,8 @@ def test_a_session_of_format_1_opens_whole_and_can_be_changed(tmp_path):
     undo(folder.path, turn=0)
     robot = api.load_robot(folder.path / "robot")
     assert (robot.lessons, [phoneme.name for phoneme in robot.phonemes]) == (1, ["a"])
+
+
+def test_a_session_of_format_1_is_found_to_be_up_to_date(tmp_path):
+    folder = StudyFolder(shutil.copytree(FIRST / "session", tmp_path / "session"))
+    assert Curriculum(folder, "man1").is_learned()

@@ -6,7 +6,7 @@ from scipy.fft import dct
 from scipy.signal import lfilter
 
 from lallo.arrays import RATE_HZ
-from lallo.hearing import surroundings
+from lallo.hearing import bands, surroundings
 from lallo.hearing.endpoints import LONGEST_S, Endpointer, utterances
 from lallo.hearing.frames import Frames
 from lallo.hearing.frontend import FrontEnd, frames_of
@@ -156,3 +156,13 @@ def test_a_clip_cut_at_the_vowels_onset_keeps_the_whole_vowel():
     noise = 0.2 * np.random.default_rng(0).standard_normal(300).astype(np.float32)
     sound[:300] = noise  # an onset that has no pitch yet
     assert most_prominent([sound]).duration_s > 0.3
+
+
+@pytest.mark.parametrize("f0_hz", [150, 220, 300])
+def test_harmonicity_tells_the_bands_of_a_voice_from_those_of_noise(f0_hz):
+    time_s, rng = np.arange(RATE_HZ) / RATE_HZ, np.random.default_rng(0)
+    below_1200_hz = np.cos(2 * np.pi * np.outer(time_s, np.arange(f0_hz, 1200, f0_hz))).sum(axis=1)
+    frames = frames_of(0.05 * below_1200_hz + rng.normal(0, 0.01, RATE_HZ))
+    logs, harmonicity = np.mean(bands.heard(frames, f0_hz, 0.0), axis=1)
+    assert np.average(harmonicity, weights=np.exp(logs)) > 0.7
+    assert np.abs(harmonicity[-12:]).max() < 0.2

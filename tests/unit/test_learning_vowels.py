@@ -18,6 +18,8 @@ from lallo.hearing.nucleus import most_prominent
 from lallo.learning import training
 from lallo.learning.alignment import align, warp
 from lallo.learning.babbling import held, noise_level, prompt
+from lallo.learning.cues import IS_RESONANCE
+from lallo.learning.examples import Anchors
 from lallo.learning.frame_listener import label_frames
 from lallo.learning.imitation import imitate
 from lallo.learning.motor_cluster import CORNERS, MotorCluster
@@ -266,3 +268,19 @@ def test_a_mistake_gets_one_line_and_spares_the_robot(lallo, robot, tmp_path, li
     assert cause in message
     assert "\n" not in message
     assert (tmp_path / "robot" / ROBOT_FILE).read_bytes() == robot_bytes(robot)
+
+
+def test_doubt_weighs_the_anchors_as_a_wider_gaussian_would():
+    rng, size = np.random.default_rng(0), len(IS_RESONANCE)
+    covariance = np.cov(rng.normal(size=(size, 200)))
+    means, cues = rng.normal(size=(2, 4, size))
+    doubt, added = rng.uniform(0.1, 3, (4, 9)), np.zeros((4, size))
+    added[:, IS_RESONANCE] = doubt**2
+
+    def weights(covariance, rows, doubt):
+        known = Anchors(np.zeros((4, 6)), means, np.linalg.cholesky(np.linalg.inv(covariance)))
+        return known.weights(cues[rows], doubt, 3.0, np.zeros(4))
+
+    sure = np.full((1, 9), 1e-6)
+    widened = [weights(covariance + np.diag(added[n]), [n], sure)[0] for n in range(4)]
+    assert weights(covariance, slice(None), doubt) == pytest.approx(np.array(widened), abs=1e-6)

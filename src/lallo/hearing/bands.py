@@ -6,7 +6,7 @@ import numpy as np
 
 from lallo.arrays import Array
 from lallo.hearing import mel
-from lallo.hearing.frames import BIN_HZ
+from lallo.hearing.frames import BIN_HZ, Frames
 
 BANDS = 48
 REFERENCE_HZ = 170.0
@@ -20,26 +20,28 @@ _SHARPNESS = np.exp(-((BIN_HZ / 2500) ** 2)).astype(np.float32)
 """High harmonics are blurred by the pitch's own movement, so the sieve fades out."""
 
 
-def sieve(f0_hz: Array, usual_hz: float | Array, on: bool = True) -> Array:
-    """Weights (frames, bins) that keep a voice's harmonics, and drop the noise between them."""
-    if not on:
-        return np.ones((len(f0_hz), len(BIN_HZ)), np.float32)
-    octaves = np.log2(f0_hz / usual_hz)
+def heard(frames: Frames, usual_hz: float | Array, log_warp: float | Array) -> tuple[Array, Array]:
+    """The log power in mel bands that are stretched by `exp(log_warp)`, and their harmonicity.
+
+    A sieve keeps the voice's harmonics, and drops the noise between them. Harmonicity is 1 where
+    all of a band's power lies on them, -1 where it lies between them, and 0 for a hiss.
+    """
+    octaves = np.log2(frames.f0_hz / usual_hz)
     detuning = octaves - np.rint(octaves)
     pitch_hz = usual_hz * 2 ** np.where(np.abs(detuning) < 0.43, detuning, 0)
-    comb = np.maximum(np.cos(_RADIANS / pitch_hz.astype(np.float32)[:, None]), 0) ** 2
-    weights: Array = _SHARPNESS * (comb - 0.5) + 0.52
-    return weights
+    comb = np.cos(_RADIANS / pitch_hz.astype(np.float32)[:, None])
+    teeth, gaps = np.maximum(comb, 0) ** 2, np.minimum(comb, 0) ** 2
+    weights = np.stack([_SHARPNESS * (teeth - 0.5) + 0.52, teeth - gaps, teeth + gaps + 0.04], 1)
+    sieved, difference, total = _warped(smoothed(frames.power[:, None] * weights), log_warp)
+    return np.log(sieved), difference / total
 
 
-def warped(power: Array, log_warp: float | Array) -> Array:
-    """Power in mel bands stretched by `exp(log_warp)`: one number, or one for each frame."""
-    steps = np.rint(np.asarray(log_warp) / _WARP_STEP).astype(int)
-    if steps.ndim == 0:
-        return np.asarray(power @ _bank(int(steps)))
-    bands = np.empty((len(power), BANDS), np.float32)
-    for step in np.unique(steps).tolist():
-        bands[steps == step] = power[steps == step] @ _bank(step)
+def _warped(power: Array, log_warp: float | Array) -> Array:
+    """From (frames, kinds, bins) to (kinds, frames, bands), by one warp or one for each frame."""
+    steps = np.broadcast_to(np.rint(np.divide(log_warp, _WARP_STEP)).astype(int), len(power))
+    bands = np.empty((power.shape[1], len(power), BANDS), np.float32)
+    for step in set(steps.tolist()):
+        bands[:, steps == step] = power[steps == step].swapaxes(0, 1) @ _bank(step)
     return bands
 
 

@@ -18,15 +18,13 @@ from lallo.learning.settings import Settings
 _TERMS = 16
 _COSINES = mel.cosines(BANDS, _TERMS).astype(np.float32)
 _MOMENTS = np.array([0.5, 0.13, 0.87])
-_POOLING = 0.3
-"""Frames are averaged at this power, so that a loud moment of noise does not take over."""
 _PAST = 20
 
+IS_RESONANCE = np.append(np.tile(np.arange(3 + _TERMS) < 3, 3), [False, False])
 IS_SHAPE = np.append(np.tile(np.arange(3 + _TERMS) >= 3, 3), [False, False])
 """Both kinds of cues are three times (F1, F2, F3, spectral shape), then a duration and a pitch."""
 RESONANCES = slice(0, 2)
 """Log F1 and F2, at the middle of the vowel or at the frame."""
-SKETCH = len(_MOMENTS) * BANDS + 2
 LOOK_AHEAD = 2
 """Frames. With half a frame's length, that is 45 ms."""
 HISTORY = 2 * _PAST + 2
@@ -35,71 +33,63 @@ HISTORY = 2 * _PAST + 2
 
 @dataclass(frozen=True)
 class Listening:
-    """`stretch` is the log of a factor on the frequency axis, which imagines another tract."""
+    """`stretch` is the log of a factor on the frequency axis, which imagines another tract.
+
+    Cues come with the ear's doubt of each resonance among them.
+    """
 
     settings: Settings
     ear: ResonanceEar
-
-    def sketch(self, utterance: Utterance, stretch: float = 0.0) -> tuple[Array, Array]:
-        """A vowel's bands at three moments, with its log duration and pitch; and its background.
-
-        Both are in units of the vowel's own power, so one's background can be added to another.
-        """
-        vowel = nucleus(utterance)
-        log_pitch = np.log(vowel.f0_hz / REFERENCE_HZ)
-        warp = self.settings.pitch_exponent * log_pitch + stretch
-        sieve = self._sieve(utterance.frames.f0_hz[vowel.rows], vowel.f0_hz)
-        heard = bands.smoothed(bands.warped(utterance.frames.power[vowel.rows] * sieve, warp))
-        moments = (_windows(len(heard)) @ heard**_POOLING) ** (1 / _POOLING)
-        noise = np.minimum(bands.warped(vowel.noise * sieve.mean(axis=0), warp), moments.mean(0))
-        power = max((moments.mean(axis=0) - noise).sum(), 0.01 * noise.sum())
-        sketch = np.append(moments / power, [np.log(len(heard)), log_pitch]).astype(np.float32)
-        return sketch, noise / power
-
-    def vowel_cues(self, sketches: Array, noise: Array | float = 0.0) -> tuple[Array, Array]:
-        """The cues of each sketch with this noise added, and the ear's doubt at its middle."""
-        moments = sketches[:, :-2].reshape(-1, BANDS) + noise
-        quality, doubt = self._quality(moments, sketches[:, -1].repeat(len(_MOMENTS)))
-        return self._cues(quality, sketches[:, -2:]), doubt[:: len(_MOMENTS)]
 
     def qualities(
         self, frames: Frames, f0_hz: float | Array, stretch: float = 0.0
     ) -> tuple[Array, Array]:
         """Each frame's resonances and spectral shape, and the ear's doubt of the resonances."""
         log_pitch = np.log(f0_hz / REFERENCE_HZ)
-        power = bands.smoothed(frames.power * self._sieve(frames.f0_hz, f0_hz))
-        heard = bands.warped(power, self.settings.pitch_exponent * log_pitch + stretch)
-        return self._quality(heard, np.broadcast_to(log_pitch, len(heard)))
+        warp = self.settings.pitch_exponent * log_pitch + stretch
+        logs, harmonicity = bands.heard(frames, f0_hz, warp)
+        shapes = bands.shapes(logs)
+        harmonicity *= self.settings.harmonicity
+        resonances, doubt = self.ear(shapes, np.broadcast_to(log_pitch, len(logs)), harmonicity)
+        return np.hstack([resonances, shapes @ _COSINES]), doubt
+
+    def vowel_cues(self, utterance: Utterance, stretch: float = 0.0) -> tuple[Array, Array]:
+        """One row: a vowel's quality at three moments, with its log duration and pitch."""
+        vowel = nucleus(utterance)
+        quality, doubt = self.qualities(utterance.frames[vowel.rows], vowel.f0_hz, stretch)
+        length_and_pitch = np.log([[len(quality), vowel.f0_hz / REFERENCE_HZ]])
+        return self._cues(_windows(len(quality))[None], quality, doubt, length_and_pitch)
 
     def frame_cues(self, frames: Frames, stretch: float = 0.0) -> tuple[Array, Array]:
-        """Each frame's quality now, since its vowel began, and as it began; and the ear's doubt."""
+        """Each frame's quality now, since its vowel began, and as it began."""
         sonority = _recent(sonority_db(frames), -np.inf)
         share = np.clip((sonority - sonority.max(axis=1, keepdims=True) + 12) / 7, 0, 1)
         f0_hz = _weighted_medians(_recent(frames.f0_hz, 1.0), share)
         quality, doubt = self.qualities(frames, f0_hz, stretch)
-
         age = np.cumsum(share, axis=1)
         now = (share + 0.01 * np.isfinite(sonority)) * np.exp(0.5 * np.arange(1 - _PAST, 1))
-        weights = np.stack([now, share, share * np.exp(-age / 3)], axis=1)
-        pooled = (weights / weights.sum(axis=2, keepdims=True)) @ _recent(quality, 0.0).mT
-        cues = self._cues(pooled, np.log(np.column_stack([age[:, -1], f0_hz / REFERENCE_HZ])))
+        cues, doubt = self._cues(
+            np.stack([now, share, share * np.exp(-age / 3)], axis=1),
+            _recent(quality, 0.0).mT,
+            _recent(doubt, 1.0).mT,
+            np.log(np.column_stack([age[:, -1], f0_hz / REFERENCE_HZ])),
+        )
         # Smoothing has already looked one frame ahead.
         ahead = np.minimum(np.arange(len(frames)) + LOOK_AHEAD - 1, len(frames) - 1)
         return cues[ahead], doubt[ahead]
 
-    def _sieve(self, f0_hz: Array, usual_hz: float | Array) -> Array:
-        return bands.sieve(f0_hz, usual_hz, self.settings.harmonic_sieve)
-
-    def _quality(self, heard: Array, log_pitch: Array) -> tuple[Array, Array]:
-        shapes = bands.shapes(np.log(heard))
-        resonances, doubt = self.ear(shapes, log_pitch)
-        return np.hstack([resonances, shapes @ _COSINES]), doubt
-
-    def _cues(self, qualities: Array, length_and_pitch: Array) -> Array:
-        cues = np.hstack([qualities.reshape(len(length_and_pitch), -1), length_and_pitch])
+    def _cues(
+        self, weights: Array, quality: Array, doubt: Array, length_and_pitch: Array
+    ) -> tuple[Array, Array]:
+        """Three means over the frames, in which a resonance counts as much as it is sure."""
+        weights, sureness = weights / weights.sum(axis=2, keepdims=True), doubt**-2
+        mean_sureness = weights @ sureness
+        resonances = weights @ (sureness * quality[..., :3]) / mean_sureness
+        means = np.concatenate([resonances, weights @ quality[..., 3:]], axis=2)
+        cues = np.hstack([means.reshape(len(means), -1), length_and_pitch])
         if not self.settings.movement:
             cues[:, 3 + _TERMS : -1] = 0
-        return cues
+        return cues, mean_sureness.reshape(len(means), -1) ** -0.5
 
 
 def _recent(values: Array, before: float) -> Array:
@@ -119,5 +109,4 @@ def _weighted_medians(values: Array, weights: Array) -> Array:
 def _windows(count: int) -> Array:
     when = (np.arange(count) + 0.5) / count
     windows: Array = np.exp(-0.5 * ((when - _MOMENTS[:, None]) / 0.12) ** 2)
-    windows /= windows.sum(axis=1, keepdims=True)
     return windows

@@ -11,19 +11,17 @@ from functools import lru_cache
 import numpy as np
 
 from lallo.arrays import Array
-from lallo.learning.cues import IS_SHAPE
+from lallo.learning.cues import IS_RESONANCE, IS_SHAPE
 from lallo.learning.motor_cluster import MotorCluster
 
 _CUES = len(IS_SHAPE)
 _SPEAKER_SCATTER = 0.3
 """A few speakers show their differences poorly, so these count less than the rehearsals' do."""
-_SHRINKAGE = 0.3
+_SHRINKAGE = 0.15
 _SHAPE_DOUBT = 2.5
 """Spectral shape varies with microphones that no lesson has shown. Resonances do not."""
 _PRIOR_LESSONS = 4.0
 """A speaker's own offset counts half after this many lessons."""
-_RECALLED = 8
-"""How many of a phoneme's examples are heard again through the present noise."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,17 +49,19 @@ class Anchors:
     positions: Array
     means: Array
     whitening: Array
-    recalled: Array
-    """Indices of a few examples of each anchor."""
-    averaging: Array
-    """(anchors, recalled): takes the mean of each anchor's."""
 
-    def weights(self, cues: Array, temperature: float, log_prior: Array) -> Array:
-        """From (readings, n, cues) to (n, anchors). Each anchor takes the reading that suits it."""
+    def weights(self, cues: Array, doubt: Array, temperature: float, log_prior: Array) -> Array:
+        """From (n, cues) to (n, anchors). The doubt widens each Gaussian along the resonances."""
         centre = self.means.mean(axis=0)
         heard, means = (cues - centre) @ self.whitening, (self.means - centre) @ self.whitening
-        squares = ((heard**2).sum(axis=2, keepdims=True) - 2 * heard @ means.T).min(axis=0)
-        squares += (means**2).sum(axis=1)
+        squares = (
+            (heard**2).sum(axis=1, keepdims=True) - 2 * heard @ means.T + (means**2).sum(axis=1)
+        )
+        # Woodbury's identity: what the wider Gaussian forgives of each square.
+        axes = self.whitening[IS_RESONANCE]
+        offsets = (heard @ axes.T)[:, :, None] - axes @ means.T
+        stiffness = axes @ axes.T + np.eye(len(axes)) / doubt[:, None] ** 2
+        squares -= (offsets * np.linalg.solve(stiffness, offsets)).sum(axis=1)
         # As in Student's t, a sound that fits no anchor well is weak evidence between them.
         misfit = 0.1 + squares.min(axis=1, keepdims=True) / _CUES
         scores = log_prior - 0.5 * squares / (temperature * misfit)
@@ -91,13 +91,8 @@ def anchors(examples: Examples, cluster: MotorCluster, speaker: str = "") -> Anc
         habits = theirs @ (errors - offset) / (theirs.sum(axis=1, keepdims=True) + 1)
         means = means + offset + habits
 
-    # Chosen by content, so that the choice does not depend on the order of the lessons.
-    order = examples.cues[:, -1].argsort()
-    by_pitch = [order[row[order]] for row in member]
-    recalled = np.concatenate([rows[:: -(-len(rows) // _RECALLED)] for rows in by_pitch])
-    averaging = member[:, recalled] / member[:, recalled].sum(axis=1, keepdims=True)
     whitening = np.linalg.cholesky(np.linalg.inv(covariance))
-    return Anchors(cluster.means[known], means, whitening, recalled, averaging)
+    return Anchors(cluster.means[known], means, whitening)
 
 
 def _checksum(speaker: str) -> int:

@@ -34,9 +34,6 @@ _FAMILIAR = 0.3
 """A sound further than this from every anchor, in log resonance, is probably a new vowel."""
 _BEYOND = 0.1
 """Past that and the ear's doubt, an anchor loses one nat for this much log resonance."""
-_FAINT_NOISE = 0.016
-"""18 dB below the vowel."""
-_OTHER_SIZES = (-0.07, 0.07)
 _ECHO_S = 0.1
 _PRIOR_LESSONS = np.diag([3.0, 1.0, 1.0])
 """Holds the correction's offset and slopes at zero until lessons outweigh it."""
@@ -53,8 +50,6 @@ class MixtureMap:
     ear: ResonanceEar
     repertoire: Repertoire = field(default_factory=Repertoire)
     vowels: Examples = field(default_factory=Examples)
-    sketches: Array = field(default_factory=lambda: np.zeros((0, cues.SKETCH), np.float32))
-    """Each of the vowels as it was heard."""
     frames: Examples = field(default_factory=Examples)
     errors: Array = field(default_factory=lambda: np.zeros((3, 5)))
     """The normal equations for the ear's error on real voices, linear in what it hears."""
@@ -89,31 +84,23 @@ class MixtureMap:
         self, utterance: Utterance, cluster: MotorCluster, speaker: str
     ) -> tuple[Array, Array]:
         """Positions (k, 6), and the probability of each."""
-        sketch, noise = self._listening.sketch(utterance)
-        sketches, known = [sketch], anchors(self.vowels, cluster, speaker)
-        if known and self.settings.noise_matching and noise.sum() > _FAINT_NOISE:
-            # Noise hides the high formants, which would have told the length of the tract.
-            sketches += [self._listening.sketch(utterance, size)[0] for size in _OTHER_SIZES]
-            masked, _ = self._listening.vowel_cues(self.sketches[known.recalled], noise)
-            shifts = known.averaging @ (masked - self.vowels.cues[known.recalled])
-            known = replace(known, means=known.means + shifts)
-        heard, doubt = self._listening.vowel_cues(np.array(sketches))
-        positions, weights = self._mixture(heard[:, None], doubt[:1], known, _VOWEL_TEMPERATURE)
+        heard, doubt = self._listening.vowel_cues(utterance)
+        known = anchors(self.vowels, cluster, speaker)
+        positions, weights = self._mixture(heard, doubt, known, _VOWEL_TEMPERATURE)
         return positions[0], weights[0]
 
     def each_frame(self, frames: Frames, cluster: MotorCluster) -> tuple[Array, Array]:
         """Positions (frames, k, 6) and their probabilities, from the past and `LOOK_AHEAD`."""
         heard, doubt = self._listening.frame_cues(frames)
-        return self._mixture(heard[None], doubt, anchors(self.frames, cluster), _FRAME_TEMPERATURE)
+        return self._mixture(heard, doubt, anchors(self.frames, cluster), _FRAME_TEMPERATURE)
 
     @property
     def _listening(self) -> cues.Listening:
         return cues.Listening(self.settings, self.ear)
 
     def _mixture(
-        self, readings: Array, doubt: Array, known: Anchors | None, temperature: float
+        self, heard: Array, doubt: Array, known: Anchors | None, temperature: float
     ) -> tuple[Array, Array]:
-        heard = readings[0]
         points = self._correct(heard)[:, None] + _POINTS * doubt[:, None, cues.RESONANCES]
         positions = self.repertoire(points.reshape(-1, 2)).reshape(len(heard), -1, 6)
         if known is None:
@@ -124,7 +111,7 @@ class MixtureMap:
         # After few lessons, the many cues of spectral shape could outvote the plainest resonances.
         beyond = (np.abs(offsets) - _FAMILIAR - 2 * doubt[:, None, cues.RESONANCES]).clip(0)
         unlikely = beyond.sum(axis=2) / _BEYOND
-        taught = known.weights(readings, temperature, -unlikely)
+        taught = known.weights(heard, doubt, temperature, -unlikely)
         return (
             np.hstack([positions, np.tile(known.positions, (len(heard), 1, 1))]),
             np.hstack([new * _POINT_WEIGHTS, (1 - new) * taught]),
@@ -151,17 +138,15 @@ class MixtureMap:
         return replace(self, errors=self.errors + weight * rows[:, :3].T @ rows)
 
     def _remembering(self, lesson: Lesson, position: Array) -> "MixtureMap":
-        sketches, frames = [], []
+        vowels, frames = [], []
         for count, (utterance, stretch) in enumerate(self._rehearsals(lesson)):
-            sketches.append(self._listening.sketch(utterance, stretch)[0])
+            vowels.append(self._listening.vowel_cues(utterance, stretch)[0])
             if count % 4 == 0:  # each gives many frames, so a few are enough
                 heard, _ = self._listening.frame_cues(utterance.frames, stretch)
                 frames.append(heard[nucleus(utterance).rows])
-        vowels, _ = self._listening.vowel_cues(np.array(sketches))
         return replace(
             self,
-            vowels=self.vowels.added(position, lesson.speaker, vowels),
-            sketches=np.vstack([self.sketches, sketches[0]]),
+            vowels=self.vowels.added(position, lesson.speaker, np.vstack(vowels)),
             frames=self.frames.added(position, lesson.speaker, np.vstack(frames)),
         )
 

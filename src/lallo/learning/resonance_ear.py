@@ -14,6 +14,7 @@ from lallo.learning.alignment import sounding
 from lallo.learning.network import Network, Progress
 from lallo.learning.repertoire import resonances
 from lallo.learning.settings import Settings
+from lallo.learning.variations import Variations
 from lallo.voice.trajectory import Trajectory
 from lallo.voice.voices import MAN, Voice
 
@@ -24,11 +25,9 @@ _CENTRE = np.log([450.0, 1400.0, 2450.0]).astype(np.float32)
 _SCALE = np.array([0.3, 0.3, 0.1], np.float32)
 _HIDDEN = (128, 128, 128)
 _BATCH = 256
-_STEPS = 3000
+_STEPS = 4000
 _HEARINGS = 2
 """In how many surroundings each babble is heard."""
-_BAND = np.arange(BANDS)
-_BUMPS = np.exp(-0.5 * ((_BAND - _BAND[:, None]) / 1.5) ** 2).round(9).astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -37,6 +36,7 @@ class Babble:
 
     logs: Array
     log_pitch: Array
+    harmonicity: Array
     positions: Array
     resonances: Array
     """Log F1 to F3 of the tract that spoke, scaled by its pitch to the size of a man's."""
@@ -48,25 +48,26 @@ class ResonanceEar:
 
     @staticmethod
     def newborn(rng: np.random.Generator) -> "ResonanceEar":
-        return ResonanceEar(Network.untrained((BANDS + 1, *_HIDDEN, 6), False, rng))
+        return ResonanceEar(Network.untrained((2 * BANDS + 1, *_HIDDEN, 6), False, rng))
 
-    def __call__(self, shapes: Array, log_pitch: Array) -> tuple[Array, Array]:
+    def __call__(self, shapes: Array, log_pitch: Array, harmonicity: Array) -> tuple[Array, Array]:
         """Each frame's log F1 to F3, and the scale of a Laplace distribution around them."""
-        outputs = self.network(np.column_stack([shapes, log_pitch]).astype(np.float32))
+        outputs = self.network(np.column_stack([shapes, log_pitch, harmonicity]).astype(np.float32))
         return _CENTRE + _SCALE * outputs[:, :3], _SCALE * np.exp(outputs[:, 3:].clip(-5, 2))
 
     def trained(
         self, babble: Babble, varied: bool, rng: np.random.Generator, progress: Progress
     ) -> "ResonanceEar":
         targets = (babble.resonances - _CENTRE) / _SCALE
-        colours = _colours(rng)
+        variations = Variations.drawn(rng)
 
         def batch() -> tuple[Array, Array]:
             rows = rng.integers(len(targets), size=_BATCH)
-            logs = (
-                _in_other_voices(babble.logs[rows], colours, rng) if varied else babble.logs[rows]
-            )
-            return np.column_stack([bands.shapes(logs), babble.log_pitch[rows]]), targets[rows]
+            logs, harmonicity = babble.logs[rows], babble.harmonicity[rows]
+            if varied:
+                logs, harmonicity = variations.of(logs, harmonicity, rng)
+            inputs = np.column_stack([bands.shapes(logs), babble.log_pitch[rows], harmonicity])
+            return inputs, targets[rows]
 
         steps = min(_STEPS, 100 + len(targets) // 10)
         return ResonanceEar(self.network.trained(batch, _laplace_loss, steps, 4e-3, progress))
@@ -95,11 +96,12 @@ def hear_babble(
             heard = audio
             if settings.varied_babble:
                 heard = surroundings.imagine(audio, float(np.mean(audio**2)), rng)[: len(audio)]
-            frames = frames_of(heard)
-            sieve = bands.sieve(frames.f0_hz, float(np.median(f0_hz)), settings.harmonic_sieve)
-            power = bands.smoothed(frames.power * sieve)[rows[vowel]]
-            logs = np.log(bands.warped(power, settings.pitch_exponent * log_pitch[0]))
-            parts.append((logs, log_pitch, positions[vowel], targets[vowel]))
+            warp = settings.pitch_exponent * log_pitch[0]
+            logs, harmonicity = bands.heard(frames_of(heard), float(np.median(f0_hz)), warp)
+            harmonicity = settings.harmonicity * harmonicity[rows[vowel]]
+            parts.append(
+                (logs[rows[vowel]], log_pitch, harmonicity, positions[vowel], targets[vowel])
+            )
         progress(count / len(trajectories))
     return Babble(
         *(np.concatenate(column, dtype=np.float32) for column in zip(*parts, strict=True))
@@ -113,28 +115,6 @@ def _imagined_voice(rng: np.random.Generator) -> Voice:
     build = 0.25 * size + rng.normal(0, 0.05)
     mouth, pharynx = np.exp([size - build, size + build]).clip(0.5, 1.45)
     return Voice(float(mouth), float(pharynx), float(f0_hz))
-
-
-def _colours(rng: np.random.Generator, count: int = 20_000) -> Array:
-    """What other glottises and microphones add to log bands."""
-    tilt = rng.standard_normal((count, 1)) * np.linspace(-1, 1, BANDS)
-    first_harmonic = rng.normal(0.3, 1, (count, 1)) * np.exp(-_BAND / 4)
-    ripples = 0.6 * surroundings.smooth_curves(rng, count, BANDS, 12)
-    high_formants = rng.normal(0, 0.7, (count, 12)) @ _BUMPS[-12:]
-    roughness = rng.normal(0, 0.25, (count, BANDS))
-    colours: Array = tilt + first_harmonic + ripples + high_formants + roughness
-    return colours.astype(np.float32)
-
-
-def _in_other_voices(logs: Array, colours: Array, rng: np.random.Generator) -> Array:
-    """Real voices have wider formants than the robot's, and more or less contrast."""
-    blur, contrast = np.exp(
-        rng.normal([-2.3, 0], [1.5, 0.15], (len(logs), 2)).T[:, :, None], dtype="f4"
-    )
-    power = np.exp(logs)
-    varied: Array = contrast * np.log(power + blur * (power @ _BUMPS))
-    varied += colours[rng.integers(len(colours), size=len(logs))]
-    return varied
 
 
 def _laplace_loss(outputs: "Tensor", targets: "Tensor") -> "Tensor":

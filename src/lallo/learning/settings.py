@@ -22,9 +22,8 @@ class Settings:
     """Whether babble is heard through other tracts, pitches, noises and rooms."""
     rehearsals: int = 16
     """In how many imagined surroundings each caregiver's sound is heard again."""
-    harmonic_sieve: bool = True
-    noise_matching: bool = True
-    """Whether remembered vowels are heard through the present noise, to be compared fairly."""
+    harmonicity: bool = True
+    """Whether the ear is told which bands hold the voice, and which hold noise."""
     movement: bool = True
     """Whether a vowel's change and duration count, or only its middle."""
 

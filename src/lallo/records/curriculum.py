@@ -90,7 +90,7 @@ class Curriculum:
         homework, robot = self.homework(), self.home / "robot"
         if homework.lessons or homework.rename or not robot.exists():
             return False
-        return robot_bytes(load_robot(robot)) == homework.robot
+        return robot_bytes(load_robot(robot)) == robot_bytes(robot_from_bytes(homework.robot))
 
     def lesson(self, step: Step) -> Lesson:
         turn = step.change

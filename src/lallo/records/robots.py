@@ -12,16 +12,18 @@ from safetensors import SafetensorError
 
 from lallo.arrays import Array
 from lallo.errors import LalloError
+from lallo.hearing.bands import BANDS
 from lallo.learning.robot import Robot
 from lallo.learning.training import newborn
 from lallo.records.atomic import write_atomically
 
-FORMAT = 1
+FORMAT = 2
 ROBOT_FILE = "robot.safetensors"
 SUMMARY_FILE = "robot.json"
 MAX_BYTES = 256 << 20
 
 _DESCRIPTION = "lallo.json"
+_EAR = "robot.sound_motor.ear.network"
 
 
 def save_robot(robot: Robot, folder: Path | str) -> None:
@@ -83,11 +85,24 @@ def robot_from_bytes(data: bytes, source: str = "the robot") -> Robot:
         values = description["values"]
         if description["checksum"] != _checksum(arrays, values):
             raise damaged
+        if description["format"] == 1:
+            _from_format_1(arrays, values)
         template = newborn(values["robot.settings.preset"])
         robot: Robot = _filled(template, "robot", arrays | values)
     except (SafetensorError, KeyError, TypeError, ValueError) as error:
         raise damaged from error
     return robot
+
+
+def _from_format_1(arrays: dict[str, Array], values: dict[str, Any]) -> None:
+    """Its ear was not told harmonicity, so those inputs come last and get weights of zero."""
+    values["robot.settings.harmonicity"] = values["robot.sound_motor.settings.harmonicity"] = False
+    if sizes := values.get(f"{_EAR}.sizes"):
+        weights = arrays[f"{_EAR}.parameters"]
+        arrays[f"{_EAR}.parameters"] = np.insert(
+            weights, sizes[0] * sizes[1], [0] * BANDS * sizes[1]
+        )
+        sizes[0] += BANDS
 
 
 def _flatten(part: Any, key: str, arrays: dict[str, Array], values: dict[str, Any]) -> None:

@@ -15,7 +15,7 @@ from lallo.game.study import Study
 from lallo.learning.robot import Robot
 from lallo.records.atomic import write_atomically
 from lallo.records.participant_log import CONSENT, ParticipantLog, check_admission
-from lallo.records.robots import robot_bytes, save_robot
+from lallo.records.robots import load_robot, robot_bytes, save_robot
 
 FORMAT_VERSION = 1
 DESIGN = "study.json"
@@ -92,15 +92,17 @@ class StudyFolder:
         return self.logs[participant]
 
 
-def check_design(folder: StudyFolder, study: Study | None, parent: Robot | None) -> None:
+def check_design(folder: StudyFolder, study: Study, parent: Robot | None) -> None:
     """Every participant of a study meets the same design and the same starting robot."""
-    if study is not None and study != folder.study:
+    if study != folder.study:
         key = next(key for key, value in study if value != getattr(folder.study, key))
         raise LalloError(
             f"{folder.path} was begun with another '{key}'. "
             "Leave out the study file and seed to go on with it, or choose a new --out."
         )
-    if parent is not None and sha256_of(parent) != folder.parent_sha256:
+    # Not by the recorded hash, which is of the format that the robot then had.
+    start = load_robot(folder.start) if parent and folder.parent_sha256 else None
+    if parent and sha256_of(parent) != sha256_of(start):
         raise LalloError(
             f"{folder.path} began from another robot. Leave out --robot, or choose a new --out."
         )

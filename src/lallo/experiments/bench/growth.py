@@ -77,10 +77,7 @@ def _grown(robot: Robot, count: int, rng: np.random.Generator) -> Robot:
     cluster = replace(
         cluster, positions=positions, ids=cluster.ids[rows], named=cluster.named[rows]
     )
-    sketches = np.resize(heard.sketches, (count, heard.sketches.shape[1]))
-    heard = replace(
-        heard, vowels=repeated(heard.vowels), frames=repeated(heard.frames), sketches=sketches
-    )
+    heard = replace(heard, vowels=repeated(heard.vowels), frames=repeated(heard.frames))
     return replace(robot, cluster=cluster, sound_motor=heard)
 
 

@@ -20,12 +20,11 @@ _ABLATIONS: dict[str, dict[str, Any]] = {
     "all parts": {},
     "no pitch normalisation": {"pitch_exponent": 0.0},
     "babble in one voice and in silence": {"varied_babble": False},
-    "no harmonic sieve": {"harmonic_sieve": False},
+    "no harmonicity": {"harmonicity": False},
     "no rehearsals": {"rehearsals": 0},
-    "no noise matching": {"noise_matching": False},
     "no movement or duration": {"movement": False},
 }
-_BABBLING_SETTINGS = ("pitch_exponent", "varied_babble", "harmonic_sieve")
+_BABBLING_SETTINGS = ("pitch_exponent", "varied_babble", "harmonicity")
 _ABLATION_DRAWS = 2
 
 
