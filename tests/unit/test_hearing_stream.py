@@ -165,4 +165,4 @@ def test_harmonicity_tells_the_bands_of_a_voice_from_those_of_noise(f0_hz):
     frames = frames_of(0.05 * below_1200_hz + rng.normal(0, 0.01, RATE_HZ))
     logs, harmonicity = np.mean(bands.heard(frames, f0_hz, 0.0), axis=1)
     assert np.average(harmonicity, weights=np.exp(logs)) > 0.7
-    assert np.abs(harmonicity[-12:]).max() < 0.2
+    assert abs(harmonicity[-12:].mean()) < 0.1

@@ -36,8 +36,10 @@ class Acquaintance:
 
     @staticmethod
     def of(turns: Sequence[Turn]) -> "Acquaintance":
-        exemplars = []
-        for turn in turns:
+        exemplars: list[Exemplar] = []
+        for turn in reversed(turns):
+            if len(exemplars) == _REMEMBERED:
+                break
             accepted, person = turn.verdict.outcome == "accepted", turn.reply.measures
             was_read = bool(turn.card) and turn.verdict.outcome in ("accepted", "unsure")
             is_pair = (
@@ -46,7 +48,7 @@ class Acquaintance:
             if person.f1_hz and (is_pair or was_read):
                 robot = turn.model if is_pair else Measures()
                 exemplars.append(Exemplar(turn.card or turn.name, robot, person))
-        return Acquaintance(tuple(exemplars[-_REMEMBERED:]))
+        return Acquaintance(tuple(reversed(exemplars)))
 
     @property
     def ceiling_hz(self) -> float:

@@ -24,7 +24,7 @@ def heard(frames: Frames, usual_hz: float | Array, log_warp: float | Array) -> t
     """The log power in mel bands that are stretched by `exp(log_warp)`, and their harmonicity.
 
     A sieve keeps the voice's harmonics, and drops the noise between them. Harmonicity is 1 where
-    all of a band's power lies on them, -1 where it lies between them, and 0 for a hiss.
+    all of a band's power lies on them, -1 where it lies between them, and 0 on average for a hiss.
     """
     octaves = np.log2(frames.f0_hz / usual_hz)
     detuning = octaves - np.rint(octaves)

@@ -43,9 +43,7 @@ class Curriculum:
         for log in [folder.log(participant)] if is_fresh else folder.logs.values():
             lines = log.entries if entries is None else entries.get(log.participant, ())
             serials = {entry.turn.number: entry.serial for entry in lines if entry.turn}
-            # A lesson that could not be rebuilt from its audio could never be undone around.
-            taught = [turn for turn in amended(lines) if lesson_kind(turn) and log.has_audio]
-            changes += [(serials[turn.number], turn) for turn in taught]
+            changes += [(serials[turn.number], turn) for turn in amended(lines)]
             changes += [
                 (e.serial, e.amendment)
                 for e in lines
@@ -55,35 +53,49 @@ class Curriculum:
             Step(_hash(study.preset, study.seed, study.babbles, folder.parent_sha256), None)
         ]
         for _, change in sorted(changes, key=lambda pair: pair[0]):
-            self.steps.append(Step(_hash(self.steps[-1].key, *_identity(change)), change))
+            self.add(change)
 
     @property
     def key(self) -> str:
         """Of the robot that has learned it all."""
         return self.steps[-1].key
 
+    def add(self, change: Turn | Amendment) -> None:
+        """A new turn, which may teach nothing, or a renaming."""
+        # A lesson that could not be rebuilt from its audio could never be undone around.
+        if isinstance(change, Amendment) or (
+            lesson_kind(change) and self._folder.log(change.participant).has_audio
+        ):
+            self.steps.append(Step(_hash(self.key, *_identity(change)), change))
+
     def homework(self) -> Homework:
         """The next stretch to learn. It has no lessons if the last checkpoint is up to date."""
-        study, checkpoints = self._folder.study, self.home / "checkpoints"
-        birth = study.preset, study.seed, study.babbles
+        checkpoints = self.home / "checkpoints"
         if not self._folder.start.exists():
-            return Homework(self.steps[0].key, b"", *birth)
+            return self.stretch(b"", 0, 0)
         stored = {path.name for path in checkpoints.glob("*")}
         done = max((n for n, step in enumerate(self.steps) if step.key in stored), default=0)
-        key = self.steps[done].key
         robot = (
-            (checkpoints / key).read_bytes()
+            (checkpoints / self.steps[done].key).read_bytes()
             if done
             else robot_bytes(load_robot(self._folder.start))
         )
+        return self.stretch(robot, done, (done // _CHECKPOINT_EVERY + 1) * _CHECKPOINT_EVERY)
+
+    def stretch(self, robot: bytes, done: int, last: int) -> Homework:
+        """From the robot of step `done` to step `last`, or to a renaming on the way."""
+        study, key = self._folder.study, self.steps[done].key
         lessons: list[Lesson] = []
-        for step in self.steps[done + 1 : (done // _CHECKPOINT_EVERY + 1) * _CHECKPOINT_EVERY + 1]:
-            key = step.key
-            if isinstance(step.change, Amendment):
-                rename = step.change.old_name, step.change.new_name
-                return Homework(key, robot, *birth, tuple(lessons), rename)
-            lessons.append(self.lesson(step))
-        return Homework(key, robot, *birth, tuple(lessons))
+        rename: tuple[str, ...] = ()
+        for step in self.steps[done + 1 : last + 1]:
+            key, change = step.key, step.change
+            if isinstance(change, Amendment):
+                rename = change.old_name, change.new_name
+                break
+            assert change is not None
+            take = self._folder.log(change.participant).take(change.number)
+            lessons.append(lesson_of(change, take))
+        return Homework(key, robot, study.preset, study.seed, study.babbles, tuple(lessons), rename)
 
     def is_learned(self) -> bool:
         """Whether the robot's folder holds the robot that has learned it all."""
@@ -91,11 +103,6 @@ class Curriculum:
         if homework.lessons or homework.rename or not robot.exists():
             return False
         return robot_bytes(load_robot(robot)) == robot_bytes(robot_from_bytes(homework.robot))
-
-    def lesson(self, step: Step) -> Lesson:
-        turn = step.change
-        assert isinstance(turn, Turn)
-        return lesson_of(turn, self._folder.log(turn.participant).take(turn.number))
 
     def hand_in(self, key: str, robot: bytes) -> None:
         """Keep a finished homework. The last one is also the study's robot."""

@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from lallo.errors import LalloError
 from lallo.learning import training
-from lallo.learning.robot import Robot
 from lallo.msgs.learning import Homework
 from lallo.records.curriculum import Curriculum
 from lallo.records.robots import robot_bytes, robot_from_bytes
@@ -21,13 +20,8 @@ def do_homework(homework: Homework, progress: Callable[[float], None] | None = N
     for lesson in homework.lessons:
         robot = robot_bytes(training.learn(robot_from_bytes(robot), [lesson]))
     if homework.rename:
-        robot = robot_bytes(renamed(robot_from_bytes(robot), *homework.rename))
-    return robot
-
-
-def renamed(robot: Robot, old: str, new: str) -> Robot:
-    with suppress(LalloError):  # the turns that made that phoneme have since been taken back
-        return training.rename(robot, old, new)
+        with suppress(LalloError):  # the turns that made that phoneme have since been taken back
+            robot = robot_bytes(training.rename(robot_from_bytes(robot), *homework.rename))
     return robot
 
 

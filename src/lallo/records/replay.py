@@ -13,13 +13,11 @@ from lallo.game.measures import measure
 from lallo.game.schedule import next_trial, seed_for, trial_at
 from lallo.game.study import Judging
 from lallo.game.turn import Take, Turn
-from lallo.learning import training
 from lallo.learning.imitation import imitate
 from lallo.learning.perception import estimate, understand
 from lallo.learning.robot import Robot
-from lallo.msgs.game import Amendment
-from lallo.records.curriculum import Curriculum, Step
-from lallo.records.homework import renamed
+from lallo.records.curriculum import Curriculum
+from lallo.records.homework import do_homework
 from lallo.records.participant_log import ParticipantLog
 from lallo.records.robots import load_robot, robot_bytes, robot_from_bytes
 from lallo.records.study_folder import StudyFolder, sha256_of
@@ -48,17 +46,19 @@ def replay(folder: StudyFolder, rules: Judging | None = None) -> Iterator[Decisi
         return
     robots = _Robots(folder)
     so_far: dict[str, list[Entry]] = {participant: [] for participant in folder.logs}
+    # An amendment may come while a turn is under way, so the turn's robot is of any of these.
+    since_last_turn: list[Curriculum] = []
     lines = [(entry.serial, entry, log) for log in folder.logs.values() for entry in log.entries]
     for _, entry, log in sorted(lines, key=lambda line: line[0]):
-        before = so_far[log.participant]
+        so_far[log.participant].append(entry)
         if turn := entry.turn:
-            # An amendment may have come while the turn was under way.
-            began = so_far | {log.participant: before[: turn.entries]}
-            curricula = (Curriculum(folder, log.participant, logs) for logs in (began, so_far))
-            robot = next((robots.at(c) for c in curricula if c.key == turn.robot), None)
+            robot = next((robots.at(c) for c in since_last_turn if c.key == turn.robot), None)
             for decision in _decisions(folder, log, turn, robot, rules or folder.study.judging):
                 yield Decision(log.participant, turn.number, *decision)
-        before.append(entry)
+            del since_last_turn[:-1]
+            since_last_turn[0].add(turn)
+        elif not entry.room:  # each participant's turns follow a run entry of theirs
+            since_last_turn.append(Curriculum(folder, log.participant, so_far))
     is_fresh = folder.study.robot == "fresh"
     for participant in folder.logs if is_fresh else [""]:
         curriculum = Curriculum(folder, participant)
@@ -110,21 +110,16 @@ class _Robots:
     """Learns each version anew from the starting robot. It trusts no checkpoint."""
 
     def __init__(self, folder: StudyFolder) -> None:
-        self._start = load_robot(folder.start)
-        self._recent: OrderedDict[str, Robot] = OrderedDict()
+        self._start = robot_bytes(load_robot(folder.start))
+        self._recent: OrderedDict[str, bytes] = OrderedDict()
 
     def at(self, curriculum: Curriculum) -> Robot:
         steps = curriculum.steps
-        done = max((n for n, step in enumerate(steps) if step.key in self._recent), default=0)
+        done = next((n for n in reversed(range(len(steps))) if steps[n].key in self._recent), 0)
         robot = self._recent.get(steps[done].key, self._start)
-        for step in steps[done + 1 :]:
-            robot = self._recent[step.key] = self._after(robot, step, curriculum)
+        for step in range(done, len(steps) - 1):
+            homework = curriculum.stretch(robot, step, step + 1)
+            robot = self._recent[homework.key] = do_homework(homework)
             if len(self._recent) > _ROBOTS_KEPT:
                 self._recent.popitem(last=False)
-        return robot
-
-    @staticmethod
-    def _after(robot: Robot, step: Step, curriculum: Curriculum) -> Robot:
-        if isinstance(step.change, Amendment):
-            return renamed(robot, step.change.old_name, step.change.new_name)
-        return robot_from_bytes(robot_bytes(training.learn(robot, [curriculum.lesson(step)])))
+        return robot_from_bytes(robot)

@@ -71,7 +71,8 @@ class Session:
         if self._room is not None and log.rooms[-1:] != [self._room]:
             log.append(Entry(self._folder.next_serial, room=self._room))
         log.append(Entry(self._folder.next_serial, turn=turn), played_turn.take)
-        self._replan()
+        self._curriculum.add(turn)
+        self._move_on()
 
     def check(self, change: Amendment) -> None:
         if change.participant != self._log.participant:
