@@ -11,7 +11,7 @@ from functools import cached_property
 from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -33,7 +33,7 @@ from lallo.records.robots import load_robot
 from lallo.vision.lips import LipTrack
 from lallo.voice import reference_phonemes, syllables
 from lallo.voice.trajectory import Trajectory
-from lallo.voice.voices import MAN, VOICES, Voice
+from lallo.voice.voices import MAN, VOICES, Voice, VoiceName
 
 __all__ = [
     "RATE_HZ",
@@ -46,6 +46,7 @@ __all__ = [
     "Speech",
     "Trajectory",
     "Voice",
+    "VoiceName",
     "babble",
     "hear",
     "hear_each",
@@ -58,7 +59,6 @@ __all__ = [
 ]
 
 Sound = str | PathLike[str] | ArrayLike
-VoiceName = Literal["man", "woman", "child"]
 Choice = TypeVar("Choice")
 
 MAX_BABBLES = 100_000

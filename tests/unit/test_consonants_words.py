@@ -170,7 +170,7 @@ def test_teach_then_recognise_names_just_the_consonant(babbled, tmp_path, capsys
         teach_command.main([tmp_path / "manifest.csv"], folder, robot=folder)
 
 
-def test_a_robot_without_consonants_treats_real_words_as_before(babbled, data):
+def test_babbled_consonants_change_nothing_until_one_is_rewarded(babbled, data):
     without = replace(babbled, consonants=Consonants())
     for recording in read_manifest(data / "speech" / "mrt-words" / "manifest.csv")[::20]:
         sound = longest_sound(read_audio(recording.file))

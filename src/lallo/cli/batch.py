@@ -21,7 +21,8 @@ class Batch:
     Declare the files with `readable=False`, or typer refuses them all when one cannot be read.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, items: str = "files") -> None:
+        self._items = items
         self.tried = 0
         self.failed = 0
 
@@ -35,7 +36,7 @@ class Batch:
         traceback: TracebackType | None,
     ) -> None:
         if error is None and self.failed:
-            raise LalloError(f"{self.failed} of {self.tried} files failed, as named above.")
+            raise LalloError(f"{self.failed} of {self.tried} {self._items} failed, as named above.")
 
     def map(self, files: Iterable[Item], work: Callable[[Item], Result]) -> Iterator[Result]:
         """The result for each good file."""

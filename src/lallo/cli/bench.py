@@ -3,18 +3,22 @@ import pkgutil
 import sys
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from typing import Annotated
 
 from typer import Argument, Option
 
+from lallo.cli.batch import Batch
 from lallo.cli.outputs import TableOut
 from lallo.errors import LalloError
 from lallo.experiments import bench
 from lallo.experiments.bench.timing import Timing
 from lallo.records.tables import write_table
 
-PARTS = [found.name for found in pkgutil.iter_modules(bench.__path__) if found.name != "timing"]
+PARTS = sorted(
+    {found.name for found in pkgutil.iter_modules(bench.__path__)} - {"inputs", "timing"}
+)
 
 
 def main(
@@ -26,21 +30,24 @@ def main(
     if unknown := [part for part in parts or [] if part not in PARTS]:
         raise LalloError(f"there is no benchmark '{unknown[0]}'. Choose from: {', '.join(PARTS)}.")
     header = ["feature", "interface", "size", "rate", "unit", "peer", "peer_rate", "ratio"]
-    write_table(out, header, _rows(parts or PARTS, quick))
+    with Batch("benchmarks") as batch:
+        write_table(out, header, batch.rows(parts or PARTS, partial(_rows, quick=quick)))
 
 
-def _rows(parts: list[str], quick: bool) -> Iterator[list[object]]:
-    for part in parts:
-        print(f"Timing {part}.", file=sys.stderr)
-        # A process each: YARP and VocalTractLab can be set up only once in a process.
-        with ProcessPoolExecutor(1, get_context("spawn")) as process:
-            timings = process.submit(_measure, part, quick).result()
-        for timing in timings:
-            peer = [timing.peer_rate, timing.rate / timing.peer_rate] if timing.peer_rate else []
-            rate, *others = (float(f"{value:.3g}") for value in [timing.rate, *peer])
-            what = [timing.feature, timing.interface, timing.size]
-            yield [*what, rate, timing.unit, timing.peer, *(others or (None, None))]
+def _rows(part: str, quick: bool) -> Iterator[list[object]]:
+    print(f"Timing {part}.", file=sys.stderr)
+    # A process each: YARP and VocalTractLab can be set up only once in a process.
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        timings = process.submit(_measure, part, quick).result()
+    for timing in timings:
+        peer = [timing.peer_rate, timing.rate / timing.peer_rate] if timing.peer_rate else []
+        rate, *others = (float(f"{value:.3g}") for value in [timing.rate, *peer])
+        what = [timing.feature, timing.interface, timing.size]
+        yield [*what, rate, timing.unit, timing.peer, *(others or (None, None))]
 
 
 def _measure(part: str, quick: bool) -> list[Timing]:
-    return list(importlib.import_module(f"{bench.__name__}.{part}").measure(quick))
+    try:
+        return list(importlib.import_module(f"{bench.__name__}.{part}").measure(quick))
+    except ModuleNotFoundError as error:
+        raise LalloError(f"{part} needs {error.name}. Run: pip install '.[bench]'") from None

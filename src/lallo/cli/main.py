@@ -1,5 +1,7 @@
 """The entry point. It imports only the command that was asked for, so that help is instant."""
 
+import atexit
+import gc
 import importlib
 import os
 import sys
@@ -45,6 +47,9 @@ def main() -> None:
     # Our matrices are small, and a dozen modules share the machine: thread pools only spin.
     for pool in ("OMP", "OPENBLAS", "MKL"):
         os.environ.setdefault(f"{pool}_NUM_THREADS", "1")
+    # Collecting garbage during the imports and at exit is a tenth of a short command's time.
+    gc.set_threshold(30_000)
+    atexit.register(gc.freeze)
     try:
         _dispatch(["lallo"], COMMANDS, sys.argv[1:])
     except BrokenPipeError:

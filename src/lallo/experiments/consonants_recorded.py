@@ -72,7 +72,7 @@ def _score(test: str, robot: Robot, truth: Sequence[Recording], sounds: Sequence
 
 
 def _label(robot: Robot, audio: Array) -> str:
-    """As `lallo recognise` does: from the whole file, with no times given."""
+    """From the whole file, with no times given."""
     utterance = most_prominent([audio])
     return recognise(robot, estimate(robot, utterance)).label if utterance else ""
 

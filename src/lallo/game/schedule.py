@@ -44,7 +44,7 @@ def trial_count(study: Study) -> int:
 def schedule(study: Study, participant: str) -> Iterator[Trial]:
     """For a session longer than the study, the blocks that are not practice come round again."""
     numbers = count()
-    held_out = participant.lower() in [name.strip().lower() for name in study.held_out]
+    held_out = study.holds_out(participant)
     yield from (Trial(next(numbers), "calibrate", vowel, held_out) for vowel in study.calibration)
     rng = np.random.default_rng(seed_for(study, participant))
     tests: tuple[Game, ...] = ("test",)

@@ -89,3 +89,6 @@ class Study(Section):
         min_length=1,
         max_length=100,
     )
+
+    def holds_out(self, participant: str) -> bool:
+        return participant.lower() in [name.strip().lower() for name in self.held_out]

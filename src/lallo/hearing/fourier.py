@@ -17,5 +17,5 @@ def spectra(rows: Array, size: int, taper: Array | float = 1.0) -> Array:
 
 
 def power_of(spectrum: Array) -> Array:
-    power: Array = spectrum.real**2 + spectrum.imag**2
+    power: Array = np.abs(spectrum) ** 2
     return power

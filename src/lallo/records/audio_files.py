@@ -13,18 +13,15 @@ from numpy.typing import ArrayLike
 from lallo.arrays import RATE_HZ, Array
 from lallo.errors import LalloError
 from lallo.records.atomic import write_atomically
+from lallo.records.mixdown import mixdown
 
 MAX_READ_S = 2 * 3600
 MAX_STREAM_S = 12 * 3600
 RATES_HZ = (4_000, 384_000)
 MAX_CHANNELS = 1024
-QUIET_PEAK = 0.1
-"""A recording that never reaches this level is raised to it."""
-
 _LIBSNDFILE_SIGNATURES = (b"RIFF", b"RF64", b"FORM", b"fLaC", b"OggS")
 _BLOCK_SAMPLES = 1 << 17
 _KEPT_BLOCKS = 8
-_DEAD_CHANNEL_POWER = 0.01  # 20 dB below the loudest
 
 
 @dataclass(frozen=True)
@@ -95,41 +92,20 @@ def _mono(
 ) -> Iterator[Array]:
     decoded = decode()
     head = list(islice(decoded, _KEPT_BLOCKS))
-    offsets, weights = _mixdown(path, chain(head, decoded), max_s)
+    offsets, weights = mixdown(path, _within_limits(path, chain(head, decoded), max_s))
     # The mix depends on the whole file, so a long one is decoded twice rather than kept.
     blocks = head if len(head) < _KEPT_BLOCKS else decode()
     mono = (np.dot(block.samples, weights) - offsets @ weights for block in blocks)
     yield from _resample(mono, head[0].rate_hz)
 
 
-def _mixdown(path: Path | str, blocks: Iterable[_Block], max_s: float) -> tuple[Array, Array]:
-    """Each channel's DC offset, and its weight in the mono mix."""
+def _within_limits(path: Path | str, blocks: Iterable[_Block], max_s: float) -> Iterator[Array]:
+    """A file's header may not tell its length."""
     frames = 0
-    sums, products, lowest, highest = [], [], [], []
     for block in blocks:
         frames += len(block.samples)
         _check_extent(path, block.rate_hz, frames / block.rate_hz, max_s)
-        channels = np.ascontiguousarray(block.samples.T, np.float64)
-        lowest.append(channels.min(axis=1))
-        highest.append(channels.max(axis=1))
-        if not np.isfinite([lowest[-1], highest[-1]]).all():
-            raise LalloError(f"{path} has samples that are not numbers. Export it again.")
-        sums.append(channels.sum(axis=1))
-        products.append(np.vecdot(channels[:, None], channels))
-    if not frames:
-        raise LalloError(f"{path} has no samples. Record or export it again.")
-    offsets = np.sum(sums, axis=0) / frames
-    covariance = np.sum(products, axis=0) / frames - np.outer(offsets, offsets)
-    power = covariance.diagonal().clip(0)
-    live = power >= _DEAD_CHANNEL_POWER * power.max()
-    # A channel wired the other way round would cancel its neighbour.
-    inverted = covariance[power.argmax()] < -0.5 * np.sqrt(power * power.max())
-    peaks = np.maximum(np.max(highest, axis=0) - offsets, offsets - np.min(lowest, axis=0))
-    peak = peaks[live].max()
-    # Float files may be scaled like integers; ordinary overshoot is left alone.
-    gain = 1 / peak if peak > 2 else QUIET_PEAK / peak if 1e-9 < peak < QUIET_PEAK else 1
-    weights = np.where(inverted, -gain, gain) * live / live.sum()
-    return offsets.astype(np.float32), weights.astype(np.float32)
+        yield block.samples
 
 
 def _resample(blocks: Iterable[Array], rate_hz: int) -> Iterator[Array]:

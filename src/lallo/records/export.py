@@ -88,9 +88,8 @@ def _write_recording(log: ParticipantLog, row: Row, out: Path) -> Row:
 
 
 def _write_manifest(folder: StudyFolder, logs: list[ParticipantLog], path: Path) -> None:
-    names = [log.participant for log in logs]
     study = folder.study.model_dump(mode="json")
-    study["held_out"] = [name for name in folder.study.held_out if name in names]
+    study["held_out"] = [log.participant for log in logs if folder.study.holds_out(log.participant)]
     participants = {
         log.participant: {
             "consent": log.consent,

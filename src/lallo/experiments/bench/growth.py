@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from lallo.arrays import Array
-from lallo.experiments.bench.hearing import spoken_vowels
+from lallo.experiments.bench.inputs import spoken_vowels
 from lallo.experiments.bench.timing import Timing, cpu_seconds, run_lallo
 from lallo.learning.examples import Examples
 from lallo.learning.lesson import Lesson
