@@ -53,8 +53,8 @@ def test_yarp_read_and_the_data_dumper_understand_our_ports(tmp_path):
     body = Body()
     with (
         Launcher(echoing(), body) as wire,
-        running("yarpdatadumper", "--name", "/pongs", "--dir", "pongs", "--txTime"),
-        running("yarpdatadumper", "--name", "/sounds", "--dir", "sounds"),
+        running("yarpdatadumper", "--name", "/pongs", "--dir", "pongs"),
+        running("yarpdatadumper", "--name", "/sounds", "--dir", "sounds", "--txTime"),
         running("yarpdatadumper", "--name", "/images", "--dir", "images", "--type", "image"),
     ):
         wait_for(lambda: body.ready("echo"), "the echo")
@@ -74,5 +74,5 @@ def test_yarp_read_and_the_data_dumper_understand_our_ports(tmp_path):
         wire.run(limit_s=1.0)
 
     assert "(float32 (2) (0.5 2.0) {})" in Path("pongs/data.log").read_text()
-    assert "3 2 2 8000 (1 2 3 4 5 6)" in Path("sounds/data.log").read_text()
+    assert " 1.000000 3 2 2 8000 (1 2 3 4 5 6)" in Path("sounds/data.log").read_text()
     assert Path("images/00000000.ppm").read_bytes().endswith(rgb.tobytes())
