@@ -108,6 +108,20 @@ def test_a_face_that_comes_back_elsewhere_is_found_within_half_a_second(hidden_f
     assert seen[-1].face.x > 200
 
 
+def test_a_lost_face_is_found_again_by_its_own_looks_when_the_cascade_misses_it(monkeypatch):
+    face, tracker = Face(1), LipTracker()
+    before = tracker.push(face.draw(0.5), 0)
+    monkeypatch.setattr("lallo.vision.faces._detect", lambda *_, **__: [])
+    move = cv2.getRotationMatrix2D((160, 120), -12, 1.15)
+    move[0, 2] += 60
+    moved = cv2.warpAffine(face.draw(0.5), move, (320, 240), borderMode=cv2.BORDER_REPLICATE)
+    *hidden, after = watch([face.draw(0, away=1)] * 5 + [moved] * 4, tracker, start_s=FRAME_S)
+    assert not any(lips.found for lips in hidden[:5])
+    x, y = move @ (before.ellipse.x, before.ellipse.y, 1)
+    assert centre(after) == pytest.approx(complex(x, y), abs=2)
+    assert after.opening == pytest.approx(before.opening, rel=0.15)
+
+
 def test_it_stays_with_one_person_and_moves_on_only_when_they_are_gone():
     ours, other = Face(1), Face(2)
 

@@ -60,6 +60,7 @@ def _pictures(container: av.container.InputContainer, path: Path) -> Iterator[tu
     codec = stream.codec_context
     if not codec:
         raise LalloError(f"{path}: its video codec is unknown. Export it as H.264.")
+    codec.thread_count = 1  # here and in the converter, threads cost a quarter more CPU time
     _check_limits(path, codec.width, codec.height, (container.duration or 0) / av.time_base)
     period_s = 1 / float(stream.guessed_rate or 25)
     origin_s = _sound_start_s(container)
@@ -77,7 +78,7 @@ def _pictures(container: av.container.InputContainer, path: Path) -> Iterator[tu
         width = frame.width * float(stream.sample_aspect_ratio or 1)
         shrink = min(1.0, WORKING_SIDE / min(width, frame.height))
         size = max(1, round(width * shrink)), max(1, round(frame.height * shrink))
-        rgb = converter.reformat(frame, *size, format="rgb24").to_ndarray()
+        rgb = converter.reformat(frame, *size, format="rgb24", threads=1).to_ndarray()
         yield time_s, np.ascontiguousarray(np.rot90(rgb, round(frame.rotation / 90)))
     if time_s is None:
         raise LalloError(f"{path}: no picture in it can be decoded. Export the video again.")

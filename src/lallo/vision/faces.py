@@ -37,6 +37,8 @@ _SWEEP_STEP = 1.39
 _NEAR = Window(52, 52, 26)
 _EYES_AND_NOSE, _AROUND_EYES = Window(40, 28, 40), Window(48, 40, 40)
 _EYES_AT = -0.02j
+_LIFTED = np.sqrt(255 * np.arange(256)).astype(np.uint8)
+"""Gives a dark face its share of the contrast, beside a bright wall."""
 
 
 def faces_in_pass(rgb: Array, number: int) -> Iterator[Pose]:
@@ -49,10 +51,10 @@ def faces_in_pass(rgb: Array, number: int) -> Iterator[Pose]:
     view = Pose(complex(columns - 1, rows - 1) / 2, cmath.rect(face_px, math.radians(roll_deg)))
     # The scales are far apart and one hit is enough, because a closer look has to confirm it.
     tried: list[Pose] = []
-    for rough in _detect(rgb, view, whole, largest / smallest, _SWEEP_STEP, neighbours=0):
-        if all(abs(place.point(rough.centre)) > 0.15 for place in tried):
-            face = face_near(rgb, rough)
-            tried.append(face or rough)
+    for hit in _detect(rgb, view, whole, largest / smallest, _SWEEP_STEP, neighbours=0):
+        if all(abs(place.point(hit.centre)) > 0.15 for place in tried):
+            face = face_near(rgb, hit)
+            tried.append(face or hit)
             if face:
                 yield face
 
@@ -74,7 +76,8 @@ def _detect(
 ) -> list[Pose]:
     grey = window.cut(rgb, view, grey=True)
     # The cascade skips flat windows, which in dim light would be all of them.
-    grey = cv2.normalize(grey, grey, 0, 255, cv2.NORM_MINMAX) if np.ptp(grey) > 12 else grey
+    if np.ptp(grey) > 12:
+        grey = cv2.LUT(cv2.normalize(grey, grey, 0, 255, cv2.NORM_MINMAX), _LIFTED)
     largest = round(CASCADE_PIXELS * size_ratio)
     boxes = _cascade().detectMultiScale(grey, scale_step, neighbours, maxSize=(largest, largest))
     return [

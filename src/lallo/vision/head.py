@@ -1,5 +1,6 @@
 """Stage 2: follow the head with Lucas-Kanade flow on Harris points."""
 
+import cmath
 import math
 
 import cv2
@@ -11,6 +12,13 @@ from lallo.vision.pose import Pose, Window, warp
 _UPPER_FACE = Window(56, 44, 60)
 _UPPER_FACE_AT = -0.06j
 _FEWEST_POINTS = 5
+
+GOOD_MATCH = 0.8
+"""Below this correlation with its first view, the face is detected afresh."""
+
+# The search for a lost head: its eyes and nose, coarsely, up to a face's width from their place.
+_SKETCH, _SEARCHED, _SURROUNDINGS = Window(15, 12, 20), Window(54, 36, 20), Window(72, 54, 20)
+_TURNS = [cmath.rect(scale, roll) for scale in (0.84, 1, 1.19) for roll in (-0.2, 0, 0.2)]
 
 
 class Head:
@@ -24,6 +32,7 @@ class Head:
         self._velocity = 0j
         self._view = _view(rgb, pose)
         self._unit_view = _unit(self._view)
+        self._sketch = _SKETCH.cut(rgb, pose, _UPPER_FACE_AT, grey=True)
         inside = np.zeros_like(self._view)
         inside[5:-4, 6:-6] = 1
         corners = cv2.goodFeaturesToTrack(
@@ -33,10 +42,31 @@ class Head:
 
     def follow(self, rgb: Array) -> float:
         """Move `pose` to this image. Returns the correlation with the first view, 0 if lost."""
+        match, pose = self._align(rgb, Pose(self.pose.centre + self._velocity, self.pose.axis))
+        self._velocity = 0.7 * (pose.centre - self.pose.centre) if match else 0j
+        self.pose = pose if match else self.pose
+        return match
+
+    def search(self, rgb: Array) -> Pose | None:
+        """Where this head has gone, by its own looks: the cascade misses some faces for seconds."""
+        surroundings = _SURROUNDINGS.cut(rgb, self.pose, _UPPER_FACE_AT, grey=True)
+
+        def best_place(turn: complex) -> tuple[float, Pose]:
+            turned = Pose(_SURROUNDINGS.middle, turn * _SURROUNDINGS.pixels_per_face)
+            view = _SEARCHED.cut(surroundings, turned)
+            scores = cv2.matchTemplate(view, self._sketch, cv2.TM_CCOEFF_NORMED)
+            _, score, _, (x, y) = cv2.minMaxLoc(scores)
+            at = _SEARCHED.point(x + _SKETCH.middle.real, y + _SKETCH.middle.imag)
+            return score, self.pose.moved(_UPPER_FACE_AT + turn * (at - _UPPER_FACE_AT), turn)
+
+        _, pose = max(map(best_place, _TURNS), key=lambda tried: tried[0])
+        match, pose = self._align(rgb, pose)
+        return pose if match >= GOOD_MATCH else None
+
+    def _align(self, rgb: Array, expected: Pose) -> tuple[float, Pose]:
+        """The correlation with the first view, 0 if there is no match, and the better pose."""
         if len(self._points) < _FEWEST_POINTS:
-            return 0.0
-        expected = Pose(self.pose.centre + self._velocity, self.pose.axis)
-        self._velocity = 0j
+            return 0.0, expected
         view = _view(rgb, expected)
         points, tracked, _ = cv2.calcOpticalFlowPyrLK(
             self._view,
@@ -49,25 +79,22 @@ class Head:
         )
         kept = tracked[:, 0] == 1
         if np.count_nonzero(kept) < _FEWEST_POINTS:
-            return 0.0
+            return 0.0, expected
         motion, _ = cv2.estimateAffinePartial2D(
             self._points[kept], points[kept], ransacReprojThreshold=1.2, maxIters=30, refineIters=2
         )
         if motion is None:
-            return 0.0
+            return 0.0, expected
         turn = complex(motion[0, 0], motion[1, 0])
         if abs(turn - 1) > 0.25:
-            return 0.0
+            return 0.0, expected
         aligned = warp(view, motion, (_UPPER_FACE.columns, _UPPER_FACE.rows))
         match = float(_unit(aligned) @ self._unit_view)
         if match < 0.5:
-            return 0.0
+            return 0.0, expected
         middle = turn * _UPPER_FACE.middle + complex(motion[0, 2], motion[1, 2])
         shift = _UPPER_FACE.point(middle.real, middle.imag) + (1 - turn) * _UPPER_FACE_AT
-        pose = expected.moved(shift, turn)
-        self._velocity = 0.7 * (pose.centre - self.pose.centre)
-        self.pose = pose
-        return match
+        return match, expected.moved(shift, turn)
 
 
 def _view(rgb: Array, pose: Pose) -> Array:

@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from collections.abc import Iterator
 
 import cv2
 import numpy as np
@@ -10,14 +11,11 @@ from lallo.arrays import Array
 from lallo.errors import LalloError
 from lallo.vision.denoiser import Denoiser
 from lallo.vision.faces import SWEEP, TURNS, face_near, faces_in_pass
-from lallo.vision.head import Head
+from lallo.vision.head import GOOD_MATCH, Head
 from lallo.vision.lips import Lips
 from lallo.vision.mouth import USUAL_PLACE, Mouth, find_mouth, paper_mouth
 from lallo.vision.pose import Pose
 from lallo.vision.segmenter import WINDOW, Segmenter, shipped_segmenter
-
-GOOD_MATCH = 0.8
-"""Below this correlation with its first view, the face is detected afresh."""
 
 LOOK_EVERY_S = 0.11
 LOYALTY_S = 5.0
@@ -79,7 +77,7 @@ class LipTracker:
         return find_mouth(denoiser(patch) if denoiser else patch, self._segmenter)
 
     def _look(self, rgb: Array, followed: bool, anywhere: bool) -> Mouth | None:
-        """Detect the face where it was. Failing that, spend one pass on the rest of the image."""
+        """Detect the face where it was. Failing that, search."""
         loyal = self._now_s - self._seen_s <= LOYALTY_S
         if self._head and (face := face_near(rgb, self._head.pose)):
             if followed:  # the size of the cascade's box is noisier than that of the flow
@@ -89,19 +87,25 @@ class LipTracker:
                 return mouth
         if not anywhere:
             return None
+        for face in self._search(rgb, loyal):
+            if loyal and self._is_bystander(face):
+                continue
+            mouth = self._adopt(rgb, face)
+            if mouth or self._paper:
+                self._widths.clear()
+                return mouth
+        return None
+
+    def _search(self, rgb: Array, just_lost: bool) -> Iterator[Pose]:
+        """Around a face that was just lost, and then one pass over the whole image."""
         # Only the very first image gets the whole sweep, so that a clip is tracked from its start.
         first = self._looks == 0 and self._head is None
         passes = range(len(SWEEP)) if first else [TURNS[self._looks % len(TURNS)]]
         self._looks += 1
+        if self._head and just_lost and (moved := self._head.search(rgb)):
+            yield moved
         for number in passes:
-            for face in faces_in_pass(rgb, number):
-                if loyal and self._is_bystander(face):
-                    continue
-                mouth = self._adopt(rgb, face)
-                if mouth or self._paper:
-                    self._widths.clear()
-                    return mouth
-        return None
+            yield from faces_in_pass(rgb, number)
 
     def _is_bystander(self, face: Pose) -> bool:
         """Whether someone else was already there while our person was in view."""
