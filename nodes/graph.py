@@ -5,6 +5,7 @@ from typing import Literal
 
 from lallo.errors import LalloError
 from lallo.wire.application import Application, BodyPorts, Module
+from lallo.wire.arguments import Options, read_settings
 
 Body = Literal["sim", "laptop", "icub"]
 
@@ -51,3 +52,10 @@ def application(
         settings[watcher]["modules"] = tuple(name for name in names if name != watcher)
     modules = tuple(Module(name, NODES[name], settings[name]) for name in names)
     return Application(f"lallo-{body}", modules, ports or BodyPorts(), external_body=body == "icub")
+
+
+def typed_settings(name: str, words: Options) -> dict[str, object]:
+    """A module's settings, from the words of a command line."""
+    if name not in NODES:
+        raise LalloError(f"there is no module {name}. Choose from: {', '.join(NODES)}.")
+    return dict(read_settings(Module(name, NODES[name]).node_type, words))

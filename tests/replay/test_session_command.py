@@ -97,3 +97,13 @@ def test_faces_are_filmed_only_with_consent(study):
     films = sorted(study.glob("participants/child1/turns/*.mp4"))
     assert [film.stem for film in films] == ["00000", "00001"]
     assert track_video(films[0]).found.any()
+
+
+def test_a_list_can_be_set(study):
+    habits = "--set", "icub_sim.habits=silent", "--set", "icub_sim.awkward=1"
+    assert (
+        run(command(study, "--fast", "--participant", "man3", "--turns", "1", *habits)).returncode
+        == 0
+    )
+    (turn,) = played(StudyFolder(study).log("man3").entries)
+    assert turn.verdict.outcome == "silent"

@@ -6,13 +6,13 @@ from typing import Annotated
 
 from typer import Option
 
+from lallo.cli.module_settings import SetOption, by_module, pairs
 from lallo.cli.robot_ports import USUAL, EyeCarrier, EyePort, FacePort, MicrophonePort, SpeakerPort
 from lallo.devices.face_boards import Board
 from lallo.errors import LalloError
 from lallo.nodes.site import Site, launch_files, source_files
 from lallo.records.atomic import write_atomically
 from lallo.wire.application import BodyPorts
-from lallo.wire.arguments import Options
 
 
 def main(
@@ -32,10 +32,7 @@ def main(
     speaker_card: Annotated[int, Option(help="PortAudio's number; -1 is its default.")] = -1,
     face_line: Annotated[str, Option(help="The face board's serial line.")] = Site.face_line,
     gaze: Annotated[bool, Option("--gaze", help="Follow the face. This moves the head.")] = False,
-    settings: Annotated[
-        list[str] | None,
-        Option("--set", metavar="MODULE.KEY=VALUE", help="A module's option. Repeat for a list."),
-    ] = None,
+    settings: SetOption = None,
     source: Annotated[
         bool, Option("--source", help="Instead, refresh the generated files of this checkout.")
     ] = False,
@@ -43,14 +40,10 @@ def main(
     """Write yarpmanager applications and module descriptions for a site."""
     if source and not Path("msgs/topics.py").is_file():
         raise LalloError("this folder is not a checkout of lallo. Run --source at the top of one.")
-    options: dict[str, Options] = {}
-    for name, value in _pairs("--set", "MODULE.KEY=VALUE", settings):
-        module, _, key = name.partition(".")
-        options.setdefault(module, {}).setdefault(key.replace("-", "_"), []).append(value)
     site = Site(
         host=host.strip("/"),
         hosts={
-            module: where.strip("/") for module, where in _pairs("--place", "MODULE=HOST", place)
+            module: where.strip("/") for module, where in pairs("--place", "MODULE=HOST", place)
         },
         head_host=head_host.strip("/"),
         ports=BodyPorts(microphone_port, speaker_port, eye_port, face_port, eye_carrier),
@@ -59,7 +52,7 @@ def main(
         speaker_card=speaker_card,
         face_line=face_line,
         gaze=gaze,
-        options=options,
+        options=by_module(settings),
     )
     files = source_files() if source else launch_files(site, out.absolute())
     for path, text in files.items():
@@ -67,11 +60,3 @@ def main(
         write_atomically(path, text.encode())
     opener = "" if source else f" Open them with: yarpmanager --from {out / 'ymanager.ini'}"
     print(f"Wrote {len(files)} files.{opener}", file=sys.stderr)
-
-
-def _pairs(option: str, form: str, texts: list[str] | None) -> list[tuple[str, str]]:
-    for text in texts or []:
-        name, equals, _ = text.partition("=")
-        if not equals or name.count(".") != form.count("."):
-            raise LalloError(f"{option} {text} is not understood. Write it as {form}.")
-    return [text.partition("=")[::2] for text in texts or []]

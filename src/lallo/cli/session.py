@@ -6,11 +6,12 @@ from typing import Annotated
 
 from typer import Option
 
+from lallo.cli.module_settings import SetOption, by_module
 from lallo.errors import LalloError
 from lallo.experiments.rehearsal import SIMULATED_CONSENT
 from lallo.game.history import played
 from lallo.game.study import MAX_TURNS
-from lallo.nodes.graph import Body, application
+from lallo.nodes.graph import Body, application, typed_settings
 from lallo.nodes.laptop import LaptopSettings, check_devices
 from lallo.nodes.recorder import recorder_options
 from lallo.nodes.running import Transport, run_session
@@ -18,6 +19,7 @@ from lallo.records.opening import Enrolment, check_enrolment
 from lallo.records.participant_log import ParticipantLog
 from lallo.records.study_folder import StudyFolder, exclusive, is_study
 from lallo.wire.application import Application, BodyPorts
+from lallo.wire.arguments import Options
 from lallo.wire.isolation import private_yarp_obstacle
 
 
@@ -33,10 +35,7 @@ def main(
     resume: Annotated[bool, Option("--resume", help="Go on with a session.")] = False,
     robot: Annotated[Path | None, Option(help="Start from this robot, not a newborn.")] = None,
     seed: Annotated[int | None, Option(min=0, help="In place of the study's.")] = None,
-    setting: Annotated[
-        list[str] | None,
-        Option("--set", help="A module's setting, such as mouth.board=rfe, or ports.eye=NAME."),
-    ] = None,
+    setting: SetOption = None,
     console_port: Annotated[int, Option(min=0, max=65535, help="0 takes a free one.")] = 0,
     fast: Annotated[
         bool, Option("--fast", help="Rehearse on a virtual clock, with no YARP and no console.")
@@ -56,7 +55,7 @@ def main(
     devices = " ".join([body, *(setting or [])])
     enrolment = Enrolment(out, (participant,), scopes, study, robot, turns or 0, devices)
     design, parent = check_enrolment(enrolment, seed)
-    app = _application(body, enrolment, _read_settings(setting or []), design.seed, not fast)
+    app = _application(body, enrolment, by_module(setting), design.seed, not fast)
     transport = "virtual" if fast else _transport(body)
     if folder is None:
         StudyFolder.create(out, design, parent)
@@ -86,12 +85,13 @@ def _earlier_log(
 def _application(
     body: Body,
     enrolment: Enrolment,
-    options: dict[str, dict[str, object]],
+    typed: dict[str, Options],
     seed: int,
     console: bool,
 ) -> Application:
     """Every setting and device is checked here, before anything is written."""
-    ports = _ports(options.pop("ports", {}))
+    ports = _ports(typed.pop("ports", {}))
+    options = {name: typed_settings(name, words) for name, words in typed.items()}
     options.setdefault("recorder", {}).update(recorder_options(enrolment))
     if "video" in enrolment.consent:
         options.setdefault("video_recorder", {})["out"] = enrolment.out
@@ -149,21 +149,10 @@ def _ask_consent(participant: str) -> tuple[str, ...]:
     )
 
 
-def _read_settings(settings: list[str]) -> dict[str, dict[str, object]]:
-    options: dict[str, dict[str, object]] = {}
-    for setting in settings:
-        key, equals, value = setting.partition("=")
-        module, dot, name = key.partition(".")
-        if not (equals and dot):
-            raise LalloError(f"--set {setting} is not MODULE.SETTING=VALUE, as in mouth.board=rfe.")
-        options.setdefault(module, {})[name] = value
-    return options
-
-
-def _ports(names: dict[str, object]) -> BodyPorts:
+def _ports(names: Options) -> BodyPorts:
     if unknown := names.keys() - vars(BodyPorts()):
         raise LalloError(f"there is no ports.{unknown.pop()}. Use: {', '.join(vars(BodyPorts()))}.")
-    return BodyPorts(**{key: str(value) for key, value in names.items()})
+    return BodyPorts(**{key: words[-1] for key, words in names.items()})
 
 
 def _transport(body: Body) -> Transport:
