@@ -163,6 +163,6 @@ def test_harmonicity_tells_the_bands_of_a_voice_from_those_of_noise(f0_hz):
     time_s, rng = np.arange(RATE_HZ) / RATE_HZ, np.random.default_rng(0)
     below_1200_hz = np.cos(2 * np.pi * np.outer(time_s, np.arange(f0_hz, 1200, f0_hz))).sum(axis=1)
     frames = frames_of(0.05 * below_1200_hz + rng.normal(0, 0.01, RATE_HZ))
-    logs, harmonicity = np.mean(bands.heard(frames, f0_hz, 0.0), axis=1)
-    assert np.average(harmonicity, weights=np.exp(logs)) > 0.7
-    assert abs(harmonicity[-12:].mean()) < 0.1
+    harmonicity = bands.heard(frames, f0_hz, 0.0)[1].mean(axis=0)
+    assert harmonicity[:4].min() > 0.7
+    assert np.abs(harmonicity[-3:]).max() < 0.1

@@ -9,22 +9,26 @@ from lallo.hearing import mel
 from lallo.hearing.frames import BIN_HZ, Frames
 
 BANDS = 48
+REGIONS = 12
+"""Harmonicity is taken over wider regions, since a band may lie between two harmonics."""
 REFERENCE_HZ = 170.0
 """The pitch at which the frequency axis is left as it is."""
 
 _LOW_HZ, _HIGH_HZ = 130.0, 5000.0
 _WARP_STEP = 0.01
 _COMPRESSION = 0.15
+_TO_REGIONS = np.arange(BANDS)[:, None] - (np.arange(REGIONS) + 0.5) * BANDS / REGIONS + 0.5
+_TO_REGIONS = np.exp(-0.5 * (_TO_REGIONS / 3) ** 2).round(9).astype(np.float32)
 _RADIANS = (2 * np.pi * BIN_HZ).astype(np.float32)
 _SHARPNESS = np.exp(-((BIN_HZ / 2500) ** 2)).astype(np.float32)
 """High harmonics are blurred by the pitch's own movement, so the sieve fades out."""
 
 
 def heard(frames: Frames, usual_hz: float | Array, log_warp: float | Array) -> tuple[Array, Array]:
-    """The log power in mel bands that are stretched by `exp(log_warp)`, and their harmonicity.
+    """The log power in mel bands that are stretched by `exp(log_warp)`, and the harmonicity.
 
     A sieve keeps the voice's harmonics, and drops the noise between them. Harmonicity is 1 where
-    all of a band's power lies on them, -1 where it lies between them, and 0 on average for a hiss.
+    all of a region's power lies on them, -1 where it lies between them, and 0 for a hiss.
     """
     octaves = np.log2(frames.f0_hz / usual_hz)
     detuning = octaves - np.rint(octaves)
@@ -33,7 +37,7 @@ def heard(frames: Frames, usual_hz: float | Array, log_warp: float | Array) -> t
     teeth, gaps = np.maximum(comb, 0) ** 2, np.minimum(comb, 0) ** 2
     weights = np.stack([_SHARPNESS * (teeth - 0.5) + 0.52, teeth - gaps, teeth + gaps + 0.04], 1)
     sieved, difference, total = _warped(smoothed(frames.power[:, None] * weights), log_warp)
-    return np.log(sieved), difference / total
+    return np.log(sieved), (difference @ _TO_REGIONS) / (total @ _TO_REGIONS)
 
 
 def _warped(power: Array, log_warp: float | Array) -> Array:

@@ -8,13 +8,13 @@ import numpy as np
 
 from lallo.arrays import Array
 from lallo.hearing import bands, surroundings
-from lallo.hearing.bands import BANDS, REFERENCE_HZ
+from lallo.hearing.bands import BANDS, REFERENCE_HZ, REGIONS
 from lallo.hearing.frontend import frames_of
 from lallo.learning.alignment import sounding
 from lallo.learning.network import Network, Progress
+from lallo.learning.other_voices import in_other_voices, other_colours
 from lallo.learning.repertoire import resonances
 from lallo.learning.settings import Settings
-from lallo.learning.variations import Variations
 from lallo.voice.trajectory import Trajectory
 from lallo.voice.voices import MAN, Voice
 
@@ -25,7 +25,7 @@ _CENTRE = np.log([450.0, 1400.0, 2450.0]).astype(np.float32)
 _SCALE = np.array([0.3, 0.3, 0.1], np.float32)
 _HIDDEN = (128, 128, 128)
 _BATCH = 256
-_STEPS = 4000
+_STEPS = 3000
 _HEARINGS = 2
 """In how many surroundings each babble is heard."""
 
@@ -48,7 +48,7 @@ class ResonanceEar:
 
     @staticmethod
     def newborn(rng: np.random.Generator) -> "ResonanceEar":
-        return ResonanceEar(Network.untrained((2 * BANDS + 1, *_HIDDEN, 6), False, rng))
+        return ResonanceEar(Network.untrained((BANDS + 1 + REGIONS, *_HIDDEN, 6), False, rng))
 
     def __call__(self, shapes: Array, log_pitch: Array, harmonicity: Array) -> tuple[Array, Array]:
         """Each frame's log F1 to F3, and the scale of a Laplace distribution around them."""
@@ -59,13 +59,13 @@ class ResonanceEar:
         self, babble: Babble, varied: bool, rng: np.random.Generator, progress: Progress
     ) -> "ResonanceEar":
         targets = (babble.resonances - _CENTRE) / _SCALE
-        variations = Variations.drawn(rng)
+        colours = other_colours(rng)
 
         def batch() -> tuple[Array, Array]:
             rows = rng.integers(len(targets), size=_BATCH)
             logs, harmonicity = babble.logs[rows], babble.harmonicity[rows]
             if varied:
-                logs, harmonicity = variations.of(logs, harmonicity, rng)
+                logs, harmonicity = in_other_voices(logs, harmonicity, colours, rng)
             inputs = np.column_stack([bands.shapes(logs), babble.log_pitch[rows], harmonicity])
             return inputs, targets[rows]
 

@@ -23,7 +23,7 @@ class Settings:
     rehearsals: int = 16
     """In how many imagined surroundings each caregiver's sound is heard again."""
     harmonicity: bool = True
-    """Whether the ear is told which bands hold the voice, and which hold noise."""
+    """Whether the ear is told where the spectrum holds the voice, and where noise."""
     movement: bool = True
     """Whether a vowel's change and duration count, or only its middle."""
 

@@ -12,7 +12,7 @@ from safetensors import SafetensorError
 
 from lallo.arrays import Array
 from lallo.errors import LalloError
-from lallo.hearing.bands import BANDS
+from lallo.hearing.bands import REGIONS
 from lallo.learning.robot import Robot
 from lallo.learning.training import newborn
 from lallo.records.atomic import write_atomically
@@ -100,9 +100,9 @@ def _from_format_1(arrays: dict[str, Array], values: dict[str, Any]) -> None:
     if sizes := values.get(f"{_EAR}.sizes"):
         weights = arrays[f"{_EAR}.parameters"]
         arrays[f"{_EAR}.parameters"] = np.insert(
-            weights, sizes[0] * sizes[1], [0] * BANDS * sizes[1]
+            weights, sizes[0] * sizes[1], [0] * REGIONS * sizes[1]
         )
-        sizes[0] += BANDS
+        sizes[0] += REGIONS
 
 
 def _flatten(part: Any, key: str, arrays: dict[str, Array], values: dict[str, Any]) -> None:
