@@ -51,7 +51,7 @@ def drawn_examples(people: int, rng: np.random.Generator) -> list[Example]:
 
 
 def _largest_face(rgb: Array) -> Pose | None:
-    return next(faces_in_pass(rgb, 0), None)
+    return next((face for number in (0, 1) for face in faces_in_pass(rgb, number)), None)
 
 
 def _example(rgb: Array, pose: Pose, width: float, outer: float, inner: float) -> Example:

@@ -57,7 +57,7 @@ class Window:
         return (complex(x, y) - self.middle) / self.pixels_per_face
 
     def cut(self, image: Array, pose: Pose, at: complex = 0j, *, grey: bool = False) -> Array:
-        """The view of an RGB image that is centred on a point of the face."""
+        """The view centred on a point of the face. `grey` converts an RGB image on the way."""
         step, centre = pose.axis / self.pixels_per_face, pose.pixel(at)
         columns, rows = self.columns + 2, self.rows + 2
         cosine, sine = abs(step.real), abs(step.imag)

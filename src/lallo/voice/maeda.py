@@ -38,7 +38,7 @@ CLOSED_CM2 = 1e-4
 _SIZE_FACTOR = 1.1
 _INCISOR_TO_LIP_CM = 0.8
 _FLAT_LIPS_CM = 0.02 / _SIZE_FACTOR
-"""Stands in for none at all, so that each lip section is 0.01 cm long."""
+"""The protrusion of lips that have none: it makes each of their sections 0.01 cm long."""
 
 # The measures, in cm: the gap from tongue to wall on each of the 25 grid lines, three of the lips,
 # and x and y of the glottis's two ends. The last is always 1, so that matrices can add constants.
