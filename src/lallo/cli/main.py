@@ -1,6 +1,5 @@
 """The entry point. It imports only the command that was asked for, so that help is instant."""
 
-import atexit
 import gc
 import importlib
 import os
@@ -47,9 +46,8 @@ def main() -> None:
     # Our matrices are small, and a dozen modules share the machine: thread pools only spin.
     for pool in ("OMP", "OPENBLAS", "MKL"):
         os.environ.setdefault(f"{pool}_NUM_THREADS", "1")
-    # Collecting garbage during the imports and at exit is a tenth of a short command's time.
+    # Collecting garbage during the imports is wasted, and they are most of a short command.
     gc.set_threshold(30_000)
-    atexit.register(gc.freeze)
     try:
         _dispatch(["lallo"], COMMANDS, sys.argv[1:])
     except BrokenPipeError:
