@@ -279,7 +279,7 @@ def test_doubt_weighs_the_anchors_as_a_wider_gaussian_would():
 
     def weights(covariance, rows, doubt):
         known = Anchors(np.zeros((4, 6)), means, np.linalg.cholesky(np.linalg.inv(covariance)))
-        return known.weights(cues[rows], doubt, 3.0, np.zeros(4))
+        return known.weights(cues[None, rows], doubt[None], 3.0, np.zeros(4))
 
     sure = np.full((1, 9), 1e-6)
     widened = [weights(covariance + np.diag(added[n]), [n], sure)[0] for n in range(4)]

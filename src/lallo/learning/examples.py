@@ -51,23 +51,25 @@ class Anchors:
     whitening: Array
 
     def weights(self, cues: Array, doubt: Array, temperature: float, log_prior: Array) -> Array:
-        """From (n, cues) to (n, anchors). The doubt widens each Gaussian along the resonances."""
-        centre = self.means.mean(axis=0)
-        heard, means = (cues - centre) @ self.whitening, (self.means - centre) @ self.whitening
-        squares = (
-            (heard**2).sum(axis=1, keepdims=True) - 2 * heard @ means.T + (means**2).sum(axis=1)
-        )
-        # Woodbury's identity: what the wider Gaussian forgives of each square.
-        axes = self.whitening[IS_RESONANCE]
-        offsets = (heard @ axes.T)[:, :, None] - axes @ means.T
-        stiffness = axes @ axes.T + np.eye(len(axes)) / doubt[:, None] ** 2
-        squares -= (offsets * np.linalg.solve(stiffness, offsets)).sum(axis=1)
+        """From (readings, n, cues) to (n, anchors). The readings of a sound are equally likely."""
+        squares = self._squares(cues, doubt)
         # As in Student's t, a sound that fits no anchor well is weak evidence between them.
-        misfit = 0.1 + squares.min(axis=1, keepdims=True) / _CUES
+        misfit = 0.1 + squares[0].min(axis=1, keepdims=True) / _CUES
         scores = log_prior - 0.5 * squares / (temperature * misfit)
-        odds: Array = np.exp(scores - scores.max(axis=1, keepdims=True))
+        odds = np.exp(scores - scores.max(axis=(0, 2), keepdims=True)).sum(axis=0)
         weights: Array = odds / odds.sum(axis=1, keepdims=True)
         return weights
+
+    def _squares(self, cues: Array, doubt: Array) -> Array:
+        """Mahalanobis distances, with each Gaussian widened by the doubt along the resonances."""
+        offsets = (cues @ self.whitening)[..., None, :] - self.means @ self.whitening
+        # Woodbury's identity: what the wider Gaussian forgives of each square.
+        axes = self.whitening[IS_RESONANCE]
+        along = (offsets @ axes.T).mT
+        stiffness = axes @ axes.T + np.eye(len(axes)) / doubt[..., None] ** 2
+        forgiven = (along * np.linalg.solve(stiffness, along)).sum(axis=-2)
+        squares: Array = (offsets**2).sum(axis=-1) - forgiven
+        return squares
 
 
 @lru_cache(maxsize=8)

@@ -34,6 +34,8 @@ _FAMILIAR = 0.3
 """A sound further than this from every anchor, in log resonance, is probably a new vowel."""
 _BEYOND = 0.1
 """Past that and the ear's doubt, an anchor loses one nat for this much log resonance."""
+_TRACT_SIZES = (0.0, 0.06)
+"""A vowel is also heard as from a shorter tract: a child has a woman's pitch, but not her size."""
 _ECHO_S = 0.1
 _PRIOR_LESSONS = np.diag([3.0, 1.0, 1.0])
 """Holds the correction's offset and slopes at zero until lessons outweigh it."""
@@ -84,7 +86,8 @@ class MixtureMap:
         self, utterance: Utterance, cluster: MotorCluster, speaker: str
     ) -> tuple[Array, Array]:
         """Positions (k, 6), and the probability of each."""
-        heard, doubt = self._listening.vowel_cues(utterance)
+        readings = [self._listening.vowel_cues(utterance, stretch) for stretch in _TRACT_SIZES]
+        heard, doubt = map(np.array, zip(*readings, strict=True))
         known = anchors(self.vowels, cluster, speaker)
         positions, weights = self._mixture(heard, doubt, known, _VOWEL_TEMPERATURE)
         return positions[0], weights[0]
@@ -92,15 +95,18 @@ class MixtureMap:
     def each_frame(self, frames: Frames, cluster: MotorCluster) -> tuple[Array, Array]:
         """Positions (frames, k, 6) and their probabilities, from the past and `LOOK_AHEAD`."""
         heard, doubt = self._listening.frame_cues(frames)
-        return self._mixture(heard, doubt, anchors(self.frames, cluster), _FRAME_TEMPERATURE)
+        return self._mixture(
+            heard[None], doubt[None], anchors(self.frames, cluster), _FRAME_TEMPERATURE
+        )
 
     @property
     def _listening(self) -> cues.Listening:
         return cues.Listening(self.settings, self.ear)
 
     def _mixture(
-        self, heard: Array, doubt: Array, known: Anchors | None, temperature: float
+        self, readings: Array, doubts: Array, known: Anchors | None, temperature: float
     ) -> tuple[Array, Array]:
+        heard, doubt = readings[0], doubts[0]
         points = self._correct(heard)[:, None] + _POINTS * doubt[:, None, cues.RESONANCES]
         positions = self.repertoire(points.reshape(-1, 2)).reshape(len(heard), -1, 6)
         if known is None:
@@ -111,7 +117,7 @@ class MixtureMap:
         # After few lessons, the many cues of spectral shape could outvote the plainest resonances.
         beyond = (np.abs(offsets) - _FAMILIAR - 2 * doubt[:, None, cues.RESONANCES]).clip(0)
         unlikely = beyond.sum(axis=2) / _BEYOND
-        taught = known.weights(heard, doubt, temperature, -unlikely)
+        taught = known.weights(readings, doubts, temperature, -unlikely)
         return (
             np.hstack([positions, np.tile(known.positions, (len(heard), 1, 1))]),
             np.hstack([new * _POINT_WEIGHTS, (1 - new) * taught]),
