@@ -43,8 +43,8 @@ class PositionGeneratorNode(Node[PositionGeneratorSettings]):
     def start(self, now_s: float) -> Messages:
         self._people: Sequence[Token] = ()
         if self.settings.ambient:
-            from lallo.records.manifest import read_manifest
-            from lallo.records.tokens import read_tokens
+            from lallo.files.manifest import read_manifest
+            from lallo.files.tokens import read_tokens
 
             self._people = read_tokens(read_manifest(self.settings.ambient))
         return ()

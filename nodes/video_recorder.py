@@ -30,7 +30,7 @@ class VideoRecorderNode(Node[VideoRecorderSettings]):
         self._unsaved: dict[int, Path] = {}
 
     def receive(self, message: object, now_s: float) -> Messages:
-        from lallo.records.video_files import writing_video
+        from lallo.files.video import writing_video
 
         match message:
             case Progress():

@@ -12,6 +12,7 @@ import numpy as np
 
 from lallo.arrays import RATE_HZ
 from lallo.errors import LalloError
+from lallo.files.manifest import Recording
 from lallo.learning.babbling import prompt
 from lallo.learning.imitation import imitate
 from lallo.learning.lesson import Lesson
@@ -20,7 +21,6 @@ from lallo.learning.perception import estimate
 from lallo.learning.robot import Robot
 from lallo.learning.token import Token
 from lallo.learning.training import learn
-from lallo.records.manifest import Recording
 from lallo.voice import maeda
 from lallo.voice.trajectory import STEP_S, Trajectory
 

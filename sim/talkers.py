@@ -7,8 +7,8 @@ from typing import Protocol
 import numpy as np
 
 from lallo.arrays import RATE_HZ, Array
-from lallo.records.audio_files import read_audio
-from lallo.records.manifest import Recording
+from lallo.files.audio import read_audio
+from lallo.files.manifest import Recording
 from lallo.sim import speech
 from lallo.sim.listener import Listener
 from lallo.sim.people import VOWEL_FORMANTS_HZ, Person

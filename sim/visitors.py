@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from lallo.arrays import Array
-from lallo.records.manifest import read_manifest
+from lallo.files.manifest import read_manifest
 from lallo.sim.acts import Habit
 from lallo.sim.caregiver import Caregiver
 from lallo.sim.face import Face

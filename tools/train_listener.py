@@ -12,9 +12,9 @@ from safetensors.numpy import save_file
 from sklearn.neural_network import MLPClassifier
 
 from lallo.arrays import Array
-from lallo.records.audio_files import read_audio
-from lallo.records.datasets import data_folder
-from lallo.records.manifest import read_manifest
+from lallo.files.audio import read_audio
+from lallo.files.datasets import data_folder
+from lallo.files.manifest import read_manifest
 from lallo.sim import onsets
 from lallo.sim.people import VOWELS, formant_scale_at, people
 from lallo.sim.phonetics import CONSONANTS

@@ -18,6 +18,7 @@ from numpy.typing import ArrayLike
 
 from lallo.arrays import RATE_HZ, Array
 from lallo.errors import LalloError
+from lallo.files.audio import MAX_STREAM_S, stream_audio, stream_samples, write_wav
 from lallo.hearing.endpoints import utterances
 from lallo.hearing.nucleus import has_vowel, most_prominent
 from lallo.learning import fusion, imitation, perception, training
@@ -28,7 +29,6 @@ from lallo.learning.robot import Robot
 from lallo.learning.settings import PRESETS, Preset
 from lallo.learning.vision_motor import SeenLips
 from lallo.records import robots
-from lallo.records.audio_files import MAX_STREAM_S, stream_audio, stream_samples, write_wav
 from lallo.records.robots import load_robot
 from lallo.vision.lips import LipTrack
 from lallo.voice import reference_phonemes, syllables
@@ -189,7 +189,7 @@ def track_lips(
     if isinstance(video, str | PathLike):
         if fps is not None:
             raise LalloError(f"{video} has its own frame times. Leave out fps.")
-        from lallo.records.video_files import track_video
+        from lallo.files.video import track_video
 
         return track_video(Path(video), preset)
     if not isinstance(video, Iterable):
@@ -197,8 +197,7 @@ def track_lips(
     fps = _positive("fps", fps)
     from lallo.vision.tracker import LipTracker
 
-    tracker = LipTracker(preset)
-    return LipTrack.of([tracker.push(np.asarray(rgb), n / fps) for n, rgb in enumerate(video)])
+    return LipTracker(preset).track((n / fps, np.asarray(rgb)) for n, rgb in enumerate(video))
 
 
 def _blocks(sound: Sound, rate_hz: float | None, max_s: float = MAX_STREAM_S) -> Iterator[Array]:

@@ -5,11 +5,11 @@ import time
 
 import pytest
 
+from lallo.files.video import track_video
 from lallo.game.history import lesson_kind, played
 from lallo.records.replay import replay
 from lallo.records.robots import load_robot, save_robot
 from lallo.records.study_folder import StudyFolder
-from lallo.records.video_files import track_video
 
 
 def command(out, *options, body="sim"):

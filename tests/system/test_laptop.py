@@ -15,14 +15,14 @@ from lallo.arrays import RATE_HZ
 from lallo.devices.playback import Playback
 from lallo.devices.webcam import Webcam
 from lallo.errors import LalloError
+from lallo.files.audio import write_wav
+from lallo.files.video import writing_video
 from lallo.game.history import played
 from lallo.game.room import locate
 from lallo.msgs.senses import Audio
 from lallo.nodes.laptop import LaptopNode, LaptopSettings, check_devices
 from lallo.nodes.microphone import MicrophoneNode, MicrophoneSettings
-from lallo.records.audio_files import write_wav
 from lallo.records.study_folder import StudyFolder
-from lallo.records.video_files import writing_video
 from lallo.sim.face import Face
 from lallo.sim.people import person
 from lallo.sim.speech import speak

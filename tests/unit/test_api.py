@@ -13,11 +13,11 @@ import soxr
 
 from lallo import api
 from lallo.experiments.audiovisual import MARGIN_S, QUIET_DB, film, in_noise
+from lallo.files.audio import read_audio, stream_samples
+from lallo.files.video import writing_video
 from lallo.learning.consonants.cluster import ConsonantCluster
 from lallo.learning.token import Token
-from lallo.records.audio_files import read_audio, stream_samples
 from lallo.records.robots import robot_bytes
-from lallo.records.video_files import writing_video
 from lallo.sim.face import Face
 from lallo.sim.people import person
 from lallo.sim.recorded_games import play

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from lallo.cli.main import main
+from lallo.files.audio import write_wav
 from lallo.learning.training import newborn
-from lallo.records.audio_files import write_wav
 from lallo.records.robots import save_robot
 
 

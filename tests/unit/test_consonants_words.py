@@ -12,14 +12,14 @@ from lallo.errors import LalloError
 from lallo.experiments.audiovisual import QUIET_DB, film, in_noise, longest_sound
 from lallo.experiments.consonants import consonants_of, sense
 from lallo.experiments.rehearsal import rehearsal
+from lallo.files.audio import read_audio, write_wav
+from lallo.files.manifest import read_manifest
 from lallo.game.history import amended
 from lallo.game.study import Block, Study, Timing
 from lallo.learning import babbling, imitation, perception, training
 from lallo.learning.consonants.memory import Consonants
 from lallo.learning.token import Token
 from lallo.nodes.running import run_session
-from lallo.records.audio_files import read_audio, write_wav
-from lallo.records.manifest import read_manifest
 from lallo.records.robots import load_robot, robot_bytes, robot_from_bytes, save_robot
 from lallo.records.study_folder import StudyFolder
 from lallo.sim.listener import Listener

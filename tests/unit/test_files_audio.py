@@ -9,7 +9,7 @@ import soundfile
 
 from lallo.arrays import RATE_HZ
 from lallo.errors import LalloError
-from lallo.records.audio_files import read_audio, stream_audio, write_wav
+from lallo.files.audio import read_audio, stream_audio, write_wav
 
 
 def chord(rate_hz, seconds=1.0):

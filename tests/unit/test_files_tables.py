@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 
 from lallo.cli.batch import Batch
 from lallo.errors import LalloError
-from lallo.records import tables
-from lallo.records.manifest import Recording, read_manifest
-from lallo.records.tables import read_table, write_table
+from lallo.files import tables
+from lallo.files.manifest import Recording, read_manifest
+from lallo.files.table_output import write_table
+from lallo.files.tables import read_table
 
 
 def saved(folder, text):

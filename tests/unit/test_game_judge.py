@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+from lallo.files.audio import read_audio
+from lallo.files.manifest import read_manifest
 from lallo.game.acquaintance import Acquaintance
 from lallo.game.judge import judge_turn
 from lallo.game.measures import measure
@@ -8,8 +10,6 @@ from lallo.game.room import likeness, measure_room
 from lallo.game.study import Judging
 from lallo.game.turn import Reply, Turn, Verdict
 from lallo.learning.motor_cluster import CORNERS
-from lallo.records.audio_files import read_audio
-from lallo.records.manifest import read_manifest
 from lallo.sim.people import person
 from lallo.sim.speech import cough, speak
 from lallo.voice.synthesizer import synthesize

@@ -12,11 +12,11 @@ from lallo.experiments.goals import trials as goal_trials
 from lallo.experiments.goals.replay import nearest_vowels, praat_formants_hz
 from lallo.experiments.goals.trials import Setting, learn_vowels, run_trials
 from lallo.experiments.goals.world import build_world, open_tract
+from lallo.files.audio import write_wav
 from lallo.learning.goals import features
 from lallo.learning.goals.live import GoalBabbler
 from lallo.learning.goals.skill_babbling import MotorNoise
 from lallo.learning.training import learn, newborn
-from lallo.records.audio_files import write_wav
 from lallo.records.robots import load_robot
 from lallo.voice import static
 from lallo.voice import vocaltractlab as vtl

@@ -6,12 +6,12 @@ from scipy.fft import dct
 from scipy.signal import lfilter
 
 from lallo.arrays import RATE_HZ
+from lallo.files.audio import read_audio
 from lallo.hearing import bands, surroundings
 from lallo.hearing.endpoints import LONGEST_S, Endpointer, utterances
 from lallo.hearing.frames import Frames
 from lallo.hearing.frontend import FrontEnd, frames_of
 from lallo.hearing.nucleus import has_vowel, most_prominent, nucleus
-from lallo.records.audio_files import read_audio
 
 
 def vowel(f0_hz=130.0, duration_s=0.3, formants_hz=(600, 1200, 2500)):

@@ -14,6 +14,7 @@ from lallo.arrays import RATE_HZ
 from lallo.cli import teach
 from lallo.cli.main import main
 from lallo.errors import LalloError
+from lallo.files.audio import read_audio, write_wav
 from lallo.hearing.nucleus import most_prominent
 from lallo.learning import training
 from lallo.learning.alignment import align, warp
@@ -25,7 +26,6 @@ from lallo.learning.imitation import imitate
 from lallo.learning.motor_cluster import CORNERS, MotorCluster
 from lallo.learning.perception import estimate, recognise
 from lallo.learning.token import Token
-from lallo.records.audio_files import read_audio, write_wav
 from lallo.records.robots import ROBOT_FILE, load_robot, robot_bytes, robot_from_bytes, save_robot
 from lallo.sim.people import people
 from lallo.sim.recorded_games import play

@@ -145,7 +145,7 @@ def test_the_eye_loses_only_a_face_that_is_turned_away(habit):
 
 
 def test_a_recorded_caregiver_says_the_card_in_their_own_voice(data):
-    from lallo.records.audio_files import read_audio
+    from lallo.files.audio import read_audio
 
     folder = data / "speech" / "hillenbrand"
     stage = Stage(manifests=(folder / "manifest.csv",), labels=("i", "æ"), room=DEAD_ROOM)

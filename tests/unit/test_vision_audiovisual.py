@@ -8,8 +8,8 @@ from lallo.experiments.audiovisual import (
     taught_face_to_face,
     vision_gain,
 )
-from lallo.experiments.audiovisual_closures import lip_closures
-from lallo.experiments.face_clips import read_clips
+from lallo.experiments.lips.clips import read_clips
+from lallo.experiments.lips.closures import lip_closures
 from lallo.learning import training
 from lallo.sim.people import person
 from lallo.sim.speech import speak

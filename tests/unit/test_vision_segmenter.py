@@ -3,9 +3,9 @@ import pytest
 import torch
 from torch.nn import functional
 
-from lallo.experiments.lip_examples import drawn_examples
-from lallo.experiments.lip_training import _network, _weights, train_segmenter
-from lallo.experiments.lip_variations import varied
+from lallo.experiments.lips.examples import drawn_examples
+from lallo.experiments.lips.training import _network, _weights, train_segmenter
+from lallo.experiments.lips.variations import varied
 from lallo.vision.segmenter import WINDOW, Segmenter, features, shipped_segmenter
 
 

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 from lallo.errors import LalloError
-from lallo.experiments.face_clips import read_clips, view_of
-from lallo.experiments.lip_accuracy import correlation, long_run, track
+from lallo.experiments.lips.accuracy import correlation, long_run, track
+from lallo.experiments.lips.clips import read_clips, view_of
 from lallo.sim.face import Face
 from lallo.vision.denoiser import Denoiser
 from lallo.vision.lips import Lips, LipTrack

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from lallo.errors import LalloError
-from lallo.records import video_files
-from lallo.records.video_files import stream_video, track_video, writing_video
+from lallo.files import video as video_files
+from lallo.files.video import stream_video, track_video, writing_video
 from lallo.sim.face import Face
 
 OPENINGS = np.array([0, 0.3, 1, 0.6, 0, 0.2, 0.9, 0.4])

@@ -9,8 +9,8 @@ import soundfile
 from PIL import Image
 
 from lallo.cli.main import main
-from lallo.experiments import intelligibility
-from lallo.experiments.listeners import CONSONANTS
+from lallo.experiments.voice import intelligibility
+from lallo.experiments.voice.listeners import CONSONANTS
 from lallo.learning.training import newborn
 from lallo.records.robots import save_robot
 from lallo.voice.maeda import PARAMETERS

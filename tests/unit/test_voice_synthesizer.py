@@ -9,7 +9,7 @@ import pytest
 
 from lallo.arrays import RATE_HZ
 from lallo.errors import LalloError
-from lallo.experiments import voice_acoustics
+from lallo.experiments.voice import acoustics
 from lallo.voice import static, synthesizer
 from lallo.voice.loudspeaker import PEAK, Loudspeaker
 from lallo.voice.reference_phonemes import PHONEMES, gestures
@@ -94,11 +94,11 @@ def test_a_glide_has_no_clicks():
     assert np.abs(audio[[0, -1]]).max() < 1e-3
 
 
-@pytest.mark.parametrize("vowel", voice_acoustics.MAEDA_VOWELS)
+@pytest.mark.parametrize("vowel", acoustics.MAEDA_VOWELS)
 def test_praat_hears_the_solvers_formants(vowel):
     position = PHONEMES[vowel].position
     solved = static.formants(position)[0, :3]
-    assert voice_acoustics.held_formants(position) == pytest.approx(solved, rel=0.03)
+    assert acoustics.held_formants(position) == pytest.approx(solved, rel=0.03)
 
 
 @pytest.mark.parametrize("vowel", "aiu")
@@ -121,13 +121,13 @@ def test_pitch_and_loudness_follow_their_contours():
 @pytest.mark.parametrize("voice", VOICES.values(), ids=VOICES)
 @pytest.mark.parametrize("vowel", "aiu")
 def test_voice_onset_times_are_in_order(vowel, voice):
-    onset_ms = {c: voice_acoustics.stop(c + vowel, voice).voice_onset_ms for c in "bdgptk"}
+    onset_ms = {c: acoustics.stop(c + vowel, voice).voice_onset_ms for c in "bdgptk"}
     assert max(onset_ms[c] for c in "bdg") < -20
     assert 30 < onset_ms["p"] < onset_ms["t"] < onset_ms["k"] < 110
 
 
 def test_formant_transitions_point_to_the_place():
-    stops = {s: voice_acoustics.stop(s) for s in ("ba", "da", "ga", "bi", "du", "gu")}
+    stops = {s: acoustics.stop(s) for s in ("ba", "da", "ga", "bi", "du", "gu")}
     rise_hz = {syllable: stop.vowel_hz - stop.onset_hz for syllable, stop in stops.items()}
     assert all(rise_hz[syllable][0] > 100 for syllable in ("ba", "da", "ga"))
     assert rise_hz["ba"][1] > 0 > max(rise_hz["da"][1], rise_hz["ga"][1])

@@ -1,5 +1,4 @@
 import importlib
-import pkgutil
 import sys
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -14,11 +13,19 @@ from lallo.cli.outputs import TableOut
 from lallo.errors import LalloError
 from lallo.experiments import bench
 from lallo.experiments.bench.timing import Timing
-from lallo.records.tables import write_table
+from lallo.files.table_output import write_table
 
-PARTS = sorted(
-    {found.name for found in pkgutil.iter_modules(bench.__path__)} - {"inputs", "timing"}
-)
+PARTS = [
+    "files",
+    "goal_babbling",
+    "growth",
+    "hearing",
+    "lips",
+    "modules",
+    "ports",
+    "sessions",
+    "voice",
+]
 
 
 def main(

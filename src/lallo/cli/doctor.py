@@ -9,7 +9,7 @@ from typer import Option
 from lallo.cli.robot_ports import USUAL, EyeCarrier, EyePort, FacePort, MicrophonePort, SpeakerPort
 from lallo.devices.face_boards import MOUTH_CODES, Board
 from lallo.errors import LalloError
-from lallo.records.tables import write_table
+from lallo.files.table_output import write_table
 from lallo.wire.application import PREFIX, BodyPorts
 from lallo.wire.diagnosis import Finding, disk, refusal
 

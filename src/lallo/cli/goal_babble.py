@@ -13,11 +13,11 @@ from lallo.experiments.goals.output import write_outcomes
 from lallo.experiments.goals.people import ITERATIONS_AMONG_PEOPLE
 from lallo.experiments.goals.trials import FINISHED, Setting, run_trials
 from lallo.experiments.goals.world import TractName, build_world
+from lallo.files.manifest import read_manifest
+from lallo.files.tokens import cut_tokens
 from lallo.learning.goals.skill_babbling import MotorNoise
 from lallo.learning.goals.trial import MAX_ITERATIONS, StopOn
 from lallo.learning.settings import Preset
-from lallo.records.manifest import read_manifest
-from lallo.records.tokens import cut_tokens
 
 
 def main(

@@ -11,7 +11,7 @@ from lallo import api
 from lallo.cli.batch import Batch
 from lallo.cli.outputs import check_folder
 from lallo.errors import LalloError
-from lallo.records.tables import write_table
+from lallo.files.table_output import write_table
 from lallo.voice import maeda
 
 _COLUMNS = ("time_s", *maeda.PARAMETERS, "f0_hz", "loudness")

@@ -10,8 +10,8 @@ from lallo.cli.module_settings import SetOption, by_module, pairs
 from lallo.cli.robot_ports import USUAL, EyeCarrier, EyePort, FacePort, MicrophonePort, SpeakerPort
 from lallo.devices.face_boards import Board
 from lallo.errors import LalloError
+from lallo.files.atomic import write_atomically
 from lallo.nodes.site import Site, launch_files, source_files
-from lallo.records.atomic import write_atomically
 from lallo.wire.application import BodyPorts
 
 

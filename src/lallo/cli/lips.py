@@ -9,8 +9,8 @@ import typer
 
 from lallo.cli.batch import Batch
 from lallo.cli.outputs import TableOut, check_folder
+from lallo.files.table_output import write_table
 from lallo.learning.settings import Preset
-from lallo.records.tables import write_table
 
 HEADER = ("file", "frame", "time_s", "found", "opening", "quality")
 
@@ -27,7 +27,7 @@ def main(
     out: TableOut = None,
 ) -> None:
     """Track the lips in videos: one row a frame. The measures are empty where no face is found."""
-    from lallo.records.video_files import stream_video, writing_video
+    from lallo.files.video import stream_video, writing_video
     from lallo.vision.overlay import draw
     from lallo.vision.tracker import LipTracker
 

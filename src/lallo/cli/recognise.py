@@ -10,7 +10,7 @@ from lallo import api
 from lallo.cli.batch import Batch
 from lallo.cli.outputs import TableOut
 from lallo.errors import LalloError
-from lallo.records.tables import write_table
+from lallo.files.table_output import write_table
 
 Rows = Iterator[tuple[object, ...]]
 

@@ -6,10 +6,10 @@ from typer import Argument, Option
 
 from lallo.cli.outputs import TableOut
 from lallo.errors import LalloError
+from lallo.files.table_output import write_table
 from lallo.records.replay import replay
 from lallo.records.study_file import read_study
 from lallo.records.study_folder import StudyFolder
-from lallo.records.tables import write_table
 
 
 def main(

@@ -10,7 +10,7 @@ import typer
 from lallo import api
 from lallo.arrays import Array
 from lallo.errors import LalloError
-from lallo.records.tables import write_table
+from lallo.files.table_output import write_table
 from lallo.voice import maeda
 from lallo.voice.trajectory import Trajectory
 from lallo.voice.voices import VoiceName

@@ -13,15 +13,15 @@ from tqdm import tqdm
 from lallo.cli.left_out import leaving_out
 from lallo.cli.outputs import check_folder
 from lallo.errors import LalloError
+from lallo.files.manifest import read_manifest
+from lallo.files.tokens import cut_tokens
 from lallo.learning.network import Progress
 from lallo.learning.robot import Robot
 from lallo.learning.settings import Preset
 from lallo.learning.token import Token
 from lallo.learning.training import babble, newborn
-from lallo.records.manifest import read_manifest
 from lallo.records.robots import ROBOT_FILE, load_robot, save_robot
 from lallo.records.study_folder import is_study
-from lallo.records.tokens import cut_tokens
 from lallo.sim.recorded_consonants import play_consonants, split
 from lallo.sim.recorded_games import play
 

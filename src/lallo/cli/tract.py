@@ -8,7 +8,8 @@ import typer
 
 from lallo.cli.outputs import TableOut
 from lallo.errors import LalloError
-from lallo.records.tables import read_table, write_table
+from lallo.files.table_output import write_table
+from lallo.files.tables import read_table
 from lallo.voice import maeda
 from lallo.voice.voices import VOICES, VoiceName
 

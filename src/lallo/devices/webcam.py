@@ -80,7 +80,7 @@ class Webcam:
             self._stop.wait(_RETRY_S)
 
     def _played(self, path: Path) -> Pictures:
-        from lallo.records.video_files import stream_video
+        from lallo.files.video import stream_video
 
         self.status = f"camera {path.name}"
         while True:

@@ -45,11 +45,11 @@ def film(person: Person, spoken: Spoken, rng: np.random.Generator) -> LipTrack:
 
     Always the default tracker: the paper's threshold finds no lips on these faces either.
     """
-    face, tracker = Face(person.seed), LipTracker()
+    face = Face(person.seed)
     place, drift = rng.normal(0, 0.15, (2, 2))
     times_s = np.arange(-MARGIN_S + rng.uniform(0, FRAME_S), spoken.duration_s + 0.1, FRAME_S)
     images = (face.draw(*spoken.lips_at(t), tuple(place + drift * t)) for t in times_s)
-    return LipTrack.of(list(map(tracker.push, images, times_s + MARGIN_S)))
+    return LipTracker().track(zip(times_s + MARGIN_S, images, strict=True))
 
 
 def in_noise(spoken: Spoken, snr_db: float, rng: np.random.Generator) -> Array:

@@ -8,13 +8,13 @@ import numpy as np
 from tqdm import tqdm
 
 from lallo.arrays import RATE_HZ, Array
+from lallo.files.audio import read_audio
+from lallo.files.manifest import Recording, read_manifest
+from lallo.files.tokens import read_tokens
 from lallo.hearing.nucleus import most_prominent
 from lallo.learning.perception import estimate, recognise
 from lallo.learning.robot import Robot
 from lallo.learning.token import Token
-from lallo.records.audio_files import read_audio
-from lallo.records.manifest import Recording, read_manifest
-from lallo.records.tokens import read_tokens
 from lallo.sim.recorded_consonants import play_consonants
 
 _TEST_EVERY = 4

@@ -9,13 +9,13 @@ from typing import cast
 import numpy as np
 
 from lallo.experiments.rehearsal import rehearsal
+from lallo.files.datasets import HILLENBRAND_VOWELS
+from lallo.files.manifest import read_manifest
 from lallo.game.history import lesson_kind, played
 from lallo.game.study import Block, Study
 from lallo.game.turn import Turn
 from lallo.learning.robot import Robot
 from lallo.nodes.monitor import MonitorNode
-from lallo.records.datasets import HILLENBRAND_VOWELS
-from lallo.records.manifest import read_manifest
 from lallo.records.study_folder import StudyFolder
 from lallo.sim.acts import Act
 from lallo.sim.icub import IcubSim

@@ -1,1 +1,1 @@
-"""What is read from and written to disk."""
+"""Robots and studies on disk."""

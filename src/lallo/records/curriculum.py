@@ -8,12 +8,12 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from lallo.files.atomic import write_atomically
 from lallo.game.history import Entry, amended, lesson_kind, lesson_of
 from lallo.game.turn import Turn
 from lallo.learning.lesson import Lesson
 from lallo.msgs.game import Amendment
 from lallo.msgs.learning import Homework
-from lallo.records.atomic import write_atomically
 from lallo.records.robots import load_robot, robot_bytes, robot_from_bytes, save_robot
 from lallo.records.study_folder import StudyFolder
 

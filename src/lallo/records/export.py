@@ -7,13 +7,13 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from lallo.errors import LalloError
+from lallo.files.audio import wav_bytes
+from lallo.files.table_output import write_table
 from lallo.game.measures import measure
-from lallo.records.audio_files import wav_bytes
 from lallo.records.export_columns import COLUMNS, Row
 from lallo.records.outcomes import outcomes_of
 from lallo.records.participant_log import EXPORTS, ParticipantLog, turn_stem
 from lallo.records.study_folder import StudyFolder
-from lallo.records.tables import write_table
 from lallo.records.textgrids import grid_of, stem_of, write_grid
 
 

@@ -10,10 +10,10 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from lallo.errors import LalloError
+from lallo.files.atomic import write_atomically
 from lallo.game.history import Entry
 from lallo.game.room import Room
 from lallo.game.turn import Take
-from lallo.records.atomic import write_atomically
 from lallo.records.takes import read_take, write_take
 
 SCOPES = ("features", "audio", "video", "sharing")

@@ -12,10 +12,10 @@ from safetensors import SafetensorError
 
 from lallo.arrays import Array
 from lallo.errors import LalloError
+from lallo.files.atomic import write_atomically
 from lallo.hearing.bands import REGIONS
 from lallo.learning.robot import Robot
 from lallo.learning.training import newborn
-from lallo.records.atomic import write_atomically
 
 FORMAT = 2
 ROBOT_FILE = "robot.safetensors"

@@ -11,9 +11,9 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from lallo.errors import LalloError
+from lallo.files.atomic import write_atomically
 from lallo.game.study import Study
 from lallo.learning.robot import Robot
-from lallo.records.atomic import write_atomically
 from lallo.records.participant_log import CONSENT, ParticipantLog, check_admission
 from lallo.records.robots import load_robot, robot_bytes, save_robot
 

@@ -10,11 +10,11 @@ from safetensors import SafetensorError
 
 from lallo.arrays import Array
 from lallo.errors import LalloError
+from lallo.files.atomic import write_atomically
+from lallo.files.audio import write_wav
 from lallo.game.turn import Take
 from lallo.hearing.endpoints import Utterance
 from lallo.hearing.frames import Frames
-from lallo.records.atomic import write_atomically
-from lallo.records.audio_files import write_wav
 from lallo.vision.lips import LipTrack
 from lallo.voice.trajectory import Trajectory
 

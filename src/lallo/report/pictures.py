@@ -4,7 +4,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from lallo.records.atomic import replacing
+from lallo.files.atomic import replacing
 
 
 def save(figure: Figure, path: Path) -> None:

@@ -9,9 +9,9 @@ from pathlib import Path
 import jinja2
 
 from lallo.errors import LalloError
+from lallo.files.atomic import write_atomically
+from lallo.files.audio import wav_bytes
 from lallo.learning.robot import Robot
-from lallo.records.atomic import write_atomically
-from lallo.records.audio_files import wav_bytes
 from lallo.records.export import is_inside, note_export
 from lallo.records.outcomes import Outcome, outcomes_of, target_of
 from lallo.records.robots import load_robot

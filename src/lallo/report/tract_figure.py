@@ -12,7 +12,7 @@ from PIL import Image
 
 from lallo.arrays import RATE_HZ, Array
 from lallo.errors import LalloError
-from lallo.records.atomic import write_atomically
+from lallo.files.atomic import write_atomically
 from lallo.voice import maeda
 from lallo.voice.trajectory import STEP_S, Trajectory
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import cv2
 import numpy as np
@@ -12,7 +12,7 @@ from lallo.errors import LalloError
 from lallo.vision.denoiser import Denoiser
 from lallo.vision.faces import SWEEP, TURNS, face_near, faces_in_pass
 from lallo.vision.head import GOOD_MATCH, Head
-from lallo.vision.lips import Lips
+from lallo.vision.lips import Lips, LipTrack
 from lallo.vision.mouth import USUAL_PLACE, Mouth, find_mouth, paper_mouth
 from lallo.vision.pose import Pose
 from lallo.vision.segmenter import WINDOW, Segmenter, shipped_segmenter
@@ -65,6 +65,10 @@ class LipTracker:
         if time_s - self._scene_s > 0.5:
             self._scene, self._scene_s = (rgb.copy(), self._head.pose), time_s
         return self._report(self._head.pose, mouth, match)
+
+    def track(self, frames: Iterable[tuple[float, Array]]) -> LipTrack:
+        """From each picture's time and pixels."""
+        return LipTrack.of([self.push(rgb, time_s) for time_s, rgb in frames])
 
     def _measure(self, rgb: Array, pose: Pose, denoiser: Denoiser | None = None) -> Mouth | None:
         centre, (rows, columns) = pose.pixel(self._mouth_at), rgb.shape[:2]

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from lallo.cli.outputs import TableOut
-from lallo.records.tables import write_table
+from lallo.files.table_output import write_table
 
 HEADER = (
     "trial",

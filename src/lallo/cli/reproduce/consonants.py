@@ -9,10 +9,10 @@ import typer
 
 from lallo.cli.outputs import FigureOut, TableOut
 from lallo.errors import LalloError
+from lallo.files.datasets import data_folder
+from lallo.files.table_output import write_table
 from lallo.ipa import normalise
 from lallo.learning.settings import Preset
-from lallo.records.datasets import data_folder
-from lallo.records.tables import write_table
 
 _SIMULATED = ("preset", "measure", "of", "value")
 _RECORDED = ("preset", "test", "speakers", "clips", "balanced_accuracy", "unheard")

@@ -12,9 +12,9 @@ from lallo.experiments.goals.people import judged_vowels
 from lallo.experiments.goals.replay import preset_formants_hz
 from lallo.experiments.goals.trials import Outcome, run_trials
 from lallo.experiments.goals.world import World, build_world
+from lallo.files.datasets import data_folder
+from lallo.files.table_output import write_table
 from lallo.learning.goals.ambient import Ambient
-from lallo.records.datasets import data_folder
-from lallo.records.tables import write_table
 
 
 def main(

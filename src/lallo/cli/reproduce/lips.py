@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from lallo.cli.outputs import TableOut
-from lallo.records.datasets import data_folder
-from lallo.records.tables import write_table
+from lallo.files.datasets import data_folder
+from lallo.files.table_output import write_table
 
 
 def main(
@@ -27,8 +27,8 @@ def main(
     out: TableOut = None,
 ) -> None:
     """The lip tracker on real faces, against tracks that MediaPipe Face Mesh labelled."""
-    from lallo.experiments.face_clips import read_clips
-    from lallo.experiments.lip_report import HEADER, lip_results
+    from lallo.experiments.lips.clips import read_clips
+    from lallo.experiments.lips.report import HEADER, lip_results
 
     clips = read_clips(faces or data_folder() / "faces")
     write_table(out, HEADER, lip_results(clips, cross_validate, folds, minutes, seed))

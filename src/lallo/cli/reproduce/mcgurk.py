@@ -7,7 +7,7 @@ import numpy as np
 import typer
 
 from lallo.cli.outputs import FigureOut, TableOut
-from lallo.records.tables import write_table
+from lallo.files.table_output import write_table
 
 
 def main(

@@ -9,9 +9,9 @@ from lallo.cli.outputs import TableOut
 from lallo.errors import LalloError
 from lallo.experiments.latency import answer_latencies
 from lallo.experiments.turn_taking import Judged, awkward_session, first_words, recorded_speakers
+from lallo.files.datasets import data_folder
+from lallo.files.table_output import write_table
 from lallo.learning import training
-from lallo.records.datasets import data_folder
-from lallo.records.tables import write_table
 from lallo.wire.isolation import private_yarp_obstacle
 
 Row = tuple[str, str, str, float, int]

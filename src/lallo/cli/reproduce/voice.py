@@ -9,7 +9,7 @@ import typer
 from tqdm import tqdm
 
 from lallo.cli.outputs import TableOut
-from lallo.records.tables import write_table
+from lallo.files.table_output import write_table
 from lallo.voice.reference_phonemes import PHONEMES
 from lallo.voice.voices import VOICES
 
@@ -41,7 +41,7 @@ def main(
 ) -> None:
     """Measure the synthesizer's intelligibility and acoustics."""
     if part == "listeners":
-        from lallo.experiments.listeners import CONSONANTS
+        from lallo.experiments.voice.listeners import CONSONANTS
 
         header = ["listener", "talker", "said", *(f"heard_{c}" for c in CONSONANTS)]
         rows = _listeners(listener or list(ListenerName), repeats, seed)
@@ -56,8 +56,8 @@ def main(
 
 
 def _listeners(names: list[ListenerName], repeats: int, seed: int) -> Rows:
-    from lallo.experiments import intelligibility
-    from lallo.experiments.listeners import CONSONANTS, LISTENERS
+    from lallo.experiments.voice import intelligibility
+    from lallo.experiments.voice.listeners import CONSONANTS, LISTENERS
 
     talkers = {"people": intelligibility.human_syllables()}
     for name, voice in VOICES.items():
@@ -76,7 +76,7 @@ def _listeners(names: list[ListenerName], repeats: int, seed: int) -> Rows:
 
 
 def _formants(seed: int) -> Rows:
-    from lallo.experiments.voice_acoustics import MAEDA_VOWELS, control_formants, held_formants
+    from lallo.experiments.voice.acoustics import MAEDA_VOWELS, control_formants, held_formants
     from lallo.voice import static
 
     positions = [PHONEMES[vowel].position for vowel in MAEDA_VOWELS]
@@ -95,7 +95,7 @@ def _formants(seed: int) -> Rows:
 
 
 def _stops(seed: int) -> Rows:
-    from lallo.experiments.voice_acoustics import stop
+    from lallo.experiments.voice.acoustics import stop
 
     for name, voice in VOICES.items():
         for syllable in (consonant + vowel for consonant in "bdgptk" for vowel in "aiu"):

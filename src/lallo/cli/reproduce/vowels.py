@@ -9,7 +9,7 @@ from lallo.cli.outputs import TableOut
 from lallo.errors import LalloError
 from lallo.experiments.vowels.corpus import Split
 from lallo.experiments.vowels.recognition import PARTS, Experiment, Row
-from lallo.records.tables import write_table
+from lallo.files.table_output import write_table
 
 _HEADER = ("speakers", "method", "measure", "ours", "low", "high", "published")
 

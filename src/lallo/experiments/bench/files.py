@@ -10,10 +10,11 @@ import soundfile
 
 from lallo.arrays import RATE_HZ
 from lallo.experiments.bench.timing import Timing, cpu_seconds
+from lallo.files.audio import read_audio
+from lallo.files.table_output import write_table
+from lallo.files.tables import read_table
 from lallo.learning.clustering import cluster
 from lallo.msgs.game import Cue
-from lallo.records.audio_files import read_audio
-from lallo.records.tables import read_table, write_table
 from lallo.sim.icub import IcubSim, IcubSimSettings
 from lallo.voice.maeda import PARAMETERS
 from lallo.wire.in_process import InProcess

@@ -11,6 +11,8 @@ import numpy as np
 from lallo.arrays import Array
 from lallo.experiments.bench.inputs import spoken_vowels
 from lallo.experiments.bench.timing import Timing, cpu_seconds, run_lallo
+from lallo.files.audio import write_wav
+from lallo.files.table_output import write_table
 from lallo.learning.examples import Examples
 from lallo.learning.lesson import Lesson
 from lallo.learning.mixture_map import MixtureMap
@@ -18,9 +20,7 @@ from lallo.learning.perception import estimate, recognise
 from lallo.learning.robot import Robot
 from lallo.learning.token import Token
 from lallo.learning.training import babble, learn, newborn
-from lallo.records.audio_files import write_wav
 from lallo.records.robots import save_robot
-from lallo.records.tables import write_table
 from lallo.sim.recorded_games import play
 from lallo.voice.trajectory import through
 

@@ -1,30 +1,28 @@
 """Hearing and imitating, in seconds of audio for each second of CPU, beside librosa and Praat."""
 
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import parselmouth
 
 from lallo import api
 from lallo.arrays import RATE_HZ, Array
+from lallo.experiments.bench import peers
 from lallo.experiments.bench.inputs import spoken_vowels
 from lallo.experiments.bench.timing import Timing, cpu_seconds, run_lallo
+from lallo.files.audio import write_wav
 from lallo.hearing import pitch
-from lallo.hearing.frames import CEPSTRA, FFT_SIZE, FRAME, HOP, HOP_S
+from lallo.hearing.frames import HOP
 from lallo.hearing.frontend import FrontEnd, frames_of
 from lallo.learning.robot import Robot
 from lallo.learning.training import BABBLES, learn
-from lallo.records.audio_files import write_wav
 from lallo.sim.recorded_games import play
 from lallo.voice.trajectory import through
 
 _UNIT = "x real time"
 _LIVE_BLOCK = 512
-_ANALYSIS = "Praat: pitch and formants alone"
 
 
 def measure(quick: bool) -> Iterator[Timing]:
@@ -51,18 +49,14 @@ def measure(quick: bool) -> Iterator[Timing]:
 
 
 def _through_the_api(robot: Robot, audio: Array) -> Iterator[Timing]:
-    seconds = len(audio) / RATE_HZ
-
-    def rate(work: Callable[[Array], object]) -> float:
-        return seconds / cpu_seconds(partial(work, audio), 20 if seconds < 10 else 3)
-
-    size, ours, analysis = f"{seconds:g} s", rate(frames_of), rate(_praat_analysis)
-    for peer, work in (("librosa", _librosa), ("Praat", _praat)):
+    seconds, rate = len(audio) / RATE_HZ, partial(peers.times_real_time, audio=audio)
+    size, ours, analysis = f"{seconds:g} s", rate(frames_of), peers.praat_analysis(audio)
+    for peer, work in (("librosa", peers.librosa_features), ("Praat", peers.praat_features)):
         yield Timing("MFCC and pitch", "api", size, ours, _UNIT, peer, rate(work))
     each = rate(lambda sound: list(api.hear_each(robot, sound, RATE_HZ)))
-    yield Timing("recognition", "api", size, each, _UNIT, _ANALYSIS, analysis)
+    yield Timing("recognition", "api", size, each, _UNIT, *analysis)
     frames = rate(lambda sound: list(api.hear_frames(robot, sound, RATE_HZ)))
-    yield Timing("recognition of frames", "api", size, frames, _UNIT, _ANALYSIS, analysis)
+    yield Timing("recognition of frames", "api", size, frames, _UNIT, *analysis)
     said_back = rate(lambda sound: api.imitate(robot, sound, RATE_HZ).audio)
     yield Timing("imitation", "api", size, said_back, _UNIT)
 
@@ -88,35 +82,9 @@ def _streamed(audio: Array) -> Timing:
     starts, past = range(pitch.WINDOW, len(audio) - _LIVE_BLOCK, _LIVE_BLOCK), pitch.WINDOW - HOP
     front_end, seconds = FrontEnd(), len(starts) * _LIVE_BLOCK / RATE_HZ
     ours = cpu_seconds(lambda: [front_end.push(audio[at : at + _LIVE_BLOCK]) for at in starts])
-    theirs = cpu_seconds(lambda: [_librosa(audio[at - past : at + _LIVE_BLOCK]) for at in starts])
+    theirs = cpu_seconds(
+        lambda: [peers.librosa_features(audio[at - past : at + _LIVE_BLOCK]) for at in starts]
+    )
     return Timing(
         "MFCC and pitch", "api", "32 ms blocks", seconds / ours, _UNIT, "librosa", seconds / theirs
     )
-
-
-def _librosa(audio: Array) -> object:
-    import librosa
-
-    framing: dict[str, Any] = {"y": audio, "sr": RATE_HZ, "hop_length": HOP, "center": False}
-    mfcc = librosa.feature.mfcc(
-        n_mfcc=CEPSTRA + 1, n_fft=FFT_SIZE, win_length=FRAME, n_mels=26, **framing
-    )
-    return mfcc, librosa.yin(
-        fmin=pitch.FLOOR_HZ, fmax=pitch.CEILING_HZ, frame_length=pitch.WINDOW, **framing
-    )
-
-
-def _praat(audio: Array) -> object:
-    sound = parselmouth.Sound(audio.astype(float), RATE_HZ)
-    half_window_s = FRAME / RATE_HZ / 2  # Praat's window is twice the length given
-    return sound.to_mfcc(CEPSTRA, half_window_s, HOP_S), _praat_pitch(sound)
-
-
-def _praat_analysis(audio: Array) -> object:
-    """What a classifier of vowels would start from."""
-    sound = parselmouth.Sound(audio.astype(float), RATE_HZ)
-    return sound.to_formant_burg(HOP_S), _praat_pitch(sound)
-
-
-def _praat_pitch(sound: parselmouth.Sound) -> object:
-    return sound.to_pitch_ac(HOP_S, pitch.FLOOR_HZ, pitch_ceiling=pitch.CEILING_HZ)

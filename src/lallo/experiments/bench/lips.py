@@ -1,35 +1,25 @@
-"""The lip tracker beside MediaPipe Face Mesh.
-
-MediaPipe needs NumPy 1, so it runs in the interpreter that LALLO_MEDIAPIPE_PYTHON names.
-"""
+"""The lip tracker beside MediaPipe Face Mesh."""
 
 import itertools
-import os
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
+from lallo import api
 from lallo.arrays import Array
-from lallo.errors import LalloError
+from lallo.experiments.bench import peers
 from lallo.experiments.bench.timing import Timing, cpu_seconds, run_lallo
-from lallo.experiments.face_clips import FRAME_S, framed, read_clips
-from lallo.records.datasets import data_folder
-from lallo.records.video_files import stream_video, writing_video
-from lallo.vision.tracker import LipTracker
+from lallo.experiments.lips.clips import FRAME_S, framed, read_clips
+from lallo.files.datasets import data_folder
+from lallo.files.video import stream_video, writing_video
 
-PEER = "MediaPipe Face Mesh"
 UNIT = "frames per CPU second"
 FRAMES = 70
 
 
 def measure(quick: bool) -> Iterator[Timing]:
-    python = os.environ.get("LALLO_MEDIAPIPE_PYTHON", "")
-    if not python:
-        print("lips: set LALLO_MEDIAPIPE_PYTHON to time MediaPipe too.", file=sys.stderr)
     count = 3 if quick else 8
     large = _clips(count, (640, 480))
     covered = large.copy()
@@ -42,9 +32,9 @@ def measure(quick: bool) -> Iterator[Timing]:
     }
     with tempfile.TemporaryDirectory() as folder:
         for size, clips in scenes.items():
-            yield _through_api(size, clips, python, Path(folder) / "clips.npy")
+            yield _through_api(size, clips)
         for frames in (FRAMES,) if quick else (FRAMES, 1500):
-            yield _through_cli(frames, large[0], python, Path(folder) / "video.mp4")
+            yield _through_cli(frames, large[0], Path(folder) / "video.mp4")
 
 
 def _clips(count: int, size: tuple[int, int]) -> Array:
@@ -60,38 +50,17 @@ def _clips(count: int, size: tuple[int, int]) -> Array:
     )
 
 
-def _through_api(size: str, clips: Array, python: str, path: Path) -> Timing:
-    def track() -> None:
-        for clip in clips:
-            tracker = LipTracker()  # so every clip pays for a detection
-            for index, rgb in enumerate(clip):
-                tracker.push(rgb, index * FRAME_S)
-
-    frames = len(clips) * FRAMES
-    rate = frames / cpu_seconds(track)
-    if not python:
-        return Timing("lip tracker", "api", size, rate, UNIT)
-    np.save(path, clips)
-    peer_s = min(float(_run_peer(python, path)) for _ in range(2))
-    return Timing("lip tracker", "api", size, rate, UNIT, PEER, frames / peer_s)
+def _through_api(size: str, clips: Array) -> Timing:
+    """A tracker each, so every clip pays for a detection."""
+    used_s = cpu_seconds(lambda: [api.track_lips(clip, 1 / FRAME_S) for clip in clips])
+    rate = len(clips) * FRAMES / used_s
+    return Timing("lip tracker", "api", size, rate, UNIT, *peers.mediapipe_on_images(clips))
 
 
-def _through_cli(frames: int, clip: Array, python: str, path: Path) -> Timing:
+def _through_cli(frames: int, clip: Array, path: Path) -> Timing:
     with writing_video(path) as add_frame:
         for index, rgb in zip(range(frames), itertools.cycle(clip)):
             add_frame(index * FRAME_S, rgb)
-    rate = frames / cpu_seconds(lambda: run_lallo("lips", path), 2)
+    rate = frames / cpu_seconds(lambda: run_lallo("lips", path), 3)
     size = f"640x480, {frames * FRAME_S:.0f} s"
-    if not python:
-        return Timing("lip tracker", "cli", size, rate, UNIT)
-    peer_s = cpu_seconds(lambda: _run_peer(python, path), 2)
-    return Timing("lip tracker", "cli", size, rate, UNIT, PEER, frames / peer_s)
-
-
-def _run_peer(python: str, path: Path) -> str:
-    script = Path(__file__).parents[1] / "mediapipe_peer.py"
-    result = subprocess.run([python, "-I", script, path], capture_output=True, text=True)
-    if result.returncode:
-        cause = result.stderr.strip().rpartition("\n")[2]
-        raise LalloError(f"{python} failed ({cause}). Install mediapipe==0.10.21 for it.")
-    return result.stdout
+    return Timing("lip tracker", "cli", size, rate, UNIT, *peers.mediapipe_on_video(path, frames))

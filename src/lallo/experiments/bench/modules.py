@@ -17,6 +17,7 @@ import numpy as np
 from lallo import api
 from lallo.arrays import RATE_HZ, Array
 from lallo.errors import LalloError
+from lallo.experiments.bench import peers
 from lallo.experiments.bench.inputs import spoken_vowels
 from lallo.experiments.bench.timing import Timing
 from lallo.msgs.body import EyeImage, MicrophoneSound
@@ -99,20 +100,29 @@ def measure(quick: bool) -> Iterator[Timing]:
         for block_s in (0.04, 0.5):
             used_s = cpu_s(_HEARING, (_blocks(audio, block_s, clock) for audio in vowels))
             size = f"{1000 * block_s:g} ms blocks"
-            yield Timing("recognition", "ports", size, len(vowels) / used_s, "x real time")
+            yield Timing(
+                "recognition",
+                "ports",
+                size,
+                len(vowels) / used_s,
+                "x real time",
+                *peers.praat_analysis(vowels[0]),
+            )
+        sound_peer, _ = peers.vocaltractlab_calls()
         for size, text, count in (("one word", "bada", 200), ("50 words", "bada gu " * 25, 8)):
             said = api.say(text)
             wish = Articulation(0, said.trajectory, said.voice)
             used_s = cpu_s(["synthesizer"], [[wish]] * count * repeats)
             rate = count * repeats * said.trajectory.duration_s / used_s
-            yield Timing("moving tract to sound", "ports", size, rate, "x real time")
+            yield Timing("moving tract to sound", "ports", size, rate, "x real time", *sound_peer)
         for width, height in ((320, 240), (640, 480)):
             face = Face(0, (width, height))
             images = [face.draw(opening) for opening in np.sin(np.linspace(0, np.pi, 25))]
+            peer = peers.mediapipe_on_images(np.array([images * 3]))
             images *= 20 * repeats
             requests = ([EyeImage(clock.after(0.04), rgb)] for rgb in images)
             rate = len(images) / cpu_s(["lip_tracker"], requests)
-            yield Timing("lip tracker", "ports", f"{width}x{height}", rate, "frames/s")
+            yield Timing("lip tracker", "ports", f"{width}x{height}", rate, "frames/s", *peer)
 
 
 def _blocks(audio: Array, block_s: float, clock: _Clock) -> list[MicrophoneSound]:

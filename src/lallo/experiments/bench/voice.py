@@ -1,37 +1,30 @@
 """The synthesizer and the formant solver beside VocalTractLab and Praat."""
 
-import sys
 import tempfile
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from parselmouth.praat import call
 
-from lallo.errors import LalloError
+from lallo.experiments.bench import peers
+from lallo.experiments.bench.peers import Peer
 from lallo.experiments.bench.timing import Timing, cpu_seconds, run_lallo
-from lallo.records.tables import write_table
-from lallo.voice import maeda, reference_phonemes, static, syllables, vocaltractlab
+from lallo.files.table_output import write_table
+from lallo.voice import maeda, reference_phonemes, static, syllables
 from lallo.voice.synthesizer import Synthesizer, synthesize
 from lallo.voice.trajectory import STEP_S
 from lallo.voice.voices import VOICES
 
 SOUND = "moving tract to sound"
 FORMANTS = "position to F1-F4"
-REAL_TIME = "times real time"
+REAL_TIME = "x real time"
 POSITIONS = "positions per CPU second"
-
-Peer = tuple[str, float | None]
 
 
 def measure(quick: bool) -> Iterator[Timing]:
     rng = np.random.default_rng(0)
-    try:
-        sound_peer, tube_peer = _vocaltractlab()
-    except LalloError as error:
-        print(f"voice: {error}", file=sys.stderr)
-        sound_peer = tube_peer = ("", None)
+    sound_peer, tube_peer = peers.vocaltractlab_calls()
     with tempfile.TemporaryDirectory() as folder:
         yield from _sound(_text(200 if quick else 2000, rng), sound_peer, Path(folder))
         yield from _formants(50_000 if quick else 200_000, rng, tube_peer, Path(folder))
@@ -43,7 +36,7 @@ def _sound(text: str, peer: Peer, folder: Path) -> Iterator[Timing]:
     synthesize(word)
     rate = word.duration_s / cpu_seconds(lambda: synthesize(word), 20)
     yield Timing(SOUND, "api", "one word", rate, REAL_TIME, *peer)
-    yield Timing(SOUND, "api", "one word", rate, REAL_TIME, *_praat())
+    yield Timing(SOUND, "api", "one word", rate, REAL_TIME, *peers.praat_synthesizer())
     for name, voice in VOICES.items():
         rate = minute.duration_s / cpu_seconds(partial(synthesize, minute, voice))
         yield Timing(SOUND, "api", f"a minute, {name}", rate, REAL_TIME, *peer)
@@ -76,26 +69,3 @@ def _text(words: int, rng: np.random.Generator) -> str:
     """Random words of one to three syllables, so that few are planned twice."""
     inventory = [consonant + vowel for consonant in "bdgptkmns" for vowel in "aeɛiɔou"]
     return " ".join("".join(rng.choice(inventory, rng.integers(1, 4))) for _ in range(words))
-
-
-def _vocaltractlab() -> tuple[Peer, Peer]:
-    shapes = vocaltractlab.vowel_shapes()
-    sound_s = cpu_seconds(lambda: vocaltractlab.synthesize(shapes[1], 0.5))
-    tubes_s = cpu_seconds(lambda: vocaltractlab.tubes(shapes), 5)
-    return (
-        ("VocalTractLab, two-frame synth_block", 0.5 / sound_s),
-        ("VocalTractLab, fast tube call", len(shapes) / tubes_s),
-    )
-
-
-def _praat() -> Peer:
-    duration_s = 0.2
-    speaker = call("Create Speaker", "speaker", "Male", "2")
-    word = call("Create Artword", "word", duration_s)
-    for time_s, lungs in ((0, 0.2), (0.1, 0.0)):
-        call(word, "Set target", time_s, lungs, "Lungs")
-    for time_s in (0, duration_s):
-        call(word, "Set target", time_s, 0.5, "Interarytenoid")
-    unprobed = [0] * 9
-    seconds = cpu_seconds(lambda: call([word, speaker], "To Sound", 22050, 25, *unprobed), 1)
-    return "Praat's articulatory synthesizer", duration_s / seconds

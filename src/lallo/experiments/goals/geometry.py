@@ -8,7 +8,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPRegressor
 
 from lallo.arrays import Array
-from lallo.records.atomic import write_atomically
+from lallo.files.atomic import write_atomically
 from lallo.voice import vocaltractlab as vtl
 from lallo.voice import vocaltractlab_geometry as geometry
 

@@ -10,10 +10,10 @@ from lallo.arrays import Array
 from lallo.experiments.goals.replay import nearest_vowels, wanted_formants_hz
 from lallo.experiments.goals.trials import Outcome
 from lallo.experiments.goals.world import World
+from lallo.files.audio import write_wav
+from lallo.files.table_output import write_table
 from lallo.learning.goals.ambient import Ambient
 from lallo.learning.goals.trial import competence
-from lallo.records.audio_files import write_wav
-from lallo.records.tables import write_table
 
 _PEAK = 0.5
 

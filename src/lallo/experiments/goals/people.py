@@ -9,9 +9,9 @@ from lallo.arrays import Array
 from lallo.experiments.goals.replay import praat_formants_hz
 from lallo.experiments.goals.trials import Setting, learn_vowels
 from lallo.experiments.goals.world import build_world
-from lallo.records.datasets import HILLENBRAND_VOWELS
-from lallo.records.manifest import read_manifest
-from lallo.records.tokens import read_tokens
+from lallo.files.datasets import HILLENBRAND_VOWELS
+from lallo.files.manifest import read_manifest
+from lallo.files.tokens import read_tokens
 from lallo.voice.voices import MAN
 
 ITERATIONS_AMONG_PEOPLE = 150

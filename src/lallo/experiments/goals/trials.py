@@ -17,11 +17,11 @@ from lallo import learning
 from lallo.arrays import Array
 from lallo.experiments.goals.replay import praat_formants_hz
 from lallo.experiments.goals.world import World
+from lallo.files.atomic import write_atomically
 from lallo.learning.goals.learner import Learner
 from lallo.learning.goals.local_babbling import LocalBabbler
 from lallo.learning.goals.skill_babbling import MotorNoise, SkillBabbler
 from lallo.learning.goals.trial import MAX_ITERATIONS, StopOn, Trial, competence, run_trial
-from lallo.records.atomic import write_atomically
 
 FINISHED = "finished"
 

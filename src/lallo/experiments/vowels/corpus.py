@@ -11,14 +11,14 @@ from typing import Literal
 import numpy as np
 
 from lallo.arrays import RATE_HZ, Array
+from lallo.files.audio import read_audio
+from lallo.files.datasets import HILLENBRAND_VOWELS, data_folder
+from lallo.files.manifest import Recording, read_manifest
+from lallo.files.tokens import read_tokens
 from lallo.hearing.endpoints import Utterance
 from lallo.hearing.nucleus import most_prominent
 from lallo.hearing.surroundings import in_room
 from lallo.learning.token import Token
-from lallo.records.audio_files import read_audio
-from lallo.records.datasets import HILLENBRAND_VOWELS, data_folder
-from lallo.records.manifest import Recording, read_manifest
-from lallo.records.tokens import read_tokens
 
 NOISES = ("babble8", "exercise_bike", "dishes")
 

@@ -9,13 +9,13 @@ import numpy as np
 
 from lallo.arrays import RATE_HZ, Array
 from lallo.experiments.vowels.corpus import Corpus, Trial, heard_in
+from lallo.files.manifest import Recording
 from lallo.learning.babbling import prompt
 from lallo.learning.frame_listener import label_frames
 from lallo.learning.imitation import imitate
 from lallo.learning.perception import estimate, recognise
 from lallo.learning.robot import Robot
 from lallo.learning.training import learn
-from lallo.records.manifest import Recording
 from lallo.sim.stand_in import formants_hz
 from lallo.voice.synthesizer import synthesize
 

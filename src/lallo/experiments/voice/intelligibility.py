@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from lallo.arrays import RATE_HZ, Array
-from lallo.experiments.listeners import CONSONANTS, VOWELS, Listener
+from lallo.experiments.voice.listeners import CONSONANTS, VOWELS, Listener
+from lallo.files.audio import read_audio
+from lallo.files.datasets import data_folder
+from lallo.files.manifest import read_manifest
 from lallo.ipa import normalise
-from lallo.records.audio_files import read_audio
-from lallo.records.datasets import data_folder
-from lallo.records.manifest import read_manifest
 from lallo.voice import reference_phonemes, syllables
 from lallo.voice.synthesizer import synthesize
 from lallo.voice.voices import Voice

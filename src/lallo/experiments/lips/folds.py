@@ -5,9 +5,9 @@ from pathlib import Path
 
 from safetensors.numpy import load_file, save
 
-from lallo.experiments.face_clips import Clip
-from lallo.experiments.lip_examples import Example, clip_examples
-from lallo.records.atomic import write_atomically
+from lallo.experiments.lips.clips import Clip
+from lallo.experiments.lips.examples import Example, clip_examples
+from lallo.files.atomic import write_atomically
 from lallo.vision.segmenter import Segmenter
 
 TRAINING_CORPUS = "grid"
@@ -31,7 +31,7 @@ def cross_validated(
     def trained(name: str, left_out: Collection[str]) -> Segmenter:
         path = folder / f"{name}.safetensors"
         if not path.exists():
-            from lallo.experiments.lip_training import train_segmenter
+            from lallo.experiments.lips.training import train_segmenter
 
             examples: dict[str, list[Example]] = {s: [] for s in speakers if s not in left_out}
             for clip in clips:

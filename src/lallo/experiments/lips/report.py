@@ -7,9 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from lallo.experiments.audiovisual import taught_face_to_face
-from lallo.experiments.audiovisual_closures import lip_closures
-from lallo.experiments.face_clips import VIEWS, Clip
-from lallo.experiments.lip_accuracy import (
+from lallo.experiments.lips.accuracy import (
     ClipScore,
     LongRun,
     TrackerFor,
@@ -17,7 +15,9 @@ from lallo.experiments.lip_accuracy import (
     long_run,
     score_clips,
 )
-from lallo.experiments.lip_folds import SHIPPED_SPEAKERS, cross_validated
+from lallo.experiments.lips.clips import VIEWS, Clip
+from lallo.experiments.lips.closures import lip_closures
+from lallo.experiments.lips.folds import SHIPPED_SPEAKERS, cross_validated
 from lallo.learning import training
 from lallo.vision.tracker import LipTracker
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from lallo.arrays import Array
-from lallo.experiments.lip_examples import SOURCE, Example
+from lallo.experiments.lips.examples import SOURCE, Example
 from lallo.vision.segmenter import WINDOW
 
 _PIXELS_PER_FACE = 88

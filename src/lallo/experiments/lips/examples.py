@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from lallo.arrays import Array
-from lallo.experiments.face_clips import Clip
-from lallo.records.video_files import stream_video
+from lallo.experiments.lips.clips import Clip
+from lallo.files.video import stream_video
 from lallo.sim.face import Face
 from lallo.vision.faces import faces_in_pass
 from lallo.vision.head import Head

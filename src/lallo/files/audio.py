@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 
 from lallo.arrays import RATE_HZ, Array
 from lallo.errors import LalloError
-from lallo.records.atomic import write_atomically
-from lallo.records.mixdown import mixdown
+from lallo.files.atomic import write_atomically
+from lallo.files.mixdown import mixdown
 
 MAX_READ_S = 2 * 3600
 MAX_STREAM_S = 12 * 3600

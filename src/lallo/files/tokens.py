@@ -6,11 +6,11 @@ from pathlib import Path
 
 from lallo.arrays import RATE_HZ, Array
 from lallo.errors import LalloError, explain
+from lallo.files.audio import read_audio
+from lallo.files.manifest import Recording
 from lallo.hearing.nucleus import has_vowel, most_prominent
 from lallo.learning.settings import Preset
 from lallo.learning.token import Token
-from lallo.records.audio_files import read_audio
-from lallo.records.manifest import Recording
 from lallo.vision.lips import LipTrack
 
 _MARGIN_S = 0.2
@@ -50,7 +50,7 @@ def read_tokens(recordings: Sequence[Recording], skip_faint: bool = False) -> li
 def _lips(video: Path | None, tracker: Preset | None) -> LipTrack:
     if video is None or tracker is None:
         return LipTrack()
-    from lallo.records.video_files import track_video
+    from lallo.files.video import track_video
 
     return track_video(video, tracker)
 

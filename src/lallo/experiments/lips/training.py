@@ -10,8 +10,8 @@ from torch.nn import functional
 from tqdm import trange
 
 from lallo.arrays import Array
-from lallo.experiments.lip_examples import Example, drawn_examples
-from lallo.experiments.lip_variations import varied
+from lallo.experiments.lips.examples import Example, drawn_examples
+from lallo.experiments.lips.variations import varied
 from lallo.vision.segmenter import ERROR_UNIT_PX, LAYERS, MASKS, WINDOW, features
 
 BATCH = 48

@@ -9,7 +9,7 @@ from pathlib import Path, PureWindowsPath
 
 from lallo import ipa
 from lallo.errors import LalloError
-from lallo.records.tables import read_table
+from lallo.files.tables import read_table
 
 _REQUIRED = ("file", "speaker", "label")
 _KNOWN = (*_REQUIRED, "start_s", "end_s", "video")

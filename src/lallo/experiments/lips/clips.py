@@ -11,7 +11,7 @@ import numpy as np
 
 from lallo.arrays import Array
 from lallo.errors import LalloError
-from lallo.records.video_files import stream_video
+from lallo.files.video import stream_video
 
 FRAME_S = 0.04
 VIEWS = ("as recorded", "small", "small, swaying", "small, dim")

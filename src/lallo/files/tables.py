@@ -1,11 +1,10 @@
-"""CSV tables: read as spreadsheets save them, and written so that spreadsheets open them safely."""
+"""Reading CSV tables as spreadsheets save them."""
 
 import csv
 import io
 import math
 import re
-import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,14 +14,13 @@ import numpy as np
 
 from lallo.arrays import Array
 from lallo.errors import LalloError
-from lallo.records.atomic import replacing
 
 MAX_ROWS = 2_000_000
 MAX_BYTES = 256 << 20
 
 _TITLE_LINES, _TITLE_CHARACTERS = 50, 100_000
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 
 @dataclass(frozen=True)
@@ -86,7 +84,7 @@ class Table:
                 numbers.append(blank)
                 continue
             where = f"{self.path}, line {line}: {self.columns[index]} is"
-            if not _NUMBER.fullmatch(text) or math.isinf(float(text)):
+            if not NUMBER.fullmatch(text) or math.isinf(float(text)):
                 found = repr(cell.strip()[:40]) if text else "empty"
                 raise LalloError(f"{where} {found}. Write a plain number, such as 0.25.")
             if has_points and "," in cell:
@@ -143,23 +141,6 @@ def read_table(path: Path | str, required: Sequence[str]) -> Table:
     )
 
 
-def write_table(
-    path: Path | str | None, header: Sequence[str], rows: Iterable[Sequence[object]] | Array
-) -> None:
-    """Write to `path` atomically, or to standard output as the rows arrive.
-
-    Floats get eight significant digits, NaN an empty cell, and booleans 0 or 1. Text that a
-    spreadsheet would run as a formula gets a leading apostrophe, which `read_table` removes.
-    """
-    if path is None:
-        if isinstance(sys.stdout, io.TextIOWrapper):  # a locale's encoding may have no IPA
-            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-        sys.stdout.writelines(_lines(header, rows))
-        return
-    with replacing(path) as file:
-        file.writelines(line.encode(errors="backslashreplace") for line in _lines(header, rows))
-
-
 def _read_text(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_BYTES:
@@ -183,28 +164,4 @@ def _column_name(cell: str) -> str:
 
 def _unguard(cell: str) -> str:
     cell = cell.strip()
-    return cell[1:] if cell[:1] == "'" and cell[1:].startswith(_FORMULA_STARTS) else cell
-
-
-def _lines(header: Sequence[str], rows: Iterable[Sequence[object]] | Array) -> Iterator[str]:
-    yield ",".join(map(_cell, header)) + "\n"
-    if isinstance(rows, np.ndarray) and rows.dtype.kind == "f":
-        template = ",".join(["%.8g"] * len(header)) + "\n"
-        for start in range(0, len(rows), 10_000):
-            part = rows[start : start + 10_000]
-            yield (template * len(part) % tuple(part.ravel().tolist())).replace("nan", "")
-    else:
-        for row in rows:
-            yield ",".join(map(_cell, row)) + "\n"
-
-
-def _cell(value: object) -> str:
-    if isinstance(value, float | np.floating):
-        return "" if math.isnan(value) else f"{value:.8g}"
-    if isinstance(value, bool | np.bool_):
-        return str(int(value))
-    text = "" if value is None else str(value)
-    if text.lstrip(" ").startswith(_FORMULA_STARTS) and not _NUMBER.fullmatch(text):
-        text = "'" + text
-    # Semicolons and tabs are quoted too: some spreadsheets split on them.
-    return '"' + text.replace('"', '""') + '"' if re.search(r'[",;\t\r\n]', text) else text
+    return cell[1:] if cell[:1] == "'" and cell[1:].startswith(FORMULA_STARTS) else cell

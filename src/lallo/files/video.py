@@ -12,7 +12,7 @@ import numpy as np
 
 from lallo.arrays import Array
 from lallo.errors import LalloError
-from lallo.records.atomic import replacing
+from lallo.files.atomic import replacing
 from lallo.vision.lips import LipTrack
 
 MOST_PIXELS = 4096 * 2304
@@ -49,8 +49,7 @@ def stream_video(path: Path) -> Iterator[tuple[float, Array]]:
 def track_video(path: Path, preset: str = "default") -> LipTrack:
     from lallo.vision.tracker import LipTracker
 
-    tracker = LipTracker(preset)
-    return LipTrack.of([tracker.push(rgb, time_s) for time_s, rgb in stream_video(path)])
+    return LipTracker(preset).track(stream_video(path))
 
 
 def _pictures(container: av.container.InputContainer, path: Path) -> Iterator[tuple[float, Array]]:

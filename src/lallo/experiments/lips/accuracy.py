@@ -2,15 +2,15 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from tqdm import tqdm
 
 from lallo.arrays import Array
-from lallo.experiments.face_clips import FRAME_S, VIEWS, Clip, framed, view_of
-from lallo.records.video_files import stream_video
+from lallo.experiments.lips.clips import FRAME_S, VIEWS, Clip, framed, view_of
+from lallo.files.video import stream_video
 from lallo.vision.lips import LipTrack
 from lallo.vision.tracker import LipTracker
 
@@ -51,17 +51,13 @@ def correlation(ours: Array, reference: Array) -> float:
     return float(np.corrcoef(ours, reference)[0, 1]) if np.ptp(ours) else 0.0
 
 
-def track(tracker: LipTracker, frames: Iterable[tuple[float, Array]]) -> LipTrack:
-    return LipTrack.of([tracker.push(rgb, time_s) for time_s, rgb in frames])
-
-
 def score_clips(
     clips: Sequence[Clip], tracker_for: TrackerFor, seed: int, views: Sequence[str] = VIEWS
 ) -> list[ClipScore]:
     rng = np.random.default_rng(seed)
     cases = tqdm(list(itertools.product(views, clips)), "clips", leave=False, disable=None)
     return [
-        ClipScore(clip, view, track(tracker_for(clip.speaker), view_of(clip, view, rng)))
+        ClipScore(clip, view, tracker_for(clip.speaker).track(view_of(clip, view, rng)))
         for view, clip in cases
     ]
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lallo.experiments.face_clips import Clip
-from lallo.experiments.lip_accuracy import TrackerFor, track
+from lallo.experiments.lips.accuracy import TrackerFor
+from lallo.experiments.lips.clips import Clip
+from lallo.files.audio import read_audio
+from lallo.files.video import stream_video
 from lallo.hearing.endpoints import utterances
 from lallo.learning import fusion, perception
 from lallo.learning.estimates import MotorEstimate
 from lallo.learning.robot import Robot
-from lallo.records.audio_files import read_audio
-from lallo.records.video_files import stream_video
 from lallo.vision.tracker import LipTracker
 from lallo.voice.maeda import lip_opening_cm
 
@@ -41,7 +41,7 @@ def lip_closures(
     for clip in clips:
         if not clip.video.with_suffix(".align").exists():
             continue
-        lips = track(tracker_for(clip.speaker), stream_video(clip.video))
+        lips = tracker_for(clip.speaker).track(stream_video(clip.video))
         seen = robot.vision_motor.estimate(lips)
         heard = [perception.estimate(robot, u) for u in utterances([read_audio(clip.video)])]
         fused = [fusion.fuse_path(estimate, seen) for estimate in heard]

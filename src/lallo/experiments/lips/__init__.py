@@ -1,0 +1,1 @@
+"""The lip tracker's training, and its accuracy on real faces."""

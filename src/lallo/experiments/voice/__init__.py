@@ -1,0 +1,1 @@
+"""The synthesizer's acoustics and intelligibility."""

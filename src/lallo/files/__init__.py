@@ -1,0 +1,1 @@
+"""Users' audio, video, tables and manifests."""
