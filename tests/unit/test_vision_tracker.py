@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from lallo.errors import LalloError
-from lallo.experiments.lips.accuracy import correlation, long_run, track
+from lallo.experiments.lips.accuracy import correlation, long_run
 from lallo.experiments.lips.clips import read_clips, view_of
 from lallo.sim.face import Face
 from lallo.vision.denoiser import Denoiser
@@ -220,7 +220,7 @@ def test_the_overlay_marks_the_lips_on_a_copy():
 def test_a_real_speaker_from_a_corpus_that_was_not_trained_on(data):
     clips = [clip for clip in read_clips(data / "faces") if clip.corpus == "ravdess"][:2]
     for clip in clips:
-        seen = track(LipTracker(), view_of(clip, "as recorded", np.random.default_rng(0)))
+        seen = LipTracker().track(view_of(clip, "as recorded", np.random.default_rng(0)))
         assert seen.found.all()
         assert correlation(seen.opening, clip.reference["inner_over_face"]) > 0.85
 
