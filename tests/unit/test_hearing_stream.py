@@ -11,6 +11,7 @@ from lallo.hearing import bands, surroundings
 from lallo.hearing.endpoints import LONGEST_S, Endpointer, utterances
 from lallo.hearing.frames import Frames
 from lallo.hearing.frontend import FrontEnd, frames_of
+from lallo.hearing.harmonics import usual_pitch_hz
 from lallo.hearing.nucleus import has_vowel, most_prominent, nucleus
 
 
@@ -166,3 +167,10 @@ def test_harmonicity_tells_the_bands_of_a_voice_from_those_of_noise(f0_hz):
     harmonicity = bands.heard(frames, f0_hz, 0.0)[1].mean(axis=0)
     assert harmonicity[:4].min() > 0.7
     assert np.abs(harmonicity[-3:]).max() < 0.1
+
+
+def test_a_fainter_voice_an_octave_below_does_not_halve_the_pitch():
+    frames = frames_of(vowel(220) + 0.35 * vowel(110, formants_hz=(400, 2000, 2700)))
+    assert np.median(frames.f0_hz) == pytest.approx(110, rel=0.02)
+    assert usual_pitch_hz(frames) == pytest.approx(220, rel=0.02)
+    assert usual_pitch_hz(frames_of(vowel(110))) == pytest.approx(110, rel=0.02)

@@ -7,6 +7,7 @@ import numpy as np
 from lallo.arrays import Array
 from lallo.hearing import mel
 from lallo.hearing.frames import BIN_HZ, Frames
+from lallo.hearing.harmonics import phases
 
 BANDS = 48
 REGIONS = 12
@@ -19,7 +20,6 @@ _WARP_STEP = 0.01
 _COMPRESSION = 0.15
 _TO_REGIONS = np.arange(BANDS)[:, None] - (np.arange(REGIONS) + 0.5) * BANDS / REGIONS + 0.5
 _TO_REGIONS = np.exp(-0.5 * (_TO_REGIONS / 3) ** 2).round(9).astype(np.float32)
-_RADIANS = (2 * np.pi * BIN_HZ).astype(np.float32)
 _SHARPNESS = np.exp(-((BIN_HZ / 2500) ** 2)).astype(np.float32)
 """High harmonics are blurred by the pitch's own movement, so the sieve fades out."""
 
@@ -30,10 +30,7 @@ def heard(frames: Frames, usual_hz: float | Array, log_warp: float | Array) -> t
     A sieve keeps the voice's harmonics, and drops the noise between them. Harmonicity is 1 where
     all of a region's power lies on them, -1 where it lies between them, and 0 for a hiss.
     """
-    octaves = np.log2(frames.f0_hz / usual_hz)
-    detuning = octaves - np.rint(octaves)
-    pitch_hz = usual_hz * 2 ** np.where(np.abs(detuning) < 0.43, detuning, 0)
-    comb = np.cos(_RADIANS / pitch_hz.astype(np.float32)[:, None])
+    comb = np.cos(phases(frames, usual_hz))
     teeth, gaps = np.maximum(comb, 0) ** 2, np.minimum(comb, 0) ** 2
     weights = np.stack([_SHARPNESS * (teeth - 0.5) + 0.52, teeth - gaps, teeth + gaps + 0.04], 1)
     sieved, difference, total = _warped(smoothed(frames.power[:, None] * weights), log_warp)

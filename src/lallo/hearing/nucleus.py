@@ -11,6 +11,7 @@ from lallo.hearing import mel
 from lallo.hearing.bands import smoothed
 from lallo.hearing.endpoints import Utterance, utterances
 from lallo.hearing.frames import BIN_HZ, SILENCE_DB, Frames
+from lallo.hearing.harmonics import usual_pitch_hz
 
 _BANK = mel.filter_bank(14, 200, 4000).astype(np.float32)
 _LOUDNESS_EXPONENT = 0.4
@@ -58,7 +59,7 @@ def nucleus(utterance: Utterance) -> Nucleus:
     gaps = np.flatnonzero(sonority < sonority[peak] - _DROP_DB)
     first = int(gaps[gaps < peak].max(initial=-1)) + 1
     stop = int(gaps[gaps > peak].min(initial=len(frames)))
-    f0_hz = float(np.sort(frames.f0_hz[first:stop])[(stop - first) // 2])
+    f0_hz = usual_pitch_hz(frames[first:stop])
 
     around = np.r_[: max(first - 1, 0), min(stop + 1, len(frames)) : len(frames)]
     padding = smoothed(smoothed((frames.level_db < SILENCE_DB + 1).astype(float))) > 0

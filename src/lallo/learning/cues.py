@@ -11,6 +11,7 @@ from lallo.hearing import bands, mel
 from lallo.hearing.bands import BANDS, REFERENCE_HZ
 from lallo.hearing.endpoints import Utterance
 from lallo.hearing.frames import Frames
+from lallo.hearing.harmonics import weighted_medians
 from lallo.hearing.nucleus import nucleus, sonority_db
 from lallo.learning.resonance_ear import ResonanceEar
 from lallo.learning.settings import Settings
@@ -64,7 +65,7 @@ class Listening:
         """Each frame's quality now, since its vowel began, and as it began."""
         sonority = _recent(sonority_db(frames), -np.inf)
         share = np.clip((sonority - sonority.max(axis=1, keepdims=True) + 12) / 7, 0, 1)
-        f0_hz = _weighted_medians(_recent(frames.f0_hz, 1.0), share)
+        f0_hz = weighted_medians(_recent(frames.f0_hz, 1.0), share)
         quality, doubt = self.qualities(frames, f0_hz, stretch)
         age = np.cumsum(share, axis=1)
         now = (share + 0.01 * np.isfinite(sonority)) * np.exp(0.5 * np.arange(1 - _PAST, 1))
@@ -96,13 +97,6 @@ def _recent(values: Array, before: float) -> Array:
     """Each row's last `_PAST` rows, oldest first, along a new last axis."""
     padding = np.full((_PAST - 1, *values.shape[1:]), before)
     return sliding_window_view(np.concatenate([padding, values]), _PAST, axis=0)
-
-
-def _weighted_medians(values: Array, weights: Array) -> Array:
-    order, rows = values.argsort(axis=1), np.arange(len(values))
-    below = np.take_along_axis(weights, order, axis=1).cumsum(axis=1)
-    medians: Array = values[rows, order[rows, (below < below[:, -1:] / 2).sum(axis=1)]]
-    return medians
 
 
 @lru_cache(maxsize=128)
