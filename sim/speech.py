@@ -69,6 +69,14 @@ def can_say(phonemes: Sequence[str]) -> bool:
     )
 
 
+def check_sayable(said: Sequence[str]) -> None:
+    if not can_say(said):
+        raise LalloError(
+            f"a simulated person cannot say {''.join(said)!r}. "
+            f"Use {' '.join(VOWELS)}, each alone or after one of {' '.join(CONSONANTS)}."
+        )
+
+
 def lips_for(formants_hz: Array) -> tuple[float, float]:
     """The opening and width that go with a man's F1 and F2."""
     opening = np.interp(formants_hz[0], [280, 680], [0.2, 1.0])
@@ -84,11 +92,7 @@ def speak(
 ) -> Spoken:
     """Say it once, never twice alike. Adjacent vowels glide; `duration_s` is met roughly."""
     said = spell(phonemes) if isinstance(phonemes, str) else tuple(map(_respell, phonemes))
-    if not can_say(said):
-        raise LalloError(
-            f"a simulated person cannot say {''.join(said)!r}. "
-            f"Use {' '.join(VOWELS)}, each alone or after one of {' '.join(CONSONANTS)}."
-        )
+    check_sayable(said)
     segments = _timing(person, said, rng, duration_s)
     targets = {p: person.formants_hz(p) * rng.lognormal(0, 0.025, 3) for p in said if p in VOWELS}
     score = score_of(segments, targets, rng)

@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 from pathlib import Path
 
 import numpy as np
@@ -112,8 +113,9 @@ def test_an_export_is_refused_inside_the_study_or_over_other_files(study, tmp_pa
     assert not list(study.rglob("export*"))
 
 
-def test_a_damaged_recording_is_named_and_the_rest_is_exported(study, tmp_path):
-    (study / "participants/man1/turns/00002.wav").write_bytes(b"")
+@pytest.mark.parametrize("size", [0, 30, 1001])
+def test_a_damaged_recording_is_named_and_the_rest_is_exported(study, tmp_path, size):
+    os.truncate(study / "participants/man1/turns/00002.wav", size)
     done = export(StudyFolder(study), tmp_path / "out")
     assert (done.turns, done.recordings) == (12, 9)
     assert len(done.problems) == 1

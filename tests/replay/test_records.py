@@ -200,3 +200,16 @@ def test_only_the_utterances_are_kept(tmp_path, playing):
     audio, start = log.take(0).audio, round(played(log.entries)[0].reply.start_s * 16_000)
     assert not audio[: start - 8000].any()
     assert audio[start - 4000 : start].any()
+
+
+def test_damaged_checkpoints_are_learned_anew(study):
+    for checkpoint in study.glob("checkpoints/*"):
+        os.truncate(checkpoint, 1000)
+    last = undo(study)
+    kept = taught_directly(study, lambda t: (t.participant, t.number) != ("woman1", last.turn))
+    assert stored(study) == kept
+
+
+def test_replay_notices_another_robot(study):
+    shutil.copy(study / "start" / "robot.safetensors", study / "robot")
+    assert [d.decision for d in replay(StudyFolder(study)) if not d.same] == ["robot"]

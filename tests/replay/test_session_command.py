@@ -107,3 +107,10 @@ def test_a_list_can_be_set(study):
     )
     (turn,) = played(StudyFolder(study).log("man3").entries)
     assert turn.verdict.outcome == "silent"
+
+
+def test_a_card_that_the_simulator_cannot_say_is_refused(tmp_path):
+    (tmp_path / "study.toml").write_text('robot = "fresh"\ninventory = ["a", "I"]')
+    result = run(command(tmp_path / "study", "--fast", "--study", str(tmp_path / "study.toml")))
+    assert "cannot say 'I'" in result.stderr
+    assert not (tmp_path / "study").exists()

@@ -62,6 +62,8 @@ def test_a_study_file_as_typed_equals_the_clean_one(tmp_path, typed):
         ("turns = 4", "turn = 4", r"'block\[1\].turn' is not a key.*games, turns"),
         ("turns = 4", "turns = 0", r"'block\[1\].turns' is 0.*greater than or equal to 1"),
         ('["a", "ɛ"]', '"a ɛ"', "'inventory' is 'a ɛ'. Give a list"),
+        ('"a", "ɛ"', '" ", "ɛ"', r"'inventory\[1\]' is ' '.*cannot be a phoneme's name"),
+        ('"a", "ɛ"', '"a, ɛ"', "its own quotes"),
         ("[[block]]", "[block]", r"\[\[block\]\] sections"),
         ('"fresh"', "“fresh”", "line 1.*straight quotes"),
         ("turns = 4", "turns = 4\n[timing]\nreply_s = nan", "'timing.reply_s'"),

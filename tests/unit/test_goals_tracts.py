@@ -10,6 +10,7 @@ from lallo.errors import LalloError
 from lallo.experiments.goals import people as goal_people
 from lallo.experiments.goals import trials as goal_trials
 from lallo.experiments.goals.replay import nearest_vowels, praat_formants_hz
+from lallo.experiments.goals.robot import check_replaceable
 from lallo.experiments.goals.trials import Setting, learn_vowels, run_trials
 from lallo.experiments.goals.world import build_world, open_tract
 from lallo.files.audio import write_wav
@@ -17,7 +18,7 @@ from lallo.learning.goals import features
 from lallo.learning.goals.live import GoalBabbler
 from lallo.learning.goals.skill_babbling import MotorNoise
 from lallo.learning.training import learn, newborn
-from lallo.records.robots import load_robot
+from lallo.records.robots import load_robot, save_robot
 from lallo.voice import static
 from lallo.voice import vocaltractlab as vtl
 from lallo.voice.synthesizer import synthesize
@@ -84,10 +85,12 @@ def test_the_command_leaves_tables_sounds_figures_and_a_robot(tmp_path):
     phonemes = {p.name: p.position for p in load_robot(tmp_path / "robot").phonemes}
     assert phonemes.keys() == shapes.keys()
     assert phonemes["u"] == pytest.approx(shapes["u"], abs=1e-3)
+    check_replaceable(tmp_path)
 
 
 def test_the_command_keeps_a_robot_that_it_did_not_make(tmp_path):
-    (tmp_path / "robot").mkdir()
+    save_robot(newborn(), tmp_path / "robot")
+    (tmp_path / "finished").mkdir()
     with pytest.raises(LalloError, match="not made by goal babbling"):
         goal_babble.main(tmp_path)
 

@@ -240,7 +240,10 @@ def test_teach_recognise_and_imitate(lallo, babbled, monkeypatch):
     assert rows[len(rows) // 2]["label"] == "a"
     assert lallo("imitate new i.wav --out said")[0] == 0
     assert formants_hz(read_audio("said/i.wav")[4000:9600])[1] > 1900
+    assert lallo("imitate new i.wav --out said")[0] == 0
     assert "overwrite" in lallo("imitate new i.wav --out .")[0]
+    assert "overwrite i.wav" in lallo("imitate new said/i.wav --out .")[0]
+    assert "overwrite" in lallo("imitate new said/i.wav --out said")[0]
 
 
 def test_teach_finishes_without_a_bad_recording_and_then_fails(lallo, babbled, monkeypatch):

@@ -11,7 +11,8 @@ from lallo.cli.left_out import leaving_out
 from lallo.errors import LalloError
 from lallo.experiments.goals.output import write_outcomes
 from lallo.experiments.goals.people import ITERATIONS_AMONG_PEOPLE
-from lallo.experiments.goals.trials import FINISHED, Setting, run_trials
+from lallo.experiments.goals.robot import check_replaceable, leave_robot, robot_from
+from lallo.experiments.goals.trials import Setting, run_trials
 from lallo.experiments.goals.world import TractName, build_world
 from lallo.files.manifest import read_manifest
 from lallo.files.tokens import cut_tokens
@@ -52,8 +53,8 @@ def main(
         raise LalloError("--noise is a number for the paper's learner. Add --preset paper.")
     if (speakers or labels) and not ambient:
         raise LalloError("--speakers and --labels choose from a manifest. Add --ambient.")
-    if tract == "maeda" and (out / "robot").exists() and not (out / FINISHED).is_dir():
-        raise LalloError(f"{out / 'robot'} was not made by goal babbling. Give another --out.")
+    if tract == "maeda":
+        check_replaceable(out)
     recordings = read_manifest(ambient or [], speakers.split(","), labels.split(","))
     if ambient and not recordings:
         raise LalloError(f"{ambient[0]} lists no recordings. Add a row for each.")
@@ -70,9 +71,6 @@ def main(
         )
         summary = write_outcomes(out, world, speech, outcomes)
         if tract == "maeda":
-            from lallo.experiments.goals.robot import robot_from
-            from lallo.records.robots import save_robot
-
             best = max(outcomes, key=lambda outcome: outcome.competence)
-            save_robot(robot_from(world.goals.labels, best, people, seed), out / "robot")
+            leave_robot(robot_from(world.goals.labels, best, people, seed), out)
         typer.echo(summary, err=True)

@@ -41,13 +41,19 @@ def _check_names(files: list[Path], out: Path) -> None:
     if count > 1:
         raise LalloError(f"{count} files would all become {stem}.wav. Give each its own --out.")
     for file in files:
-        if (out / f"{file.stem}.wav").resolve() == file.resolve():
-            raise LalloError(f"the imitation would overwrite {file}. Give another --out.")
+        wav, table = out / f"{file.stem}.wav", out / f"{file.stem}.csv"
+        is_earlier_imitation = _is_articulation(table) and wav.resolve() != file.resolve()
+        if not is_earlier_imitation and (taken := next(filter(Path.exists, (wav, table)), None)):
+            raise LalloError(f"the imitation would overwrite {taken}. Give another --out.")
+
+
+def _is_articulation(table: Path) -> bool:
+    return table.is_file() and table.read_bytes().startswith(",".join(_COLUMNS).encode())
 
 
 def _imitate(robot: api.Robot, file: Path, out: Path, seed: int) -> None:
     speech = api.imitate(robot, file, seed=seed)
-    speech.write_wav(out / f"{file.stem}.wav")
     said = speech.trajectory
     table = np.column_stack([said.times_s, said.positions[:, :6], said.f0_hz, said.loudness])
     write_table(out / f"{file.stem}.csv", _COLUMNS, table.round(4))
+    speech.write_wav(out / f"{file.stem}.wav")

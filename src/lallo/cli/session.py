@@ -10,7 +10,7 @@ from lallo.cli.module_settings import SetOption, by_module
 from lallo.errors import LalloError
 from lallo.experiments.rehearsal import SIMULATED_CONSENT
 from lallo.game.history import played
-from lallo.game.study import MAX_TURNS
+from lallo.game.study import MAX_TURNS, Study
 from lallo.nodes.graph import Body, application, typed_settings
 from lallo.nodes.laptop import LaptopSettings, check_devices
 from lallo.nodes.recorder import recorder_options
@@ -55,9 +55,11 @@ def main(
     devices = " ".join([body, *(setting or [])])
     enrolment = Enrolment(out, (participant,), scopes, study, robot, turns or 0, devices)
     design, parent = check_enrolment(enrolment, seed)
-    app = _application(body, enrolment, by_module(setting), design.seed, not fast)
+    app = _application(body, enrolment, by_module(setting), design, not fast)
     transport = "virtual" if fast else _transport(body)
     if folder is None:
+        if resume:  # a session may have been killed before it wrote anything
+            print(f"There is nothing to resume in {out}, so a new study begins.", file=sys.stderr)
         StudyFolder.create(out, design, parent)
     with exclusive(out):
         pass  # refused here, in one line, and not by the recorder once everything has started
@@ -86,7 +88,7 @@ def _application(
     body: Body,
     enrolment: Enrolment,
     typed: dict[str, Options],
-    seed: int,
+    design: Study,
     console: bool,
 ) -> Application:
     """Every setting and device is checked here, before anything is written."""
@@ -96,7 +98,12 @@ def _application(
     if "video" in enrolment.consent:
         options.setdefault("video_recorder", {})["out"] = enrolment.out
     if body == "sim":
-        options.setdefault("icub_sim", {}).setdefault("seed", seed)
+        options.setdefault("icub_sim", {}).setdefault("seed", design.seed)
+        if "manifests" not in options["icub_sim"]:
+            from lallo.sim.speech import check_sayable, spell  # Praat is slow to import
+
+            for card in design.cards:
+                check_sayable(spell(card))
     wanted = {
         "console": console,
         "video_recorder": "video" in enrolment.consent,

@@ -9,6 +9,7 @@ from lallo.errors import LalloError, explain
 from lallo.files.audio import read_audio
 from lallo.files.manifest import Recording
 from lallo.hearing.nucleus import has_vowel, most_prominent
+from lallo.ipa import check_name
 from lallo.learning.settings import Preset
 from lallo.learning.token import Token
 from lallo.vision.lips import LipTrack
@@ -32,6 +33,7 @@ def cut_tokens(
     tokens, faults = [], []
     for one in recordings:
         try:
+            check_name(one.label)
             tokens.append(_token(one, audio_of(one.file), lips_of(one.video, tracker)))
         except (LalloError, OSError) as error:
             if not (skip_faint and isinstance(error, _NoVowelError)):

@@ -4,10 +4,23 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-from lallo.ipa import LONGEST_NAME, normalise
+from lallo.errors import LalloError
+from lallo.ipa import check_name, normalise
 from lallo.learning.settings import Preset
 
-Card = Annotated[str, Field(min_length=1, max_length=LONGEST_NAME), AfterValidator(normalise)]
+
+def _card(typed: str) -> str:
+    """A rewarded card names a phoneme."""
+    if "," in typed:
+        raise ValueError('Give each card its own quotes, as in ["i", "a"]')
+    try:
+        check_name(card := normalise(typed))
+    except LalloError as error:
+        raise ValueError(str(error).rstrip(".")) from None
+    return card
+
+
+Card = Annotated[str, AfterValidator(_card)]
 Played = Literal["babble", "imitate_robot", "imitate_caregiver", "test"]
 Seconds = Annotated[float, Field(gt=0, le=600)]
 MAX_TURNS = 100_000
@@ -89,6 +102,11 @@ class Study(Section):
         min_length=1,
         max_length=100,
     )
+
+    @property
+    def cards(self) -> tuple[str, ...]:
+        """Every card that a block deals."""
+        return tuple(card for block in self.block for card in block.cards or self.inventory)
 
     def holds_out(self, participant: str) -> bool:
         return participant.lower() in [name.strip().lower() for name in self.held_out]

@@ -6,8 +6,10 @@ resuming are one operation: go back to the last checkpoint whose key still holds
 
 import hashlib
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
+from lallo.errors import LalloError
 from lallo.files.atomic import write_atomically
 from lallo.game.history import Entry, amended, lesson_kind, lesson_of
 from lallo.game.turn import Turn
@@ -70,16 +72,9 @@ class Curriculum:
 
     def homework(self) -> Homework:
         """The next stretch to learn. It has no lessons if the last checkpoint is up to date."""
-        checkpoints = self.home / "checkpoints"
         if not self._folder.start.exists():
             return self.stretch(b"", 0, 0)
-        stored = {path.name for path in checkpoints.glob("*")}
-        done = max((n for n, step in enumerate(self.steps) if step.key in stored), default=0)
-        robot = (
-            (checkpoints / self.steps[done].key).read_bytes()
-            if done
-            else robot_bytes(load_robot(self._folder.start))
-        )
+        done, robot = self._last_checkpoint()
         return self.stretch(robot, done, (done // _CHECKPOINT_EVERY + 1) * _CHECKPOINT_EVERY)
 
     def stretch(self, robot: bytes, done: int, last: int) -> Homework:
@@ -102,7 +97,7 @@ class Curriculum:
         homework, robot = self.homework(), self.home / "robot"
         if homework.lessons or homework.rename or not robot.exists():
             return False
-        return robot_bytes(load_robot(robot)) == robot_bytes(robot_from_bytes(homework.robot))
+        return robot_bytes(load_robot(robot)) == homework.robot
 
     def hand_in(self, key: str, robot: bytes) -> None:
         """Keep a finished homework. The last one is also the study's robot."""
@@ -121,6 +116,15 @@ class Curriculum:
         for path in list(self.home.glob("checkpoints/*")):
             if path.name not in wanted:
                 path.unlink()
+
+    def _last_checkpoint(self) -> tuple[int, bytes]:
+        """A damaged one is passed over, and so is learned anew."""
+        stored = {path.name: path for path in self.home.glob("checkpoints/*")}
+        for done in reversed(range(1, len(self.steps))):
+            if path := stored.get(self.steps[done].key):
+                with suppress(LalloError):
+                    return done, robot_bytes(robot_from_bytes(path.read_bytes()))
+        return 0, robot_bytes(load_robot(self._folder.start))
 
 
 def _identity(change: Turn | Amendment) -> tuple[object, ...]:

@@ -7,8 +7,7 @@ from lallo.game.turn import PlayedTurn
 from lallo.learning.robot import Robot
 from lallo.msgs.game import Amendment
 from lallo.msgs.learning import Homework, Progress, RobotVersion
-from lallo.records.robots import robot_bytes
-from lallo.records.study_folder import sha256_of
+from lallo.records.robots import robot_bytes, sha256_of
 
 
 class FreePlay:

@@ -19,8 +19,8 @@ from lallo.learning.robot import Robot
 from lallo.records.curriculum import Curriculum
 from lallo.records.homework import do_homework
 from lallo.records.participant_log import ParticipantLog
-from lallo.records.robots import load_robot, robot_bytes, robot_from_bytes
-from lallo.records.study_folder import StudyFolder, sha256_of
+from lallo.records.robots import are_alike, load_robot, robot_bytes, robot_from_bytes
+from lallo.records.study_folder import StudyFolder
 
 _ROBOTS_KEPT = 16
 _SAME_POSITION = 0.01
@@ -63,9 +63,8 @@ def replay(folder: StudyFolder, rules: Judging | None = None) -> Iterator[Decisi
     for participant in folder.logs if is_fresh else [""]:
         curriculum = Curriculum(folder, participant)
         if (curriculum.home / "robot").exists():
-            pair = load_robot(curriculum.home / "robot"), robots.at(curriculum)
-            recorded, replayed = (sha256_of(robot)[:16] for robot in pair)
-            yield Decision(participant, None, "robot", recorded, replayed)
+            same = are_alike(load_robot(curriculum.home / "robot"), robots.at(curriculum))
+            yield Decision(participant, None, "robot", "same", "same" if same else "another")
 
 
 def _decisions(

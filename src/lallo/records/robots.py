@@ -1,6 +1,7 @@
 """A robot on disk and on the wire: one safetensors file, with a JSON description inside it."""
 
 import dataclasses
+import hashlib
 import json
 import zlib
 from pathlib import Path
@@ -62,9 +63,7 @@ def load_robot(folder: Path | str) -> Robot:
 
 
 def robot_bytes(robot: Robot) -> bytes:
-    arrays: dict[str, Array] = {}
-    values: dict[str, Any] = {}
-    _flatten(robot, "robot", arrays, values)
+    arrays, values = _parts(robot)
     description = {"format": FORMAT, "checksum": _checksum(arrays, values), "values": values}
     encoded = np.frombuffer(json.dumps(description).encode(), np.uint8)
     return bytes(safetensors.numpy.save({**arrays, _DESCRIPTION: encoded}))
@@ -92,6 +91,26 @@ def robot_from_bytes(data: bytes, source: str = "the robot") -> Robot:
     except (SafetensorError, KeyError, TypeError, ValueError) as error:
         raise damaged from error
     return robot
+
+
+def sha256_of(robot: Robot | None) -> str:
+    return "" if robot is None else hashlib.sha256(robot_bytes(robot)).hexdigest()
+
+
+def are_alike(one: Robot, other: Robot) -> bool:
+    """Equal but for rounding, which differs between processors and between libraries."""
+    (arrays, values), (other_arrays, other_values) = _parts(one), _parts(other)
+    return values == other_values and all(
+        array.shape == other_arrays[key].shape and np.allclose(array, other_arrays[key], 1e-4, 1e-4)
+        for key, array in arrays.items()
+    )
+
+
+def _parts(robot: Robot) -> tuple[dict[str, Array], dict[str, Any]]:
+    arrays: dict[str, Array] = {}
+    values: dict[str, Any] = {}
+    _flatten(robot, "robot", arrays, values)
+    return arrays, values
 
 
 def _from_format_1(arrays: dict[str, Array], values: dict[str, Any]) -> None:

@@ -61,7 +61,7 @@ def _explain(error: ValidationError) -> str:
     if mistake["type"] == "tuple_type":
         example = "[[block]] sections" if key == "block" else 'a list, as in ["a", "b"]'
         return f"'{key}' is {mistake['input']!r}. Give {example}."
-    return f"'{key}' is {mistake['input']!r}. {mistake['msg']}."
+    return f"'{key}' is {mistake['input']!r}. {mistake['msg'].removeprefix('Value error, ')}."
 
 
 def _section(place: Sequence[int | str]) -> type[BaseModel]:

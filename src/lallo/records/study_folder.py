@@ -1,7 +1,6 @@
 """A study on disk: its design, its starting robot, and a log for each participant."""
 
 import fcntl
-import hashlib
 import os
 import shutil
 from collections.abc import Iterator, Sequence
@@ -15,7 +14,7 @@ from lallo.files.atomic import write_atomically
 from lallo.game.study import Study
 from lallo.learning.robot import Robot
 from lallo.records.participant_log import CONSENT, ParticipantLog, check_admission
-from lallo.records.robots import load_robot, robot_bytes, save_robot
+from lallo.records.robots import load_robot, save_robot, sha256_of
 
 FORMAT_VERSION = 1
 DESIGN = "study.json"
@@ -118,10 +117,6 @@ def check_vacant(path: Path) -> None:
     ours = {".gitignore", "start"} if ".gitignore" in names else set()
     if any(not name.startswith(".") for name in names - ours):
         raise LalloError(f"{path} holds files and is not a lallo study. Choose an empty folder.")
-
-
-def sha256_of(robot: Robot | None) -> str:
-    return "" if robot is None else hashlib.sha256(robot_bytes(robot)).hexdigest()
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """A turn's signals on disk: a WAV, and beside it the arrays as safetensors."""
 
+import wave
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, TypeVar
@@ -35,23 +36,29 @@ def write_take(stem: Path, take: Take, with_audio: bool) -> None:
 
 
 def read_take(stem: Path, with_audio: bool) -> Take:
-    import soundfile
-
     try:
         arrays = safetensors.numpy.load(stem.with_suffix(".safetensors").read_bytes())
-        # The samples as they were stored: read_audio would level them.
-        audio = soundfile.read(stem.with_suffix(".wav"), dtype="float32")[0] if with_audio else None
+        audio = _samples(stem.with_suffix(".wav")) if with_audio else Take().audio
         attempts = sum(name.endswith(".positions") for name in arrays)
         said = tuple(_gather(Trajectory, f"said{attempt}", arrays) for attempt in range(attempts))
         heard: tuple[Utterance, ...] = ()
         if "heard" in arrays:
             heard = (Utterance(_gather(Frames, "heard", arrays), *arrays["heard"].tolist()),)
         lips = _gather(LipTrack, "lips", arrays)
-    except (SafetensorError, soundfile.LibsndfileError, FileNotFoundError, KeyError):
+    except (SafetensorError, wave.Error, EOFError, FileNotFoundError, KeyError):
         raise LalloError(
             f"{stem}.wav or .safetensors is missing or damaged. Restore it, or undo that turn."
         ) from None
-    return Take(Take().audio if audio is None else audio, said, heard, lips)
+    return Take(audio, said, heard, lips)
+
+
+def _samples(path: Path) -> Array:
+    """As they were stored: `read_audio` would level them, and would accept a file cut short."""
+    with wave.open(str(path)) as file:
+        pcm = file.readframes(file.getnframes())
+        if len(pcm) != 2 * file.getnframes():
+            raise EOFError
+    return np.frombuffer(pcm, "<i2").astype(np.float32) / 32768
 
 
 def _flatten(prefix: str, tracks: Any) -> dict[str, Array]:

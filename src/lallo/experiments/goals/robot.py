@@ -1,10 +1,12 @@
 """A robot that knows the vowels which an offline trial on Maeda's tract found."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
-from lallo.experiments.goals.trials import Outcome
+from lallo.errors import LalloError
+from lallo.experiments.goals.trials import FINISHED, Outcome
 from lallo.learning.goals.live import VOWEL_S
 from lallo.learning.goals.tract import held
 from lallo.learning.goals.trial import TOLERANCE
@@ -12,6 +14,7 @@ from lallo.learning.lesson import SELF
 from lallo.learning.robot import Robot
 from lallo.learning.token import Token
 from lallo.learning.training import learn, newborn
+from lallo.records.robots import ROBOT_FILE, load_robot, save_robot, sha256_of
 
 PEOPLE_PER_VOWEL = 7
 
@@ -28,3 +31,20 @@ def robot_from(
         tokens += [alike[n] for n in rng.permutation(len(alike))[:PEOPLE_PER_VOWEL]]
         lessons += [token.rewarding(said) for token in tokens]
     return learn(robot, lessons)
+
+
+def leave_robot(robot: Robot, out: Path) -> None:
+    _receipt(robot, out).touch()
+    save_robot(robot, out / "robot")
+
+
+def check_replaceable(out: Path) -> None:
+    folder = out / "robot"
+    if (folder / ROBOT_FILE).exists() and not _receipt(load_robot(folder), out).exists():
+        raise LalloError(
+            f"{folder} was not made by goal babbling, or was taught since. Give another --out."
+        )
+
+
+def _receipt(robot: Robot, out: Path) -> Path:
+    return out / FINISHED / f"robot-{sha256_of(robot)[:16]}"
