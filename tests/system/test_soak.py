@@ -59,6 +59,7 @@ def test_soak(tmp_path):
         assert wire.run(lambda: watcher.progress.turns >= 2, 300)
         pids = {name: p.pid for name, p in wire.processes.items() if name != "icub_sim"}
         listening, cpu, memory = [], [], []
+        shared_mb = libraries_mb(pids.values())  # now too: the kernel drops pages that lie unused
         end_s = time.monotonic() + 60 * MINUTES
         while time.monotonic() < end_s:
             if len(cpu) % 40 == 0:
@@ -68,7 +69,7 @@ def test_soak(tmp_path):
             wire.run(limit_s=0.2)
             listening.append(cue is watcher.cue and cue.phase == "caregiver")
         microphone, faults = watcher.beats["microphone"].status, watcher.faults()
-        shared_mb = libraries_mb(pids.values())
+        shared_mb = max(shared_mb, libraries_mb(pids.values()))
 
     steps, memory = np.diff(cpu, axis=0), np.array(memory)
     while_listening = steps[listening[:-1]].sum(axis=0)
