@@ -55,7 +55,7 @@ def test_the_expected_error_is_larger_where_the_error_is(examples):
             errors.append(abs(4 * segments.aperture.sum() - truth[5]))
             expected.append(segments.error)
     doubtful = np.array(expected) > np.median(expected)
-    assert np.mean(errors, where=doubtful) > 1.25 * np.mean(errors, where=~doubtful)
+    assert np.mean(errors, where=doubtful) > 2 * np.mean(errors, where=~doubtful)
 
 
 @pytest.mark.slow

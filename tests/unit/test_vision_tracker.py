@@ -34,7 +34,7 @@ def test_measures_match_what_was_drawn(seed, size):
     place, width, _, area = np.array([face.mouth_px(opening) for opening in OPENINGS]).T
     assert all(lips.found and lips.quality > 0.7 for lips in seen)
     areas = [lips.opening * lips.face.width**2 for lips in seen]
-    assert np.abs(areas - area.real).max() < 0.3 * area.real.max()
+    assert np.abs(areas - area.real).max() < 0.25 * area.real.max()
     assert correlation(np.array(areas), area.real) > 0.97
     assert np.abs([centre(lips) for lips in seen] - place).max() < 0.03 * seen[0].face.width
     assert [lips.ellipse.width for lips in seen] == pytest.approx(width.real, rel=0.15)
