@@ -12,6 +12,7 @@ import pytest
 from testbed import isolated
 from watching import Watcher, recorded
 
+from lallo.experiments.bench.timing import process_cpu_s
 from lallo.game.turn import PlayedTurn
 from lallo.msgs.game import Cue
 from lallo.msgs.health import Heartbeat
@@ -28,11 +29,6 @@ pytestmark = [pytest.mark.slow, pytest.mark.timeout(60 * MINUTES + 600)]
 
 class LightWatcher(Watcher):
     inputs = (Cue, Progress, PlayedTurn, Heartbeat, Lips)
-
-
-def cpu_s(pid):
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def memory_mb(pid):
@@ -65,7 +61,7 @@ def test_soak(tmp_path):
             if len(cpu) % 40 == 0:
                 memory.append([memory_mb(pid) for pid in pids.values()])
             cue = watcher.cue
-            cpu.append([time.monotonic(), *map(cpu_s, pids.values())])
+            cpu.append([time.monotonic(), *map(process_cpu_s, pids.values())])
             wire.run(limit_s=0.2)
             listening.append(cue is watcher.cue and cue.phase == "caregiver")
         microphone, faults = watcher.beats["microphone"].status, watcher.faults()

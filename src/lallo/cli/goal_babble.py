@@ -56,8 +56,6 @@ def main(
     if tract == "maeda":
         check_replaceable(out)
     recordings = read_manifest(ambient or [], speakers.split(","), labels.split(","))
-    if ambient and not recordings:
-        raise LalloError(f"{ambient[0]} lists no recordings. Add a row for each.")
     people, faults = cut_tokens(recordings)
     setting = Setting(
         (MotorNoise() if noise is None else MotorNoise(noise, adaptive=False)) if paper else None,

@@ -15,10 +15,7 @@ def vowels(scene: Scene) -> Panels:
     exemplars = scene.progress.acquaintance.exemplars
     return {
         "phonemes": _phonemes(scene.robot.robot) if scene.robot.robot else [],
-        "caregiver": [
-            [known.name, np.median(known.person.f1_hz), np.median(known.person.f2_hz)]
-            for known in exemplars
-        ],
+        "caregiver": [[known.name, *known.person.steady_hz] for known in exemplars],
     }
 
 

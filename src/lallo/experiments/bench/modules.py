@@ -3,12 +3,10 @@
 Rates are for each second of CPU time of all the modules on the way, their ports included.
 """
 
-import os
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import ClassVar
 
@@ -19,7 +17,7 @@ from lallo.arrays import RATE_HZ, Array
 from lallo.errors import LalloError
 from lallo.experiments.bench import peers
 from lallo.experiments.bench.inputs import spoken_vowels
-from lallo.experiments.bench.timing import Timing
+from lallo.experiments.bench.timing import Timing, process_cpu_s
 from lallo.msgs.body import EyeImage, MicrophoneSound
 from lallo.msgs.health import Heartbeat
 from lallo.msgs.learning import RobotVersion
@@ -84,7 +82,7 @@ def measure(quick: bool) -> Iterator[Timing]:
 
         def cpu_s(names: Sequence[str], requests: Iterable[Sequence[object]]) -> float:
             """Each request is some messages that get one answer."""
-            before_s = sum(_used_s(world.processes[name].pid) for name in names)
+            before_s = sum(process_cpu_s(world.processes[name].pid) for name in names)
             for request in requests:
                 time.sleep(0.002)  # an image is dropped while the last one's write is unfinished
                 for message in request:
@@ -93,7 +91,7 @@ def measure(quick: bool) -> Iterator[Timing]:
                     driver.answers.get(timeout=_PATIENCE_S)
                 except Empty:
                     raise LalloError(f"{names[-1]} gave no answer. Run it again.") from None
-            return sum(_used_s(world.processes[name].pid) for name in names) - before_s
+            return sum(process_cpu_s(world.processes[name].pid) for name in names) - before_s
 
         vowels = [token.audio for token in spoken_vowels(3, np.random.default_rng(0))] * repeats
         clock = _Clock(world.now_s)
@@ -128,8 +126,3 @@ def measure(quick: bool) -> Iterator[Timing]:
 def _blocks(audio: Array, block_s: float, clock: _Clock) -> list[MicrophoneSound]:
     blocks = (audio * 32767).astype(np.int16).reshape(-1, 1, round(block_s * RATE_HZ))
     return [MicrophoneSound(clock.after(block_s), RATE_HZ, block) for block in blocks]
-
-
-def _used_s(pid: int) -> float:
-    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")

@@ -37,6 +37,12 @@ def cpu_seconds(work: Callable[[], object], repeats: int = 3) -> float:
     return min(once() for _ in range(repeats))
 
 
+def process_cpu_s(pid: int) -> float:
+    """The CPU time that another process has used so far."""
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
 def run_lallo(*arguments: str | Path) -> None:
     """One command, in a process of its own as a user would run it."""
     subprocess.run([sys.executable, "-m", "lallo", *arguments], capture_output=True, check=True)
