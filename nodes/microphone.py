@@ -9,7 +9,9 @@ from lallo.wire.node import Messages, Node, Settings
 
 class MicrophoneSettings(Settings):
     channel: int = Field(
-        default=-1, ge=-1, description="The one channel to use, from 0. -1 averages them all."
+        default=-1,
+        ge=-1,
+        description="The one channel to use, from 0. -1 steers them all towards the talker.",
     )
     input_device: str = Field(
         default="",

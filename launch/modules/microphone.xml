@@ -8,7 +8,7 @@
     <param desc="A file of `key value` lines. The command line overrides it." default="microphone.ini">from</param>
     <param desc="The YARP context in which to look for that file." default="lallo">context</param>
     <param desc="The robot's microphone port." default="/microphone/audio:o">microphone_port</param>
-    <param desc="The one channel to use, from 0. -1 averages them all." default="-1">channel</param>
+    <param desc="The one channel to use, from 0. -1 steers them all towards the talker." default="-1">channel</param>
     <param desc="A sound card to use in place of the port: its number or part of its name." default="">input_device</param>
   </arguments>
   <data>

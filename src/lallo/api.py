@@ -65,8 +65,6 @@ MAX_BABBLES = 100_000
 MAX_CHARACTERS = 10 * syllables.MAX_GESTURES
 MAX_IMITATION_S = 600
 
-_VIDEO_SUFFIXES = (".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".webm")
-
 
 @dataclass(frozen=True)
 class Heard:
@@ -215,8 +213,11 @@ def _seen(robot: Robot, sound: Sound, lips: bool | LipTrack) -> SeenLips | None:
         return None
     if isinstance(lips, LipTrack):
         return robot.vision_motor.estimate(lips)
-    if lips and isinstance(sound, str | PathLike) and Path(sound).suffix.lower() in _VIDEO_SUFFIXES:
-        return robot.vision_motor.estimate(track_lips(Path(sound), preset=robot.preset))
+    if lips and isinstance(sound, str | PathLike):
+        from lallo.files.media import has_pictures
+
+        if has_pictures(Path(sound)):
+            return robot.vision_motor.estimate(track_lips(Path(sound), preset=robot.preset))
     return None
 
 

@@ -115,7 +115,7 @@ def test_an_array_gives_the_samples_of_its_file(store, stereo, tmp_path):
     stored = store(stereo)
     before = np.array(stored)
     audio = np.concatenate(list(stream_samples(stored, 44_100)))
-    np.testing.assert_allclose(audio, read_audio(tmp_path / "a.wav"), atol=2**-7)
+    np.testing.assert_allclose(audio, read_audio(tmp_path / "a.wav"), atol=2**-6)
     np.testing.assert_array_equal(stored, before)
 
 
@@ -199,7 +199,7 @@ def test_the_seed_and_the_pitch_reach_the_voice():
         (lambda r: api.save_robot("folder", r), "robot is a str"),
         (lambda r: api.track_lips([np.zeros((9, 9, 3), np.uint8)]), "fps is None"),
         (lambda r: api.track_lips([np.zeros((9, 9))], 25), "8-bit RGB"),
-        (lambda r: api.track_lips("missing.mp4"), "no such file"),
+        (lambda r: api.track_lips("missing.mp4"), "does not exist"),
         (lambda r: api.track_lips("a.mp4", 25), "its own frame times"),
     ],
 )

@@ -1,6 +1,7 @@
 """Audio as people really save it gives the samples of a clean file."""
 
 import tracemalloc
+from fractions import Fraction
 
 import av
 import numpy as np
@@ -10,6 +11,7 @@ import soundfile
 from lallo.arrays import RATE_HZ
 from lallo.errors import LalloError
 from lallo.files.audio import read_audio, stream_audio, write_wav
+from lallo.files.media import has_pictures
 
 
 def chord(rate_hz, seconds=1.0):
@@ -20,7 +22,32 @@ def chord(rate_hz, seconds=1.0):
 
 
 def error_db(audio, clean):
-    return 20 * np.log10((audio[: len(clean)] - clean).std() / clean.std())
+    return 20 * np.log10((audio[: len(clean)] - clean[: len(audio)]).std() / clean.std())
+
+
+def encoded(path, form, codec, rate_hz=48_000, starts_s=(0,), layout="mono", tags=None):
+    """The bytes of a file with half a second of swelling chord at each time, and gaps between."""
+    swell = chord(rate_hz)[::2].astype(np.float32)
+    with av.open(path, "w", format=form) as container:
+        container.metadata.update(tags or {})
+        track = container.add_stream(codec, rate_hz, layout=layout)
+        rows = np.tile(swell, (av.AudioLayout(layout).nb_channels, 1))
+        frame = av.AudioFrame.from_ndarray(np.tile(rows, len(starts_s)), "fltp", layout)
+        frame.sample_rate, frame.pts, frame.time_base = rate_hz, 0, Fraction(1, rate_hz)
+        for packet in [*track.encode(frame), *track.encode(None)]:
+            if packet.size:
+                part = np.clip(int(packet.pts * packet.time_base * 2), 0, len(starts_s) - 1)
+                late = round((starts_s[part] - part / 2) / packet.time_base)
+                packet.pts, packet.dts = packet.pts + late, packet.dts + late
+            container.mux(packet)
+    return path.read_bytes()
+
+
+def swells_s(path):
+    """When each swell begins, from the middle of its loud part."""
+    loud = np.flatnonzero(np.abs(read_audio(path)) > 0.2)
+    runs = np.split(loud, np.flatnonzero(np.diff(loud) > 0.1 * RATE_HZ) + 1)
+    return [(run[0] + run[-1]) / 2 / RATE_HZ - 0.25 for run in runs]
 
 
 @pytest.mark.parametrize(
@@ -60,7 +87,104 @@ def test_channels(tmp_path, spoil):
     clean = chord(RATE_HZ)
     hiss = np.random.default_rng(0).normal(0, 1e-3, len(clean))
     soundfile.write(tmp_path / "a.wav", np.transpose(spoil(clean, hiss)), RATE_HZ)
-    assert np.abs(read_audio(tmp_path / "a.wav") - clean).max() < 1e-4
+    assert (read_audio(tmp_path / "a.wav") - clean).std() < hiss.std()
+
+
+@pytest.mark.parametrize(
+    ("form", "codec", "rate_hz", "layout"),
+    [
+        ("webm", "libopus", 48_000, "mono"),
+        ("mp4", "aac", 44_100, "stereo"),
+        ("ogg", "flac", 16_000, "mono"),
+        ("wav", "g722", 16_000, "mono"),
+        ("mpegts", "ac3", 48_000, "5.1(side)"),
+        ("mp4", "aac", 48_000, "7.1"),
+        ("mp3", "libmp3lame", 22_050, "mono"),
+    ],
+)
+@pytest.mark.parametrize("name", ["a.mp4", "a.gsm"])
+def test_the_content_decides_and_not_the_name(tmp_path, name, form, codec, rate_hz, layout):
+    encoded(tmp_path / name, form, codec, rate_hz, layout=layout)
+    assert swells_s(tmp_path / name) == pytest.approx([0], abs=0.03)
+    assert not has_pictures(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("form", "codec"), [("webm", "libopus"), ("mp4", "aac"), ("mpegts", "mp2")]
+)
+def test_sound_after_a_gap_keeps_its_time(tmp_path, form, codec):
+    encoded(tmp_path / "a", form, codec, starts_s=(0, 1.5, 4))
+    assert swells_s(tmp_path / "a") == pytest.approx([0, 1.5, 4], abs=0.03)
+
+
+def test_a_gap_counts_towards_the_limit(tmp_path):
+    part = encoded(tmp_path / "a", "mpegts", "mp2", starts_s=(0, 40))
+    (tmp_path / "a").write_bytes(part + part)  # its header now tells half of its length
+    with pytest.raises(LalloError, match="limit of 1 minutes"):
+        next(stream_audio(tmp_path / "a", max_s=60))
+
+
+@pytest.mark.parametrize(
+    ("form", "codec", "rates_hz", "layouts"),
+    [
+        ("ogg", "libopus", (48_000, 48_000), ("mono", "mono")),
+        ("mp3", "libmp3lame", (16_000, 16_000), ("mono", "mono")),
+        ("mp3", "libmp3lame", (16_000, 48_000), ("mono", "stereo")),
+        ("adts", "aac", (48_000, 22_050), ("stereo", "mono")),
+        ("mpegts", "mp2", (48_000, 48_000), ("mono", "mono")),
+    ],
+)
+def test_joined_files_are_read_to_the_end(tmp_path, form, codec, rates_hz, layouts):
+    parts = [
+        encoded(tmp_path / "a", form, codec, rate_hz, layout=layout)
+        for rate_hz, layout in zip(rates_hz, layouts, strict=True)
+    ]
+    (tmp_path / "a").write_bytes(b"".join(parts))
+    first_s, second_s = swells_s(tmp_path / "a")
+    assert 0.48 < second_s - first_s < 0.7  # each part has its encoder's padding
+
+
+@pytest.mark.parametrize(
+    ("form", "unknown"),
+    [("WAV", lambda b: b[:40] + bytes(4) + b[44:]), ("FLAC", lambda b: b[:22] + bytes(4) + b[26:])],
+)
+def test_a_header_without_the_length_as_from_a_pipe(tmp_path, form, unknown):
+    soundfile.write(path := tmp_path / "a", chord(RATE_HZ), RATE_HZ, "PCM_16", format=form)
+    whole = read_audio(path)
+    path.write_bytes(unknown(path.read_bytes()))
+    assert np.array_equal(read_audio(path), whole)
+
+
+@pytest.mark.parametrize(
+    ("form", "codec"), [("wav", "pcm_s24le"), ("flac", "flac"), ("adts", "aac")]
+)
+def test_a_cut_file_gives_what_is_there(tmp_path, form, codec):
+    whole = encoded(tmp_path / "a", form, codec, starts_s=(0, 0.5, 1))
+    (tmp_path / "a").write_bytes(whole[: len(whole) * 7 // 10 + 1])
+    assert swells_s(tmp_path / "a") == pytest.approx([0, 0.5], abs=0.03)
+
+
+def test_a_file_that_is_mostly_damage_is_refused(tmp_path):
+    whole = bytearray(encoded(tmp_path / "a", "mp4", "aac", starts_s=(0, 0.5, 1)))
+    first, last = 2000, whole.index(b"moov") - 2000
+    whole[first:last] = np.random.default_rng(0).bytes(last - first)
+    (tmp_path / "a").write_bytes(whole)
+    with pytest.raises(LalloError, match="damaged"):
+        read_audio(tmp_path / "a")
+
+
+def test_a_title_in_another_encoding(tmp_path):
+    whole = encoded(tmp_path / "a", "wav", "pcm_s16le", tags={"title": "Joao"})
+    (tmp_path / "a").write_bytes(whole.replace(b"Joao", "João".encode("latin-1")))
+    assert swells_s(tmp_path / "a") == pytest.approx([0], abs=0.01)
+
+
+def test_a_playlist_opens_no_other_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_wav("a.wav", chord(RATE_HZ))
+    (tmp_path / "list").write_text("ffconcat version 1.0\nfile a.wav\n")
+    with pytest.raises(LalloError, match="not audio or video"):
+        read_audio("list")
 
 
 @pytest.mark.parametrize(("gain", "peak"), [(1e-4, 0.1), (30_000, 1.0)])

@@ -3,10 +3,10 @@
 from collections import deque
 
 import numpy as np
-import soxr
 
 from lallo.arrays import RATE_HZ, Array
 from lallo.errors import LalloError
+from lallo.hearing.downmix import Downmix
 from lallo.msgs.body import Sound
 from lallo.msgs.senses import Audio
 
@@ -16,30 +16,35 @@ _CLOCK_SLACK_S = 0.02
 
 class Capture:
     def __init__(self, channel: int | None = None) -> None:
-        """With no `channel`, all of them are averaged."""
+        """With no `channel`, all of them are steered towards the talker."""
         self.blocks = self.lost_blocks = 0
         self._channel = channel
-        self._rate_hz = self._sequence = self._taken = self._given = 0
+        self._sequence = self._taken = self._given = 0
+        self._form = RATE_HZ, 1
+        self._downmix = Downmix(*self._form)
         self._zero_s = 0.0
         self._zeros_s: deque[float] = deque(maxlen=_CLOCK_BLOCKS)
 
+    @property
+    def delay_s(self) -> float | None:
+        """How much later the present sound reaches the second microphone than the first."""
+        return self._downmix.beamformer.delay_s
+
     def push(self, sound: Sound) -> Audio:
-        samples = self._mono(sound)
+        samples = self._chosen(sound)
         gap = sound.sequence - self._sequence - 1 if self.blocks else 0
         self.lost_blocks += max(gap, 0)
         self.blocks, self._sequence = self.blocks + 1, sound.sequence
-        if sound.rate_hz != self._rate_hz:
-            self._rate_hz, self._taken, self._given = sound.rate_hz, 0, 0
-            self._resampler = soxr.ResampleStream(sound.rate_hz, RATE_HZ, 1, "float32", "MQ")
+        if (form := (sound.rate_hz, len(samples))) != self._form:
+            self._form, self._taken, self._given = form, 0, 0
+            self._downmix = Downmix(*form, quality="MQ")
             self._zeros_s.clear()
         if gap > 0:
             self._zeros_s.clear()
-        self._taken += len(samples)
+        self._taken += samples.shape[1]
         self._follow_clock(sound.time_s - self._taken / sound.rate_hz)
-        if sound.rate_hz != RATE_HZ:
-            samples = self._resampler.resample_chunk(samples)
-        audio = Audio(self._zero_s + self._given / RATE_HZ, samples)
-        self._given += len(samples)
+        audio = Audio(self._zero_s + self._given / RATE_HZ, self._downmix.push(samples))
+        self._given += len(audio.samples)
         return audio
 
     def _follow_clock(self, zero_s: float) -> None:
@@ -50,10 +55,9 @@ class Capture:
         if abs(min(self._zeros_s) - self._zero_s) > _CLOCK_SLACK_S:
             self._zero_s = min(self._zeros_s)
 
-    def _mono(self, sound: Sound) -> Array:
+    def _chosen(self, sound: Sound) -> Array:
         channels = len(sound.samples)
         if self._channel is not None and self._channel >= channels:
             raise LalloError(f"the microphone has {channels} channels. Give a lower --channel.")
         chosen = sound.samples if self._channel is None else sound.samples[[self._channel]]
-        mono: Array = chosen.mean(axis=0, dtype=np.float32) / np.float32(32768)
-        return mono
+        return np.multiply(chosen, 2**-15, dtype=np.float32, order="C")

@@ -12,6 +12,7 @@ import numpy as np
 
 from lallo.arrays import Array
 from lallo.errors import LalloError
+from lallo.files import media
 from lallo.files.atomic import replacing
 from lallo.vision.lips import LipTrack
 
@@ -30,20 +31,8 @@ def stream_video(path: Path) -> Iterator[tuple[float, Array]]:
 
     Time 0 is the first sample of the sound track, or the first picture of a silent video.
     """
-    if path.is_dir():
-        raise LalloError(f"{path}: it is a folder. Give the videos in it.")
-    if not path.is_file():
-        raise LalloError(f"{path}: no such file. Check the path.")
-    if not path.stat().st_size:
-        raise LalloError(f"{path}: the file is empty. Copy or record it again.")
-    try:
-        # An open file, because FFmpeg would take a name with a colon for an address.
-        with path.open("rb") as file, av.open(file, "r") as container:
-            yield from _pictures(container, path)
-    except av.FFmpegError as error:
-        raise LalloError(
-            f"{path}: damaged, or not a video ({error.strerror}). Give an MP4, AVI, WebM or MPEG."
-        ) from error
+    with media.open_media(path, decode_pictures=True) as container:
+        yield from _pictures(container, path)
 
 
 def track_video(path: Path, preset: str = "default") -> LipTrack:
@@ -53,16 +42,15 @@ def track_video(path: Path, preset: str = "default") -> LipTrack:
 
 
 def _pictures(container: av.container.InputContainer, path: Path) -> Iterator[tuple[float, Array]]:
-    if not container.streams.video:
+    if (stream := media.picture_stream(container)) is None:
         raise LalloError(f"{path}: it has no pictures. Give a video.")
-    stream = container.streams.video[0]
     codec = stream.codec_context
     if not codec:
         raise LalloError(f"{path}: its video codec is unknown. Export it as H.264.")
     codec.thread_count = 1  # here and in the converter, threads cost a quarter more CPU time
-    _check_limits(path, codec.width, codec.height, (container.duration or 0) / av.time_base)
+    _check_limits(path, codec.width, codec.height, media.duration_s(container))
     period_s = 1 / float(stream.guessed_rate or 25)
-    origin_s = _sound_start_s(container)
+    origin_s = media.sound_start_s(container)
     time_s = None
     # One converter for the whole file: setting one up costs more than converting a picture.
     converter = av.video.reformatter.VideoReformatter()
@@ -78,7 +66,7 @@ def _pictures(container: av.container.InputContainer, path: Path) -> Iterator[tu
         shrink = min(1.0, WORKING_SIDE / min(width, frame.height))
         size = max(1, round(width * shrink)), max(1, round(frame.height * shrink))
         rgb = converter.reformat(frame, *size, format="rgb24", threads=1).to_ndarray()
-        yield time_s, np.ascontiguousarray(np.rot90(rgb, round(frame.rotation / 90)))
+        yield time_s, np.ascontiguousarray(_as_shown(rgb, frame))
     if time_s is None:
         raise LalloError(f"{path}: no picture in it can be decoded. Export the video again.")
 
@@ -89,18 +77,22 @@ def _decoded(
     # AVI stores no presentation times, only the slots that pictures fill in the order shown.
     is_avi = container.format.name == "avi"
     slots_s: deque[float] = deque()
-    for packet in container.demux(stream):
+    for packet, frames in media.decoded(container, stream):
         if is_avi and packet.size and packet.dts is not None and packet.time_base:
             slots_s.append(float(packet.dts * packet.time_base))
-        for frame in stream.decode(packet):
+        for frame in frames:
             yield slots_s.popleft() if slots_s else frame.time, frame
 
 
-def _sound_start_s(container: av.container.InputContainer) -> float | None:
-    for sound in container.streams.audio:
-        if sound.start_time is not None and sound.time_base:
-            return float(sound.start_time * sound.time_base)
-    return None
+def _as_shown(rgb: Array, frame: av.VideoFrame) -> Array:
+    """Turned and mirrored by the frame's display matrix, as a player does."""
+    if (matrix := frame.side_data.get("DISPLAYMATRIX")) is None:
+        return rgb
+    # The pixel at (x, y) is shown at (a x + c y, b x + d y).
+    a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
+    if abs(b) > abs(a):
+        rgb, a, d = rgb.swapaxes(0, 1), c, b
+    return rgb[:: -1 if d < 0 else 1, :: -1 if a < 0 else 1]
 
 
 def _check_limits(path: Path, width: int, height: int, duration_s: float) -> None:

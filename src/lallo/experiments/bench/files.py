@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -23,8 +24,8 @@ from lallo.wire.in_process import InProcess
 def measure(quick: bool) -> Iterator[Timing]:
     rng = np.random.default_rng(0)
     with tempfile.TemporaryDirectory() as folder:
-        for seconds in (1, 60 if quick else 600):
-            yield _audio(Path(folder) / "sound.wav", seconds, rng)
+        for channels, seconds in product((1, 2), (1, 60 if quick else 600)):
+            yield _audio(Path(folder) / "sound.wav", channels, seconds, rng)
         for rows in (1000, 20_000 if quick else 200_000):
             yield from _table(Path(folder) / "positions.csv", rows, rng)
     for count in (40, 10_000):
@@ -34,13 +35,14 @@ def measure(quick: bool) -> Iterator[Timing]:
         yield _simulator(fps, turns=3 if quick else 20)
 
 
-def _audio(path: Path, seconds: int, rng: np.random.Generator) -> Timing:
+def _audio(path: Path, channels: int, seconds: int, rng: np.random.Generator) -> Timing:
     import librosa
 
-    soundfile.write(path, rng.integers(-9000, 9000, (seconds * 44_100, 2), np.int16), 44_100)
+    samples = rng.integers(-9000, 9000, (seconds * 44_100, channels), np.int16)
+    soundfile.write(path, samples, 44_100)
     ours = seconds / cpu_seconds(lambda: read_audio(path))
     theirs = seconds / cpu_seconds(lambda: librosa.load(path, sr=RATE_HZ))
-    size = f"{seconds} s of 44.1 kHz stereo"
+    size = f"{seconds} s of 44.1 kHz {'mono' if channels == 1 else 'stereo'}"
     return Timing("read audio", "api", size, ours, "x real time", "librosa.load", theirs)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lallo.experiments.vowels import scores
+from lallo.experiments.vowels import directions, scores
 from lallo.experiments.vowels.corpus import NOISES, Corpus, Split, Trial
 from lallo.experiments.vowels.scores import Pupil, Score, answers, frame_answers, percent_right
 from lallo.learning.mixture_map import MixtureMap
@@ -72,6 +72,11 @@ class Experiment:
             pupils = self._pupils(Settings(**change), min(self._draws, _ABLATION_DRAWS))
             for measure, trials in conditions.items():
                 yield Row("real", name, measure, percent_right(answers(pupils, trials)))
+
+    def microphones(self) -> Iterator[Row]:
+        pupils = self._pupils(Settings(), self._draws)
+        for where, trials in directions.conditions(self._corpus, self._seed):
+            yield Row("real", "default", f"{where} (%)", percent_right(answers(pupils, trials)))
 
     def simulated(self) -> Iterator[Row]:
         """The nine Portuguese vowels, with a drawn face whose pixels go through the lip tracker."""
@@ -151,4 +156,5 @@ PARTS: dict[str, Callable[[Experiment], Iterator[Row]]] = {
     "default": Experiment.default,
     "simulated": Experiment.simulated,
     "ablations": Experiment.ablations,
+    "microphones": Experiment.microphones,
 }
