@@ -73,6 +73,7 @@ def test_every_word_starts_and_ends_in_silence(text):
 def test_spelling_follows_ipa():
     assert spell("/ˈɡa.ba/  aːb", ["a", "b", "g"]) == [list("gaba"), list("aab")]
     assert spell("aːa #12", ["a", "aː", "#1", "#12"]) == [["aː", "a"], ["#12"]]
+    assert spell("ba:ba: 'a", ["b", "a", "aː"]) == [["b", "aː", "b", "aː"], ["a"]]
     assert spell("a\u0303", ["a", "ã"]) == [["ã"]]
 
 

@@ -28,7 +28,7 @@ def main(
     out: TableOut = None,
 ) -> None:
     """Turn Maeda positions into formants in Hz. A formant that a closed tract lacks is empty."""
-    table = read_table(positions, maeda.PARAMETERS)
+    table = read_table(positions, maeda.PARAMETERS, ["larynx"])
     if out and out.exists() and out.samefile(positions):
         raise LalloError(f"--out would overwrite the positions in {out}. Name another file.")
     names = maeda.ALL_PARAMETERS if "larynx" in table.columns else maeda.PARAMETERS

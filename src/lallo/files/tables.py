@@ -115,7 +115,7 @@ class Table:
             raise LalloError(f"{self.path}, line {line}: {error}. Check its quotes.") from error
 
 
-def read_table(path: Path | str, required: Sequence[str]) -> Table:
+def read_table(path: Path | str, required: Sequence[str], optional: Sequence[str] = ()) -> Table:
     """The table under the first line that names every required column."""
     path = Path(path)
     text = _read_text(path)
@@ -129,7 +129,7 @@ def read_table(path: Path | str, required: Sequence[str]) -> Table:
             missing = min(missing, absent, key=len)
             if absent:
                 continue
-            if twice := [name for name in wanted if names.count(name) > 1]:
+            if twice := [name for name in (*wanted, *optional) if names.count(name) > 1]:
                 raise LalloError(f"{path} has two columns named {twice[0]}. Remove one.")
             body = "".join(text.split("\n", number)[number:])
             if not re.search(r'[^\s,;|"]', body):

@@ -8,6 +8,7 @@ import numpy as np
 
 from lallo.arrays import Array
 from lallo.hearing.endpoints import Utterance
+from lallo.ipa import normalise
 from lallo.msgs.game import Game
 from lallo.vision.lips import LipTrack
 from lallo.voice.trajectory import Trajectory
@@ -95,6 +96,11 @@ class Turn:
     """The key of the version of the robot that heard the reply."""
     entries: int = 0
     """How long the participant's log was when the turn began."""
+
+    def __post_init__(self) -> None:
+        # A stored log may spell a name in another way than the robot and the study now do.
+        for name in ("card", "label", "name"):
+            object.__setattr__(self, name, normalise(getattr(self, name)))
 
 
 @dataclass(frozen=True)

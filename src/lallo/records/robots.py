@@ -15,6 +15,7 @@ from lallo.arrays import Array
 from lallo.errors import LalloError
 from lallo.files.atomic import write_atomically
 from lallo.hearing.bands import REGIONS
+from lallo.ipa import normalise
 from lallo.learning.robot import Robot
 from lallo.learning.training import newborn
 
@@ -90,7 +91,20 @@ def robot_from_bytes(data: bytes, source: str = "the robot") -> Robot:
         robot: Robot = _filled(template, "robot", arrays | values)
     except (SafetensorError, KeyError, TypeError, ValueError) as error:
         raise damaged from error
-    return robot
+    return _respelled(robot)
+
+
+def _respelled(robot: Robot) -> Robot:
+    """Stored names as they are spelled now. Two spellings of one name become one phoneme."""
+    vowels, consonants = robot.cluster, robot.consonants.cluster
+    for name in sorted({*vowels.names, *consonants.names}):
+        if name != normalise(name):
+            if any(vowel.name == name for vowel in vowels.phonemes):
+                vowels = vowels.renamed(name, normalise(name))
+            if consonant := consonants.find(name):
+                consonants = consonants.renamed(consonant, normalise(name))
+    with_consonants = dataclasses.replace(robot.consonants, cluster=consonants)
+    return dataclasses.replace(robot, cluster=vowels, consonants=with_consonants)
 
 
 def sha256_of(robot: Robot | None) -> str:
