@@ -16,6 +16,7 @@ from lallo.ipa import check_name, normalise
 from lallo.learning.motor_cluster import MotorCluster
 from lallo.learning.training import newborn
 from lallo.records.participant_log import ParticipantLog
+from lallo.records.study_file import read_study
 
 
 def manifest(folder, columns, *rows):
@@ -81,6 +82,16 @@ def test_one_recording_may_teach_its_onset_its_vowel_and_its_word(tmp_path):
     rows = ["b,0.2,0.3", "ɑ,0.2,0.3", "ˈɑ,0.2,0.3", "box,0.1,0.6", "i,0.59,0.9"]
     labels = [one.label for one in manifest(tmp_path, "start_s,end_s", *rows)]
     assert labels == ["b", "ɑ", "ɑ", "box", "i"]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [('inventory = ["i", "?"]', "Save it as UTF-8"), ('held_out = ["P1, P2"]', "its own quotes")],
+)
+def test_a_study_file_that_cannot_mean_what_it_says(tmp_path, line, cause):
+    (tmp_path / "study.toml").write_text(f'robot = "fresh"\n{line}\n')
+    with pytest.raises(LalloError, match=cause):
+        read_study(tmp_path / "study.toml")
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """A study's TOML file, with mistakes reported by their key."""
 
+import re
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
@@ -26,9 +27,20 @@ def read_study(path: Path) -> Study:
             "decimals with a point, and true or false in lower case."
         ) from None
     try:
-        return Study.model_validate(_lower_case(table, path))
+        study = Study.model_validate(_lower_case(table, path))
     except ValidationError as error:
         raise LalloError(f"{path}: {_explain(error)}") from None
+    if lost := [card for card in study.cards if "?" in card]:
+        raise LalloError(
+            f"{path}: the card {lost[0]!r} has a question mark, which an editor puts for a letter "
+            "that it cannot save. Type it again with none. Save it as UTF-8."
+        )
+    if joined := [name for name in study.held_out if re.search(r"[,;\s]", name.strip())]:
+        raise LalloError(
+            f"{path}: 'held_out' has {joined[0]!r}, which is no participant's id. "
+            'Give each id its own quotes, as in ["P07", "P08"].'
+        )
+    return study
 
 
 def _lower_case(value: Any, path: Path, key: str = "") -> Any:
