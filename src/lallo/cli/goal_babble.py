@@ -9,7 +9,7 @@ import typer
 from lallo.cli.goal_options import GeometryOption, Jobs
 from lallo.cli.left_out import leaving_out
 from lallo.errors import LalloError
-from lallo.experiments.goals.output import write_outcomes
+from lallo.experiments.goals.output import check_outcomes, write_outcomes
 from lallo.experiments.goals.people import ITERATIONS_AMONG_PEOPLE
 from lallo.experiments.goals.robot import check_replaceable, leave_robot, robot_from
 from lallo.experiments.goals.trials import Setting, run_trials
@@ -53,6 +53,7 @@ def main(
         raise LalloError("--noise is a number for the paper's learner. Add --preset paper.")
     if (speakers or labels) and not ambient:
         raise LalloError("--speakers and --labels choose from a manifest. Add --ambient.")
+    check_outcomes(out)
     if tract == "maeda":
         check_replaceable(out)
     recordings = read_manifest(ambient or [], speakers.split(","), labels.split(","))

@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import json
+import re
 import zlib
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,7 @@ SUMMARY_FILE = "robot.json"
 MAX_BYTES = 256 << 20
 
 _DESCRIPTION = "lallo.json"
+_SUMMARY_START = re.compile(rb'\{\s*"format": \d+,\s*"preset"')
 _EAR = "robot.sound_motor.ear.network"
 
 
@@ -49,7 +51,9 @@ def save_robot(robot: Robot, folder: Path | str) -> None:
         ],
     }
     text = json.dumps(summary, indent=1, ensure_ascii=False) + "\n"
-    write_atomically(Path(folder) / SUMMARY_FILE, text.encode())
+    path = Path(folder) / SUMMARY_FILE
+    if not path.exists() or _SUMMARY_START.match(path.read_bytes()):  # another's file is kept
+        write_atomically(path, text.encode())
 
 
 def load_robot(folder: Path | str) -> Robot:

@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from lallo.arrays import Array
+from lallo.errors import LalloError
 from lallo.experiments.goals.replay import nearest_vowels, wanted_formants_hz
-from lallo.experiments.goals.trials import Outcome
+from lallo.experiments.goals.trials import FINISHED, Outcome
 from lallo.experiments.goals.world import World
 from lallo.files.audio import write_wav
 from lallo.files.table_output import write_table
@@ -16,6 +17,21 @@ from lallo.learning.goals.ambient import Ambient
 from lallo.learning.goals.trial import competence
 
 _PEAK = 0.5
+_WRITTEN = (
+    "trials.csv",
+    "shapes.csv",
+    "vowels.csv",
+    "goal-space.png",
+    "vowels.png",
+    "trial*-*.wav",
+)
+
+
+def check_outcomes(folder: Path) -> None:
+    """Files of these names are the user's own, unless trials have been run in the folder."""
+    taken = [path for pattern in _WRITTEN for path in folder.glob(pattern)]
+    if taken and not (folder / FINISHED).is_dir():
+        raise LalloError(f"goal babbling would overwrite {taken[0]}. Give another --out.")
 
 
 def write_outcomes(folder: Path, world: World, speech: Ambient, outcomes: list[Outcome]) -> str:
