@@ -91,15 +91,23 @@ class PrivateYarp:
 
     def __enter__(self) -> Self:
         enter_private_network()
-        self._folder = tempfile.TemporaryDirectory(prefix="lallo-yarp-")
+        folder = tempfile.mkdtemp(prefix="lallo-yarp-")
+        # It removes the folder when its input closes, as that does however this process ends.
+        self._remover = subprocess.Popen(
+            ["sh", "-c", 'read -r _; rm -r -- "$0"', folder],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
         self._number = _free_number()
-        Path(self._folder.name, "_lallo.conf").write_text(f"{self._address} {self._number} yarp\n")
+        Path(folder, "_lallo.conf").write_text(f"{self._address} {self._number} yarp\n")
         os.environ.update(
             YARP_NAMESPACE="/lallo",
             YARP_IP=self._address,
-            YARP_CONFIG_HOME=self._folder.name,
-            YARP_CONFIG_DIRS=self._folder.name,
-            YARP_DATA_HOME=self._folder.name,
+            YARP_CONFIG_HOME=folder,
+            YARP_CONFIG_DIRS=folder,
+            YARP_DATA_HOME=folder,
         )
         expose_plugins()
         self.start_server()
@@ -107,7 +115,7 @@ class PrivateYarp:
 
     def __exit__(self, *_: object) -> None:
         self.stop_server()
-        self._folder.cleanup()
+        self._remover.communicate(b"\n")
 
     def start_server(self) -> None:
         """Start the name server unless it is running."""
