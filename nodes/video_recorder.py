@@ -1,4 +1,4 @@
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from pydantic import Field
@@ -6,8 +6,8 @@ from pydantic import Field
 from lallo.msgs.body import EyeImage
 from lallo.msgs.game import Cue
 from lallo.msgs.learning import Progress
+from lallo.records.layout import PARTICIPANTS
 from lallo.records.participant_log import turn_stem
-from lallo.records.study_folder import PARTICIPANTS
 from lallo.wire.node import Messages, Node, Settings
 
 
@@ -57,4 +57,5 @@ class VideoRecorderNode(Node[VideoRecorderSettings]):
 
     def _stop_filming(self) -> None:
         self._path = self._first_s = None
-        self._film.close()
+        with suppress(FileNotFoundError):  # a restarted recorder clears away all drafts
+            self._film.close()

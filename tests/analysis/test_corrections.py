@@ -1,6 +1,7 @@
 """The TextGrids here are edited and saved by Praat itself."""
 
 import csv
+import json
 import shutil
 
 import parselmouth
@@ -9,13 +10,17 @@ from parselmouth.praat import call
 
 from lallo.errors import LalloError
 from lallo.game.history import amended, lesson_kind
+from lallo.game.measures import measure
+from lallo.records.access import recording
 from lallo.records.corrections import correct
 from lallo.records.erasure import undo
 from lallo.records.export import export
+from lallo.records.layout import RECORDER_LOCK
 from lallo.records.robots import load_robot, robot_bytes
-from lallo.records.study_folder import StudyFolder, exclusive
+from lallo.records.study_folder import StudyFolder
+from lallo.report.cohorts import cohorts_of
 
-SPEAKER, TARGET, VERDICT, KEY_POINTS, REWARD = range(1, 6)
+SPEAKER, TARGET, VERDICT, KEY_POINTS, REWARD, EXPORT = range(1, 7)
 
 
 @pytest.fixture
@@ -96,6 +101,109 @@ def test_moved_boundaries_are_imported_and_exported_again(study, rewarded, tmp_p
     assert correct(study, [tmp_path / "again", path]).changes == []
 
 
+@pytest.mark.parametrize("is_stored", [True, False], ids=["with measures", "in a line without"])
+def test_the_chart_and_the_export_have_the_corrected_formants(study, rewarded, tmp_path, is_stored):
+    turn, path, grid = rewarded
+    span_s = turn.reply.start_s, (turn.reply.start_s + turn.reply.end_s) / 2
+    mark_caregiver(grid, *span_s)
+    grid.save(str(path))
+    correct(study, [path])
+    if not is_stored:
+        log = study / "participants/man1/log.jsonl"
+        *lines, last = log.read_text("utf-8").splitlines()
+        entry = json.loads(last)
+        del entry["correction"]["measures"], entry["correction"]["source"]
+        log.write_text("\n".join([*lines, json.dumps(entry), ""]), "utf-8")
+    folder = StudyFolder(study)
+    audio = folder.log("man1").take(turn.number).audio
+    expected_hz = measure(audio, *span_s, turn.reply.measures.ceiling_hz).steady_hz
+    assert expected_hz != pytest.approx(turn.reply.measures.steady_hz)
+    export(folder, tmp_path / "again")
+    with (tmp_path / "again/turns.csv").open(encoding="utf-8") as file:
+        row = list(csv.DictReader(file))[turn.number]
+    assert (float(row["f1_hz"]), float(row["f2_hz"])) == pytest.approx(expected_hz)
+    charted = next(t for t in cohorts_of(folder)[0].vowels if t.number == turn.number)
+    assert charted.reply.measures.steady_hz == pytest.approx(expected_hz)
+
+
+def retype(path, tier, text):
+    grid = parselmouth.read(str(path))
+    call(grid, "Set interval text", tier, 1, text)
+    grid.save(str(path))
+
+
+@pytest.fixture(params=["two exports", "copies of one", "with no export tier"])
+def two_files(request, study, exported, rewarded, tmp_path):
+    """The same turn in the hands of two annotators."""
+    _, path, _ = rewarded
+    if request.param == "copies of one":
+        shutil.copytree(exported, tmp_path / "second")
+    else:
+        export(StudyFolder(study), tmp_path / "second")
+    files = path, tmp_path / "second" / path.relative_to(exported)
+    for file in files if request.param == "with no export tier" else ():
+        grid = parselmouth.read(str(file))
+        call(grid, "Remove tier", EXPORT)
+        grid.save(str(file))
+    return files
+
+
+def test_an_unedited_file_takes_nothing_back_and_edits_add_up(study, rewarded, two_files):
+    number, (mine, yours) = rewarded[0].number, two_files
+    retype(mine, TARGET, "y")
+    correct(study, [mine])
+    done = correct(study, [yours])
+    assert (done.changes, turns_of(study)[number].name) == ([], "y")
+    assert "keeps its other changes" in done.notes[0]
+    retype(yours, VERDICT, "unsure")
+    for files in ([yours], [mine], [yours, mine]):
+        correct(study, files)
+        turn = turns_of(study)[number]
+        assert (turn.name, turn.verdict.outcome) == ("y", "unsure")
+
+
+def test_a_conflict_is_named_before_anything_changes(study, two_files):
+    mine, yours = two_files
+    retype(mine, TARGET, "y")
+    retype(yours, TARGET, "ø")
+    for imported in ([], [mine]):
+        correct(study, imported)
+        before = logs_of(study)
+        with pytest.raises(LalloError, match=r"second.*conflicts.*\[ø\].*\[y\]"):
+            correct(study, [mine, yours])
+        assert logs_of(study) == before
+
+
+def test_an_emptied_target_is_shown_and_can_be_typed_back(study, rewarded, two_files, lallo):
+    turn, path, before = rewarded[0], two_files[0], robot_bytes(load_robot(study / "robot"))
+    retype(path, TARGET, "")
+    assert f"the target [{turn.name}] is now the target with no name" in lallo(
+        "correct", study, path
+    )
+    assert turns_of(study)[turn.number].name == ""
+    retype(path, TARGET, turn.name)
+    correct(study, [path])
+    assert turns_of(study)[turn.number] == turn
+    assert robot_bytes(load_robot(study / "robot")) == before
+
+
+def test_trigraphs_and_added_tiers_change_nothing(study, rewarded, tmp_path):
+    turn, path, _ = rewarded
+    retype(path, TARGET, "\\ef")
+    correct(study, [path])
+    assert turns_of(study)[turn.number].name == "ɛ"
+    export(StudyFolder(study), tmp_path / "again")
+    path = tmp_path / "again/man1" / path.name
+    grid = parselmouth.read(str(path))
+    call(grid, "Convert to backslash trigraphs")
+    for _ in range(2):
+        call(grid, "Insert interval tier", 1, "notes")
+    grid.save(str(path))
+    assert b"\\ef" in path.read_bytes()
+    done = correct(study, [path])
+    assert (done.changes, done.notes) == ([], [])
+
+
 MISTAKES = {
     "is not a verdict": lambda g, t: call(g, "Set interval text", VERDICT, 1, "fine"),
     "reward cannot be corrected": lambda g, t: call(g, "Set interval text", REWARD, 1, "no"),
@@ -156,5 +264,5 @@ def test_edits_that_cannot_be_imported_are_mentioned(study, exported, rewarded):
 
 
 def test_nothing_is_imported_during_a_session(study, exported):
-    with exclusive(study), pytest.raises(LalloError, match="a session is running"):
+    with recording(study, RECORDER_LOCK), pytest.raises(LalloError, match="a session is running"):
         correct(study, [exported])

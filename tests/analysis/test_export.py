@@ -84,8 +84,8 @@ def test_a_sharing_export_has_no_trace_of_those_who_did_not_consent(study, tmp_p
         "man1",
         "man2",
     ]
-    assert forget(study, "woman1") == []
-    assert forget(study, "man2") == [str(out.resolve())]
+    assert forget(study, "woman1").exports == ()
+    assert forget(study, "man2").exports == (str(out.resolve()),)
 
 
 def test_a_typed_name_stays_text_in_the_table_and_the_textgrid(study, tmp_path):

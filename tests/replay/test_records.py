@@ -9,6 +9,7 @@ from lallo.errors import LalloError
 from lallo.game.history import lesson_kind, lesson_of, played
 from lallo.game.study import Judging
 from lallo.learning import training
+from lallo.records.curriculum import Curriculum
 from lallo.records.erasure import forget, undo
 from lallo.records.opening import Enrolment, open_session
 from lallo.records.replay import replay
@@ -66,9 +67,9 @@ def test_after_undo_the_robot_never_had_that_turn(study):
 
 def test_after_forget_nothing_of_them_remains(study):
     never = taught_directly(study, lambda turn: turn.participant != "man1")
-    (study / "report.html").write_text("man1")
+    (study / "report.html").write_text("<title>man1 · lallo report</title>", "utf-8")
     (study / "participants" / "man1" / "exports.txt").write_text("/somewhere\n")
-    assert forget(study, "man1") == ["/somewhere"]
+    assert forget(study, "man1").exports == ("/somewhere",)
     assert stored(study) == never
     for path in study.rglob("*"):
         assert "man1" not in path.parts
@@ -175,9 +176,8 @@ def test_forget_erases_even_if_the_robot_cannot_be_rebuilt(study):
     (study / "participants" / "woman1" / "turns" / f"{number:05d}.wav").unlink()
     with pytest.raises(LalloError, match="is erased, but the robot"):
         forget(study, "man1")
-    assert list((study / "participants" / "man1").iterdir()) == []
+    assert not (study / "participants" / "man1").exists()
     undo(study, "woman1", number)
-    forget(study, "man1")
     assert stored(study) == taught_directly(study, lambda turn: turn.number != number)
 
 
@@ -211,5 +211,6 @@ def test_damaged_checkpoints_are_learned_anew(study):
 
 
 def test_replay_notices_another_robot(study):
-    shutil.copy(study / "start" / "robot.safetensors", study / "robot")
+    last = study / "checkpoints" / Curriculum(StudyFolder(study), "").key
+    shutil.copy(study / "start" / "robot.safetensors", last)
     assert [d.decision for d in replay(StudyFolder(study)) if not d.same] == ["robot"]

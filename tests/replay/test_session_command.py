@@ -1,4 +1,6 @@
+import os
 import random
+import signal
 import subprocess
 import sys
 import time
@@ -10,6 +12,7 @@ from lallo.game.history import lesson_kind, played
 from lallo.records.replay import replay
 from lallo.records.robots import load_robot, save_robot
 from lallo.records.study_folder import StudyFolder
+from lallo.wire.isolation import private_yarp_obstacle
 
 
 def command(out, *options, body="sim"):
@@ -75,13 +78,39 @@ def test_kill_9_at_random_moments_loses_no_finished_turn(tmp_path, babbled, kill
         assert log.read_bytes().startswith(seen)
         assert seen.startswith(kept)
         kept = seen
+    (log.parent / "turns" / f".{'0' * 16}.part").write_bytes(b"RIFF")
     total = kept.count(b'"turn":') + 3
     assert run([*resume, "--turns", str(total)]).returncode == 0
+    assert not list(out.rglob("*.part"))
     turns = played(StudyFolder(out).log("man1").entries)
     assert [turn.number for turn in turns] == list(range(total))
     rewards = sum(lesson_kind(turn) == "rewarded" for turn in turns)
     assert len(load_robot(out / "robot").cluster.positions) == rewards
     assert all(decision.same for decision in replay(StudyFolder(out)))
+
+
+@pytest.mark.yarp
+@pytest.mark.timeout(90)
+@pytest.mark.parametrize("ending", [signal.SIGHUP, signal.SIGKILL], ids=lambda one: one.name)
+def test_a_private_network_leaves_no_folder_however_it_ends(tmp_path, ending):
+    if obstacle := private_yarp_obstacle():
+        pytest.skip(obstacle)
+    script = (
+        "from lallo.wire.isolation import PrivateYarp\n"
+        "with PrivateYarp(): print(flush=True); input()"
+    )
+    with subprocess.Popen(
+        [sys.executable, "-P", "-c", script],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=os.environ | {"TMPDIR": str(tmp_path)},
+    ) as network:
+        network.stdout.readline()
+        assert list(tmp_path.glob("lallo-yarp-*"))
+        network.send_signal(ending)
+        network.wait()
+    while list(tmp_path.iterdir()):  # the test's time limit ends this if the folder stays
+        time.sleep(0.01)
 
 
 def test_resume_with_a_mistyped_pseudonym_enrols_nobody(study):

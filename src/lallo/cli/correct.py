@@ -6,9 +6,8 @@ from typing import Annotated
 
 from typer import Argument
 
-from lallo.game.turn import Turn
 from lallo.records.corrections import correct
-from lallo.records.outcomes import target_of
+from lallo.records.grid_edits import describe, differences
 
 
 def main(
@@ -18,13 +17,10 @@ def main(
     """Import corrected boundaries, verdicts and targets, and rebuild the robots from them."""
     done = correct(folder, textgrids)
     changes = [
-        f"{old.participant}, turn {old.number}: {_describe(old)} is now {_describe(new)}."
+        f"{old.participant}, turn {old.number}: "
+        f"{describe(old, part)} is now {describe(new.turn, part)}."
         for old, new in done.changes
+        for part in differences(old, new.turn)
     ]
-    summary = f"{len(changes)} of {done.files} TextGrids had changes."
+    summary = f"{len(done.changes)} of {done.files} TextGrids had changes."
     print(*done.notes, *changes, summary, sep="\n", file=sys.stderr)
-
-
-def _describe(turn: Turn) -> str:
-    span = f"{turn.reply.start_s:.3f}-{turn.reply.end_s:.3f} s"
-    return f"{turn.verdict.outcome} [{target_of(turn)}] at {span}"

@@ -5,10 +5,10 @@ from typing import Annotated
 
 from typer import Option
 
-from lallo.experiments.demo import STRANGERS, demo_study, run_demo
-from lallo.game.history import played
+from lallo.experiments.demo import demo_study, run_demo
 from lallo.learning.settings import Preset
-from lallo.records.study_folder import REPORT
+from lallo.records.access import reading
+from lallo.records.layout import REPORT
 from lallo.wire.isolation import private_yarp_obstacle
 
 
@@ -26,15 +26,17 @@ def main(
         f"in one process, since {obstacle}" if obstacle else "as processes on a private yarpserver"
     )
     print(f"Running the modules {how}.", file=sys.stderr)
-    folder = run_demo(out, demo_study(seed, preset), "virtual" if obstacle else "yarp")
+    run_demo(out, demo_study(seed, preset), "virtual" if obstacle else "yarp")
 
+    from lallo.report.cohorts import cohorts_of
     from lallo.report.session_report import write_report  # it starts threads, so only now
 
-    write_report(folder, out / REPORT)
-    tests = [turn for name in STRANGERS for turn in played(folder.log(name).entries)]
-    right = sum(turn.label == turn.card for turn in tests)
+    with reading(out) as folder:
+        write_report(folder, out / REPORT)
+    (simulated,) = cohorts_of(folder)
     print(
-        f"The robot named {right} of {len(tests)} vowels of simulated strangers.\n"
+        f"The robot named {simulated.named_right} of {len(simulated.scored)} vowels "
+        "of simulated strangers.\n"
         f"Open {out / REPORT}. The robot is in {out / 'robot'}.",
         file=sys.stderr,
     )

@@ -7,8 +7,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from lallo.errors import LalloError
+from lallo.records.access import reading
 from lallo.records.export import export
-from lallo.records.study_folder import StudyFolder
 
 
 def main(
@@ -19,7 +19,8 @@ def main(
     ] = False,
 ) -> None:
     """Write a study as WAVs, Praat TextGrids, turns.csv and its data dictionary."""
-    done = export(StudyFolder(folder), out, sharing)
+    with reading(folder) as study:
+        done = export(study, out, sharing)
     print(f"{out} has {done.turns} turns and {done.recordings} recordings.", file=sys.stderr)
     if done.left_out:
         print(f"Left out, with no consent to sharing: {', '.join(done.left_out)}.", file=sys.stderr)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Argument
 
+from lallo.errors import LalloError
 from lallo.records.erasure import forget
 
 
@@ -12,8 +13,9 @@ def main(
     participant: Annotated[str, Argument(help="Their pseudonym.")],
 ) -> None:
     """Delete a participant's data for good, and rebuild every robot that learned from them."""
-    exports = forget(folder, participant)
-    print(f"{participant} is erased from {folder}.", file=sys.stderr)
-    for export in dict.fromkeys(exports):
-        print(f"Their data was also exported to {export}. Delete it there.", file=sys.stderr)
-    print("Copies of the robot that were made elsewhere still know them.", file=sys.stderr)
+    erased = forget(folder, participant)
+    done = [] if erased.problems else [f"{participant} is erased from {folder}."]
+    elsewhere = "Copies of the robot that were made elsewhere still know them."
+    print(*done, *erased.notes, elsewhere, sep="\n", file=sys.stderr)
+    if erased.problems:
+        raise LalloError("\n".join(erased.problems))

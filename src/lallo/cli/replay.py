@@ -7,9 +7,9 @@ from typer import Argument, Option
 from lallo.cli.outputs import TableOut
 from lallo.errors import LalloError
 from lallo.files.table_output import write_table
+from lallo.records.access import reading
 from lallo.records.replay import replay
 from lallo.records.study_file import read_study
-from lallo.records.study_folder import StudyFolder
 
 
 def main(
@@ -17,8 +17,10 @@ def main(
     study: Annotated[Path | None, Option(help="What if this study's [judging] had held?")] = None,
     out: TableOut = None,
 ) -> None:
-    """Make every decision of a session again from its record, and compare. Nothing is changed."""
-    decisions = list(replay(StudyFolder(folder), read_study(study).judging if study else None))
+    """Make every decision of a session again from its record, and compare."""
+    rules = read_study(study).judging if study else None
+    with reading(folder) as recorded:
+        decisions = list(replay(recorded, rules))
     write_table(
         out,
         ["participant", "turn", "decision", "recorded", "replayed", "same"],

@@ -7,7 +7,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from lallo.cli.outputs import check_file
-from lallo.records.study_folder import REPORT, StudyFolder
+from lallo.records.access import reading
+from lallo.records.layout import REPORT
 
 
 def main(
@@ -17,11 +18,11 @@ def main(
     ] = None,
 ) -> None:
     """Write a study's report: one HTML file with its figures, counts and playable imitations."""
-    study = StudyFolder(folder)
-    from lallo.report.session_report import write_report
-
     path = out or folder / REPORT
     path = path / REPORT if path.is_dir() else path
-    check_file(path, ".html", ".htm")
-    write_report(study, path)
+    with reading(folder) as study:
+        check_file(path, ".html", ".htm")
+        from lallo.report.session_report import write_report
+
+        write_report(study, path)
     print(f"Open {path}.", file=sys.stderr)

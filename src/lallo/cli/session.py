@@ -1,5 +1,6 @@
 import os
 import sys
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -15,9 +16,11 @@ from lallo.nodes.graph import Body, application, typed_settings
 from lallo.nodes.laptop import LaptopSettings, check_devices
 from lallo.nodes.recorder import recorder_options
 from lallo.nodes.running import Transport, run_session
+from lallo.records.access import reading, recording
+from lallo.records.layout import SESSION_LOCK
 from lallo.records.opening import Enrolment, check_enrolment
 from lallo.records.participant_log import ParticipantLog
-from lallo.records.study_folder import StudyFolder, exclusive, is_study
+from lallo.records.study_folder import StudyFolder, is_study
 from lallo.wire.application import Application, BodyPorts
 from lallo.wire.arguments import Options
 from lallo.wire.isolation import private_yarp_obstacle
@@ -44,26 +47,32 @@ def main(
     """Run a caregiver session, with the console."""
     if fast and body != "sim":
         raise LalloError("only a simulated caregiver keeps up with --fast. Use --body sim.")
-    folder = StudyFolder(out) if is_study(out) else None
-    participant = participant or _default_participant(body, folder)
-    scopes = tuple(consent.lower().replace(",", " ").split())
-    if log := _earlier_log(folder, participant, resume):
-        scopes = scopes or log.consent
-        turns = turns or (int(log.runs[-1]["turns"]) if log.runs else 0)
-    elif not scopes:
-        scopes = SIMULATED_CONSENT if body == "sim" else _ask_consent(participant)
-    devices = " ".join([body, *(setting or [])])
-    enrolment = Enrolment(out, (participant,), scopes, study, robot, turns or 0, devices)
-    design, parent = check_enrolment(enrolment, seed)
-    app = _application(body, enrolment, by_module(setting), design, not fast)
-    transport = "virtual" if fast else _transport(body)
-    if folder is None:
-        if resume:  # a session may have been killed before it wrote anything
-            print(f"There is nothing to resume in {out}, so a new study begins.", file=sys.stderr)
-        StudyFolder.create(out, design, parent)
-    with exclusive(out):
-        pass  # refused here, in one line, and not by the recorder once everything has started
-    if not run_session(app if fast else _with_console(app, console_port), transport, [participant]):
+    with ExitStack() as held:
+        folder = held.enter_context(recording(out, SESSION_LOCK)) if is_study(out) else None
+        participant = participant or _default_participant(body, folder)
+        scopes = tuple(consent.lower().replace(",", " ").split())
+        if log := _earlier_log(folder, participant, resume):
+            scopes = scopes or log.consent
+            turns = turns or (int(log.runs[-1]["turns"]) if log.runs else 0)
+        elif not scopes:
+            scopes = SIMULATED_CONSENT if body == "sim" else _ask_consent(participant)
+        devices = " ".join([body, *(setting or [])])
+        enrolment = Enrolment(out, (participant,), scopes, study, robot, turns or 0, devices)
+        design, parent = check_enrolment(enrolment, folder, seed)
+        app = _application(body, enrolment, by_module(setting), design, not fast)
+        transport = "virtual" if fast else _transport(body)
+        if folder is None:
+            if resume:  # a session may have been killed before it wrote anything
+                news = f"There is nothing to resume in {out}, so a new study begins."
+                print(news, file=sys.stderr)
+            StudyFolder.create(out, design, parent)
+            folder = held.enter_context(recording(out, SESSION_LOCK))
+        folder.hold_out_again(design, [participant])
+        app = app if fast else _with_console(app, console_port)
+        is_finished = run_session(app, transport, [participant])
+    with reading(out):
+        pass  # which catches up the robot, if the session ended before it had learned all
+    if not is_finished:
         raise LalloError(f"the session was interrupted. Go on with --out {out} --resume.")
     print(f"The session is in {out}. See it with: lallo report {out}", file=sys.stderr)
 

@@ -9,7 +9,7 @@ import numpy as np
 from lallo.arrays import RATE_HZ, Array
 from lallo.console.scene import Scene
 from lallo.devices.face_boards import MOUTH_CODES
-from lallo.game.history import lesson_kind
+from lallo.game.history import lesson_given
 from lallo.game.turn import Turn
 from lallo.hearing.frames import BIN_HZ
 from lallo.hearing.frontend import FrontEnd
@@ -143,7 +143,7 @@ def _turn(turn: Turn, consent: tuple[str, ...]) -> Panels:
         "confidence": turn.confidence,
         "reward": turn.reward,
         "latency_s": turn.latency_s,
-        "teaches": "audio" in consent and lesson_kind(turn) is not None,
+        "teaches": lesson_given(turn, consent) is not None,
     }
 
 

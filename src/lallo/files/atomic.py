@@ -8,9 +8,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+DRAFT_NAME = r"\.[0-9a-f]{16}\.part"
+"""Matches the name of a file that is being written, or that a crash left behind."""
+
 
 @contextmanager
-def replacing(path: Path | str) -> Iterator[BinaryIO]:
+def replacing(path: Path | str, *, private: bool = False) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` when the block ends without an error."""
     path = Path(path)
     if path.exists() and not path.is_file():  # a pipe or /dev/null must stay what it is
@@ -24,7 +27,9 @@ def replacing(path: Path | str) -> Iterator[BinaryIO]:
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with draft.open("xb") as file:
-            if target.exists():
+            if private:
+                draft.chmod(0o600)
+            elif target.exists():
                 draft.chmod(target.stat().st_mode)
             yield file
             file.flush()
@@ -39,6 +44,6 @@ def replacing(path: Path | str) -> Iterator[BinaryIO]:
             draft.unlink()
 
 
-def write_atomically(path: Path | str, data: bytes) -> None:
-    with replacing(path) as file:
+def write_atomically(path: Path | str, data: bytes, *, private: bool = False) -> None:
+    with replacing(path, private=private) as file:
         file.write(data)

@@ -4,14 +4,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from lallo.arrays import RATE_HZ
+from lallo.arrays import RATE_HZ, Array
 from lallo.errors import LalloError
 from lallo.game.judge import OWN_VOICE
+from lallo.game.measures import measure
 from lallo.game.room import Room
-from lallo.game.turn import Take, Turn, Verdict
+from lallo.game.turn import Measures, Outcome, Reply, Take, Turn, Verdict
 from lallo.ipa import check_name
 from lallo.learning.lesson import SELF, Lesson
 from lallo.msgs.game import BY_OPERATOR, Amendment
+
+LessonKind = Literal["babble", "imitated", "rewarded"]
 
 _MARGIN_S = 0.25
 
@@ -25,6 +28,10 @@ class Correction:
     end_s: float
     verdict: Verdict
     name: str
+    measures: Measures | None = None
+    """Of the reply between these boundaries. A line that lacks them is measured when it is read."""
+    source: str = ""
+    """A hash that tells the TextGrid from every other, so that it can be edited again."""
 
 
 @dataclass(frozen=True)
@@ -45,28 +52,55 @@ def played(entries: Iterable[Entry]) -> list[Turn]:
     return [entry.turn for entry in entries if entry.turn]
 
 
-def amended(entries: Iterable[Entry]) -> list[Turn]:
-    """The turns that still stand, as they stand now."""
-    turns: dict[int, Turn] = {}
+@dataclass(frozen=True)
+class Revision:
+    """A turn as it was played, or as it stood after one amendment or correction."""
+
+    turn: Turn
+    source: str = ""
+    """Of the correction that made it."""
+
+
+def revisions(entries: Iterable[Entry]) -> dict[int, list[Revision]]:
+    """Every state of each turn that still stands, by its number. The last is the present one."""
+    turns: dict[int, list[Revision]] = {}
     for entry in entries:
         if entry.turn:
-            turns[entry.turn.number] = entry.turn
-        elif (fix := entry.correction) and (turn := turns.get(fix.turn)):
-            reply = replace(turn.reply, start_s=fix.start_s, end_s=fix.end_s)
-            turns[fix.turn] = replace(turn, reply=reply, verdict=fix.verdict, name=fix.name)
-        elif (change := entry.amendment) and (turn := turns.get(change.turn)):
-            match change.action:
-                case "undo":
-                    del turns[change.turn]
-                case "accept":
-                    turns[change.turn] = replace(turn, verdict=Verdict("accepted", BY_OPERATOR))
-                case "reject":
-                    turns[change.turn] = replace(turn, verdict=Verdict("rejected", BY_OPERATOR))
-                case "keep":
-                    turns[change.turn] = replace(
-                        turn, reward="yes", reward_source="goal", name=change.new_name
-                    )
-    return list(turns.values())
+            turns[entry.turn.number] = [Revision(entry.turn)]
+        elif (fix := entry.correction) and (states := turns.get(fix.turn)):
+            states.append(Revision(_corrected(states[-1].turn, fix), fix.source))
+        elif (change := entry.amendment) and (states := turns.get(change.turn)):
+            if change.action == "undo":
+                del turns[change.turn]
+            elif change.action != "name":
+                states.append(Revision(_amended(states[-1].turn, change)))
+    return turns
+
+
+def amended(entries: Iterable[Entry]) -> list[Turn]:
+    """The turns that still stand, as they stand now."""
+    return [states[-1].turn for states in revisions(entries).values()]
+
+
+def realigned(played: Reply, audio: Array, start_s: float, end_s: float) -> Reply:
+    """The reply between other boundaries, measured again."""
+    if (start_s, end_s) == (played.start_s, played.end_s):
+        return played
+    measures = measure(audio, start_s, end_s, played.measures.ceiling_hz)
+    return replace(played, start_s=start_s, end_s=end_s, measures=measures)
+
+
+def _corrected(turn: Turn, fix: Correction) -> Turn:
+    measures = fix.measures or turn.reply.measures
+    reply = replace(turn.reply, start_s=fix.start_s, end_s=fix.end_s, measures=measures)
+    return replace(turn, reply=reply, verdict=fix.verdict, name=fix.name)
+
+
+def _amended(turn: Turn, change: Amendment) -> Turn:
+    if change.action == "keep":
+        return replace(turn, reward="yes", reward_source="goal", name=change.new_name)
+    outcome: Outcome = "accepted" if change.action == "accept" else "rejected"
+    return replace(turn, verdict=Verdict(outcome, BY_OPERATOR))
 
 
 def check_amendment(change: Amendment, entries: Sequence[Entry]) -> None:
@@ -93,7 +127,7 @@ def check_acceptable(turn: Turn) -> None:
         )
 
 
-def lesson_kind(turn: Turn) -> Literal["babble", "imitated", "rewarded"] | None:
+def lesson_kind(turn: Turn) -> LessonKind | None:
     """What a turn teaches, if anything."""
     if turn.practice or turn.game == "test" or turn.verdict.outcome != "accepted":
         return None
@@ -102,6 +136,11 @@ def lesson_kind(turn: Turn) -> Literal["babble", "imitated", "rewarded"] | None:
     if turn.game == "babble":
         return "babble"
     return None if turn.game == "imitate_caregiver" else "imitated"
+
+
+def lesson_given(turn: Turn, consent: Sequence[str]) -> LessonKind | None:
+    """What the robot does learn. A lesson that has no audio could never be learned again."""
+    return lesson_kind(turn) if "audio" in consent else None
 
 
 def lesson_of(turn: Turn, take: Take) -> Lesson:

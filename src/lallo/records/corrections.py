@@ -1,70 +1,77 @@
 """Corrected TextGrids become entries of the log, and the robots are rebuilt from it."""
 
+import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from lallo.arrays import RATE_HZ
 from lallo.errors import LalloError
-from lallo.game.history import (
-    Correction,
-    Entry,
-    amended,
-    played,
-)
-from lallo.game.turn import Turn
+from lallo.game.history import Correction, Entry, Revision, played, revisions
+from lallo.game.turn import Take, Turn
+from lallo.records.access import changing
 from lallo.records.curriculum import Curriculum
-from lallo.records.grid_edits import corrected, is_same
+from lallo.records.grid_edits import SAME_S, is_out_of_date, is_same, merged
 from lallo.records.homework import rebuild
-from lallo.records.study_folder import StudyFolder, exclusive
-from lallo.records.textgrids import grid_of, read_grid
+from lallo.records.study_folder import StudyFolder
+from lallo.records.textgrids import POINT_TIER, key_points, read_grid
 
 
 @dataclass
 class Imported:
     files: int = 0
-    changes: list[tuple[Turn, Turn]] = field(default_factory=list)
+    changes: list[tuple[Turn, Revision]] = field(default_factory=list)
     """Each corrected turn, before and after."""
     notes: list[str] = field(default_factory=list)
 
 
 def correct(path: Path, sources: Sequence[Path]) -> Imported:
-    """All or nothing: if any file has a mistake, each such file is named and none is imported."""
-    with exclusive(path):
-        folder, files = StudyFolder(path), _textgrids(sources)
-        imported, problems = Imported(len(files)), []
-        fixes: dict[tuple[str, int], tuple[Turn, Turn]] = {}
-        standing = {
-            (turn.participant, turn.number): turn
-            for log in folder.logs.values()
-            for turn in amended(log.entries)
-        }
+    """All or nothing: if any file has a mistake or a conflict, each is named and none imported."""
+    with changing(path) as folder:
+        files = _textgrids(sources)
+        imported, problems, annotated = Imported(len(files)), [], set()
+        standing = {name: revisions(log.entries) for name, log in folder.logs.items()}
         for file in files:
             try:
-                key = _turn_of(file, folder)
-                if key not in standing:
+                participant, number = _turn_of(file, folder)
+                annotated.add(participant)
+                if states := standing[participant].get(number):
+                    _merge(file, states, folder.log(participant).take(number), imported)
+                else:
                     imported.notes.append(f"{file} is left out: its turn was undone.")
-                    continue
-                turn, take = standing[key], folder.log(key[0]).take(key[1])
-                grid, exported = read_grid(file), grid_of(turn, take)
-                fixed = corrected(turn, take, grid, exported)
-                if not is_same(grid.tiers.get("key points"), exported.tiers["key points"]):
-                    imported.notes.append(f"{file}: key points are found anew, and not imported.")
-                if fixes.setdefault(key, (turn, fixed))[1] != fixed:
-                    raise LalloError("another file of that name disagrees with it. Give only one.")
             except LalloError as problem:
                 problems.append(f"{file}: {problem}")
         if problems:
             raise LalloError("\n".join([*problems, "Nothing was imported."]))
-        imported.changes = [(turn, fixed) for turn, fixed in fixes.values() if fixed != turn]
-        for _, fixed in imported.changes:
+        for turn, fixed in imported.changes:
             entry = Entry(folder.next_serial, correction=_correction(fixed))
-            folder.log(fixed.participant).append(entry)
+            folder.append(turn.participant, entry)
         # Also where nothing changed, so that an interrupted import is finished by repeating it.
-        curricula = [Curriculum(folder, name) for name in {name for name, _ in fixes}]
-        for curriculum in {curriculum.home: curriculum for curriculum in curricula}.values():
-            rebuild(curriculum)
+        for owner in folder.robot_owners:
+            if not owner or owner in annotated:
+                rebuild(Curriculum(folder, owner))
         return imported
+
+
+def _merge(file: Path, states: list[Revision], take: Take, imported: Imported) -> None:
+    """Adds the file's edits to `states`, where the next file of that turn meets them."""
+    grid, duration_s, turn = read_grid(file), len(take.audio) / RATE_HZ, states[-1].turn
+    if abs(grid.duration_s - duration_s) > SAME_S:
+        raise LalloError(
+            f"it lasts {grid.duration_s:.3f} s and that turn {duration_s:.3f} s. "
+            "Check that it was exported from this study."
+        )
+    # The path tells apart the copies of one export that were handed to two annotators.
+    source = hashlib.sha256(repr((str(file.resolve()), grid.origin)).encode()).hexdigest()[:16]
+    fixed = Revision(merged(states, take, grid, source), source)
+    if fixed.turn != turn:
+        states.append(fixed)
+        imported.changes.append((turn, fixed))
+    if POINT_TIER in grid.tiers and not is_same(grid.tiers[POINT_TIER], key_points(take)):
+        imported.notes.append(f"{file}: key points are found anew, and not imported.")
+    if is_out_of_date(fixed.turn, grid):
+        imported.notes.append(f"{file}: the turn differs from it, and keeps its other changes.")
 
 
 def _textgrids(sources: Sequence[Path]) -> list[Path]:
@@ -91,5 +98,9 @@ def _turn_of(file: Path, folder: StudyFolder) -> tuple[str, int]:
     return log.participant, number
 
 
-def _correction(turn: Turn) -> Correction:
-    return Correction(turn.number, turn.reply.start_s, turn.reply.end_s, turn.verdict, turn.name)
+def _correction(revision: Revision) -> Correction:
+    turn, reply = revision.turn, revision.turn.reply
+    span_s = reply.start_s, reply.end_s
+    return Correction(
+        turn.number, *span_s, turn.verdict, turn.name, reply.measures, revision.source
+    )

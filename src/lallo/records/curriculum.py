@@ -11,11 +11,12 @@ from dataclasses import dataclass
 
 from lallo.errors import LalloError
 from lallo.files.atomic import write_atomically
-from lallo.game.history import Entry, amended, lesson_kind, lesson_of
+from lallo.game.history import Entry, amended, lesson_given, lesson_kind, lesson_of
 from lallo.game.turn import Turn
 from lallo.learning.lesson import Lesson
 from lallo.msgs.game import Amendment
 from lallo.msgs.learning import Homework
+from lallo.records.layout import CHECKPOINTS, ROBOT, checkpoint_files
 from lallo.records.robots import load_robot, robot_bytes, robot_from_bytes, save_robot
 from lallo.records.study_folder import StudyFolder
 
@@ -39,6 +40,7 @@ class Curriculum:
     ) -> None:
         """For the robot that this participant meets. `entries` stands in for the whole logs."""
         self._folder, study = folder, folder.study
+        self.is_writable = folder.is_writable
         is_fresh = study.robot == "fresh"
         self.home = folder.home(participant)
         changes: list[tuple[int, Turn | Amendment]] = []
@@ -64,17 +66,22 @@ class Curriculum:
 
     def add(self, change: Turn | Amendment) -> None:
         """A new turn, which may teach nothing, or a renaming."""
-        # A lesson that could not be rebuilt from its audio could never be undone around.
-        if isinstance(change, Amendment) or (
-            lesson_kind(change) and self._folder.log(change.participant).has_audio
+        if isinstance(change, Amendment) or lesson_given(
+            change, self._folder.log(change.participant).consent
         ):
             self.steps.append(Step(_hash(self.key, *_identity(change)), change))
 
     def homework(self) -> Homework:
         """The next stretch to learn. It has no lessons if the last checkpoint is up to date."""
-        if not self._folder.start.exists():
+        if not (self._folder.has_start or self._folder.parent_sha256):
             return self.stretch(b"", 0, 0)
-        done, robot = self._last_checkpoint()
+        return self._next_stretch(*self._last_checkpoint())
+
+    def after(self, key: str, robot: bytes) -> Homework:
+        """The stretch that follows the robot of this key."""
+        return self._next_stretch([step.key for step in self.steps].index(key), robot)
+
+    def _next_stretch(self, done: int, robot: bytes) -> Homework:
         return self.stretch(robot, done, (done // _CHECKPOINT_EVERY + 1) * _CHECKPOINT_EVERY)
 
     def stretch(self, robot: bytes, done: int, last: int) -> Homework:
@@ -94,32 +101,33 @@ class Curriculum:
 
     def is_learned(self) -> bool:
         """Whether the robot's folder holds the robot that has learned it all."""
-        homework, robot = self.homework(), self.home / "robot"
-        if homework.lessons or homework.rename or not robot.exists():
+        try:
+            homework, stored = self.homework(), robot_bytes(load_robot(self.home / ROBOT))
+        except LalloError:
             return False
-        return robot_bytes(load_robot(robot)) == homework.robot
+        return not (homework.lessons or homework.rename) and stored == homework.robot
 
     def hand_in(self, key: str, robot: bytes) -> None:
         """Keep a finished homework. The last one is also the study's robot."""
         keys = [step.key for step in self.steps]
-        if key == keys[0] and not self._folder.start.exists():
+        if key == keys[0] and not self._folder.has_start:
             save_robot(robot_from_bytes(robot), self._folder.start)
         elif key in keys[1:]:
-            write_atomically(self.home / "checkpoints" / key, robot)
+            write_atomically(self.home / CHECKPOINTS / key, robot)
         if key == self.key:
-            save_robot(robot_from_bytes(robot), self.home / "robot")
+            save_robot(robot_from_bytes(robot), self.home / ROBOT)
             self.prune()
 
     def prune(self) -> None:
         """Delete every checkpoint that is not needed, and so all that knew an erased turn."""
         wanted = {step.key for step in self.steps[::_CHECKPOINT_EVERY] + self.steps[-_RECENT:]}
-        for path in list(self.home.glob("checkpoints/*")):
+        for path in checkpoint_files(self.home):
             if path.name not in wanted:
                 path.unlink()
 
     def _last_checkpoint(self) -> tuple[int, bytes]:
         """A damaged one is passed over, and so is learned anew."""
-        stored = {path.name: path for path in self.home.glob("checkpoints/*")}
+        stored = {path.name: path for path in checkpoint_files(self.home)}
         for done in reversed(range(1, len(self.steps))):
             if path := stored.get(self.steps[done].key):
                 with suppress(LalloError):

@@ -1,23 +1,21 @@
 """Taking back a turn or a whole participant, and rebuilding the robots that learned from them."""
 
-import shutil
 from pathlib import Path
 
-from lallo.errors import LalloError
+from lallo.errors import LalloError, explain
 from lallo.game.history import Entry, amended, check_amendment
 from lallo.msgs.game import Amendment
+from lallo.records.access import changing
 from lallo.records.curriculum import Curriculum
+from lallo.records.forgetting import Erased, erase, finish_erasing
 from lallo.records.homework import rebuild
-from lallo.records.participant_log import CONSENT, EXPORTS
-from lallo.records.study_folder import IMITATIONS, PARTICIPANTS, REPORT, StudyFolder, exclusive
-
-_DERIVED = ("robot", IMITATIONS, REPORT)
+from lallo.records.layout import PARTICIPANTS
+from lallo.records.participant_log import is_pseudonym
 
 
 def undo(path: Path, participant: str = "", turn: int | None = None) -> Amendment:
     """By default the last standing turn of the latest participant. Its record stays, marked."""
-    with exclusive(path):
-        folder = StudyFolder(path)
+    with changing(path) as folder:
         if not participant and turn is not None and len(folder.logs) > 1:
             raise LalloError(
                 f"whose turn {turn}? Add --participant, one of: {', '.join(folder.logs)}."
@@ -37,36 +35,31 @@ def undo(path: Path, participant: str = "", turn: int | None = None) -> Amendmen
             turn = standing[-1].number
         change = Amendment("undo", log.participant, turn)
         check_amendment(change, log.entries)
-        log.append(Entry(folder.next_serial, amendment=change))
+        folder.append(log.participant, Entry(folder.next_serial, amendment=change))
         rebuild(Curriculum(folder, log.participant))
         return change
 
 
-def forget(path: Path, participant: str) -> list[str]:
-    """Delete all that the study holds of a person. Gives the exports that it cannot reach.
+def forget(path: Path, participant: str) -> Erased:
+    """Delete all that lallo wrote of a person in the study, and rebuild the robot without them.
 
-    Their data goes first and their empty folder last, so an interrupted run can be repeated.
+    If it is interrupted, the next command that opens the study finishes it.
     """
-    with exclusive(path):
-        folder = StudyFolder(path, skipping=participant)
-        home = path / PARTICIPANTS / participant
-        if participant not in [entry.name for entry in (path / PARTICIPANTS).glob("*")]:
+    with changing(path, forgetting=participant) as folder:
+        homes = [home.name for home in path.glob(f"{PARTICIPANTS}/*")]
+        is_only_held_out = participant.lower() not in map(str.lower, homes) and (
+            is_pseudonym(participant) and folder.study.holds_out(participant)
+        )
+        if participant not in homes and not is_only_held_out:
             folder.log(participant)  # which raises, and lists those that there are
-        listed = home / EXPORTS
-        exports = listed.read_text("utf-8").splitlines() if listed.exists() else []
-        own = sorted(set(home.iterdir()) - {listed}, key=lambda entry: entry.name != CONSENT)
-        # The drafts are what a crash left of a file that was being replaced.
-        for entry in [*own, *(path / name for name in _DERIVED), *path.glob(".*.part")]:
-            shutil.rmtree(entry) if entry.is_dir() else entry.unlink(missing_ok=True)
-        if folder.study.robot == "accumulates" and folder.start.exists():
-            curriculum = Curriculum(folder, "")
-            curriculum.prune()
-            try:
-                rebuild(curriculum)
-            except LalloError as error:
-                raise LalloError(
-                    f"{participant}'s data is erased, but the robot is not rebuilt: {error} "
-                    "Then run forget again."
-                ) from None
-        shutil.rmtree(home)
-        return exports
+        erased = erase(folder, participant)
+        try:
+            if folder.study.robot == "accumulates" and folder.has_begun:
+                rebuild(Curriculum(folder, ""))
+        except (LalloError, OSError) as error:
+            erased = finish_erasing(folder, erased)
+            failure = (
+                f"{participant}'s data is erased, but the robot is not rebuilt: {explain(error)}"
+            )
+            raise LalloError("\n".join([failure, *erased.notes, *erased.problems])) from None
+        return finish_erasing(folder, erased)

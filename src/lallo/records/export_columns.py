@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from lallo.game.history import lesson_kind
 from lallo.game.turn import Measures, Reply, Turn
 from lallo.records.outcomes import Outcome
 
@@ -12,9 +11,6 @@ from lallo.records.outcomes import Outcome
 class Row:
     outcome: Outcome
     wav: str
-    measures: Measures
-    """Of the reply, between its present boundaries."""
-    is_learnable: bool
 
     @property
     def turn(self) -> Turn:
@@ -23,6 +19,10 @@ class Row:
     @property
     def reply(self) -> Reply:
         return self.turn.reply
+
+    @property
+    def measures(self) -> Measures:
+        return self.reply.measures
 
     def if_reply(self, value: object) -> object:
         return value if self.reply.end_s > self.reply.start_s else None
@@ -36,10 +36,6 @@ class Row:
 
     def if_spoken(self, value: object) -> object:
         return value if self.turn.attempts else None
-
-    @property
-    def lesson(self) -> str | None:
-        return lesson_kind(self.turn) if self.is_learnable and not self.outcome.undone else None
 
 
 Column = tuple[str, str, str, Callable[[Row], object]]
@@ -86,7 +82,7 @@ COLUMNS: tuple[Column, ...] = (
     ("name", "", "What the sound was called, when it was rewarded or corrected.",
      lambda r: r.turn.name),
     ("lesson", "babble, imitated, rewarded", "What the robot learns from the turn, if anything.",
-     lambda r: r.lesson),
+     lambda r: r.outcome.lesson),
     ("latency_s", "s", "From the end of the caregiver's speech until the answer was sent.",
      lambda r: r.turn.latency_s or None),
     ("wav", "path", "The turn's sound. Its TextGrid lies beside it.",

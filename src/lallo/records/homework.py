@@ -1,13 +1,15 @@
 """Doing homework: live in the learner, or offline to rebuild a study's robot."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from lallo.errors import LalloError
 from lallo.learning import training
+from lallo.learning.robot import Robot
 from lallo.msgs.learning import Homework
 from lallo.records.curriculum import Curriculum
-from lallo.records.robots import robot_bytes, robot_from_bytes
+from lallo.records.layout import ROBOT
+from lallo.records.robots import load_robot, robot_bytes, robot_from_bytes
 
 
 def do_homework(homework: Homework, progress: Callable[[float], None] | None = None) -> bytes:
@@ -27,13 +29,32 @@ def do_homework(homework: Homework, progress: Callable[[float], None] | None = N
 
 def rebuild(curriculum: Curriculum) -> None:
     """Bring the robot's folder up to date with the record."""
+    if not curriculum.is_learned():
+        for key, robot in _catching_up(curriculum):
+            curriculum.hand_in(key, robot)
+
+
+def present_robot(curriculum: Curriculum) -> Robot:
+    """The robot that the logs make. One that lags is caught up, and stored if that can be done."""
+    if curriculum.is_learned():
+        return load_robot(curriculum.home / ROBOT)
+    for key, robot in _catching_up(curriculum):
+        if curriculum.is_writable:
+            with suppress(OSError):  # the next command will learn it again
+                curriculum.hand_in(key, robot)
+    return robot_from_bytes(robot)
+
+
+def _catching_up(curriculum: Curriculum) -> Iterator[tuple[str, bytes]]:
+    """The key and the robot of each checkpoint that is missing, and at least of the last."""
     from tqdm import tqdm
 
-    keys = [step.key for step in curriculum.steps]
+    keys, homework = [step.key for step in curriculum.steps], curriculum.homework()
     with tqdm(desc="rebuilding the robot", total=len(keys) - 1, unit=" lessons", delay=2) as bar:
         while True:
-            homework = curriculum.homework()
-            curriculum.hand_in(homework.key, do_homework(homework))
+            robot = do_homework(homework)
+            yield homework.key, robot
             bar.update(keys.index(homework.key) - bar.n)
             if homework.key == curriculum.key:
                 return
+            homework = curriculum.after(homework.key, robot)

@@ -8,13 +8,15 @@ from pathlib import Path
 from lallo.errors import LalloError
 from lallo.game.study import Study
 from lallo.learning.robot import Robot
+from lallo.records.access import recording
 from lallo.records.free_play import FreePlay
+from lallo.records.layout import RECORDER_LOCK
 from lallo.records.participant_log import check_admission
 from lallo.records.provenance import provenance
 from lallo.records.robots import load_robot
 from lallo.records.session import Session
 from lallo.records.study_file import read_study
-from lallo.records.study_folder import StudyFolder, check_design, check_vacant, exclusive, is_study
+from lallo.records.study_folder import StudyFolder, check_design, check_vacant, is_study
 
 
 @dataclass(frozen=True)
@@ -28,10 +30,11 @@ class Enrolment:
     devices: str = ""
 
 
-def check_enrolment(enrolment: Enrolment, seed: int | None = None) -> tuple[Study, Robot | None]:
-    """The study and the starting robot that it asks for. Nothing is written."""
+def check_enrolment(
+    enrolment: Enrolment, folder: StudyFolder | None, seed: int | None = None
+) -> tuple[Study, Robot | None]:
+    """The study and the starting robot that it asks for. `folder` is the study, if it has begun."""
     out = enrolment.out
-    folder = StudyFolder(out) if out is not None and is_study(out) else None
     parent = load_robot(enrolment.robot) if enrolment.robot else None
     study = folder.study if folder else Study(robot="accumulates")
     if enrolment.study_file:
@@ -81,12 +84,16 @@ def check_enrolment(enrolment: Enrolment, seed: int | None = None) -> tuple[Stud
 @contextmanager
 def open_session(enrolment: Enrolment) -> Iterator[Session | FreePlay]:
     """A session goes on from whatever its folder holds, so a restart loses nothing."""
-    study, parent = check_enrolment(enrolment)
     out = enrolment.out
     if out is None:
-        yield FreePlay(study, parent)
+        yield FreePlay(*check_enrolment(enrolment, None))
         return
-    folder = StudyFolder(out) if is_study(out) else StudyFolder.create(out, study, parent)
-    with exclusive(out):
+    if not is_study(out):
+        StudyFolder.create(out, *check_enrolment(enrolment, None))
+    with recording(out, RECORDER_LOCK) as folder:
+        folder.hold_out_again(check_enrolment(enrolment, folder)[0], enrolment.participants)
         run = provenance() | {"devices": enrolment.devices, "turns": str(enrolment.turns)}
-        yield Session(folder, enrolment.participants, enrolment.consent, enrolment.turns, run)
+        try:
+            yield Session(folder, enrolment.participants, enrolment.consent, enrolment.turns, run)
+        finally:
+            folder.remove_report()  # of a moment within the session

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from lallo.game.history import amended
+from lallo.game.history import LessonKind, lesson_given, revisions
 from lallo.game.turn import Turn
 from lallo.records.participant_log import ParticipantLog
 from lallo.records.study_folder import StudyFolder
@@ -17,6 +17,10 @@ class Outcome:
     turn: Turn
     """With its amendments and corrections. An undone turn is as it was played."""
     undone: bool
+    revision: int
+    """How many amendments and corrections the turn has had."""
+    lesson: LessonKind | None
+    """What the robot learns from it now."""
     body: str
 
     @property
@@ -40,14 +44,18 @@ class Outcome:
 
 def outcomes_of(log: ParticipantLog) -> list[Outcome]:
     """The body is taken turn by turn, since a session can be resumed on another."""
-    standing = {turn.number: turn for turn in amended(log.entries)}
+    standing = revisions(log.entries)
     outcomes, body = [], ""
     for entry in log.entries:
         if entry.run:
             body = entry.run.get("devices", "").partition(" ")[0]
         elif turn := entry.turn:
-            now = standing.get(turn.number)
-            outcomes.append(Outcome(entry.serial, turn, now or turn, now is None, body))
+            if states := standing.get(turn.number):
+                now, revision = states[-1].turn, len(states) - 1
+                lesson = lesson_given(now, log.consent)
+                outcomes.append(Outcome(entry.serial, turn, now, False, revision, lesson, body))
+            else:
+                outcomes.append(Outcome(entry.serial, turn, turn, True, 0, None, body))
     return outcomes
 
 

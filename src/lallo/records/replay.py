@@ -17,10 +17,10 @@ from lallo.learning.imitation import imitate
 from lallo.learning.perception import estimate, understand
 from lallo.learning.robot import Robot
 from lallo.records.curriculum import Curriculum
-from lallo.records.homework import do_homework
+from lallo.records.homework import do_homework, present_robot
 from lallo.records.participant_log import ParticipantLog
 from lallo.records.robots import are_alike, load_robot, robot_bytes, robot_from_bytes
-from lallo.records.study_folder import StudyFolder
+from lallo.records.study_folder import FORGOTTEN, StudyFolder
 
 _ROBOTS_KEPT = 16
 _SAME_POSITION = 0.01
@@ -42,7 +42,7 @@ class Decision:
 
 def replay(folder: StudyFolder, rules: Judging | None = None) -> Iterator[Decision]:
     """With other `rules` it is a what-if: each verdict given the turns as they really went."""
-    if not folder.start.exists():
+    if not folder.has_begun:
         return
     robots = _Robots(folder)
     so_far: dict[str, list[Entry]] = {participant: [] for participant in folder.logs}
@@ -59,12 +59,10 @@ def replay(folder: StudyFolder, rules: Judging | None = None) -> Iterator[Decisi
             since_last_turn[0].add(turn)
         elif not entry.room:  # each participant's turns follow a run entry of theirs
             since_last_turn.append(Curriculum(folder, log.participant, so_far))
-    is_fresh = folder.study.robot == "fresh"
-    for participant in folder.logs if is_fresh else [""]:
+    for participant in folder.robot_owners:
         curriculum = Curriculum(folder, participant)
-        if (curriculum.home / "robot").exists():
-            same = are_alike(load_robot(curriculum.home / "robot"), robots.at(curriculum))
-            yield Decision(participant, None, "robot", "same", "same" if same else "another")
+        same = are_alike(present_robot(curriculum), robots.at(curriculum))
+        yield Decision(participant, None, "robot", "same", "same" if same else "another")
 
 
 def _decisions(
@@ -87,7 +85,8 @@ def _decisions(
         heard = estimate(robot, utterance, log.participant)
         lips = take.lips.between(*utterance.frames.time_s[[0, -1]])
         fused, percept = understand(robot, heard, robot.vision_motor.estimate(lips))
-        yield "label", turn.label, percept.label
+        if turn.label != FORGOTTEN:
+            yield "label", turn.label, percept.label
         again = replace(again, label=percept.label)
         for attempt, said in enumerate(
             take.said if turn.game in ("imitate_caregiver", "test") else ()

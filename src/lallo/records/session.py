@@ -7,11 +7,12 @@ from lallo.game.acquaintance import Acquaintance
 from lallo.game.history import Entry, amended, check_amendment, played
 from lallo.game.room import Room
 from lallo.game.schedule import next_trial, trial_count
-from lallo.game.turn import PlayedTurn, Turn
+from lallo.game.turn import PlayedTurn, Take, Turn
 from lallo.learning.training import rename
 from lallo.msgs.game import Amendment
 from lallo.msgs.learning import Homework, Progress, RobotVersion
 from lallo.records.curriculum import Curriculum
+from lallo.records.layout import ROBOT
 from lallo.records.robots import load_robot
 from lallo.records.study_folder import StudyFolder
 
@@ -69,8 +70,8 @@ class Session:
         if (turn.participant, turn.number) != (log.participant, len(played(log.entries))):
             return
         if self._room is not None and log.rooms[-1:] != [self._room]:
-            log.append(Entry(self._folder.next_serial, room=self._room))
-        log.append(Entry(self._folder.next_serial, turn=turn), played_turn.take)
+            self._append(Entry(self._folder.next_serial, room=self._room))
+        self._append(Entry(self._folder.next_serial, turn=turn), played_turn.take)
         self._curriculum.add(turn)
         self._move_on()
 
@@ -79,7 +80,7 @@ class Session:
             raise LalloError(f"{change.participant} is not in this session. Use lallo undo.")
         check_amendment(change, self._log.entries)
         if change.action == "name":  # it raises if the robot has no such phoneme
-            rename(load_robot(self._curriculum.home / "robot"), change.old_name, change.new_name)
+            rename(load_robot(self._curriculum.home / ROBOT), change.old_name, change.new_name)
 
     def amend(self, change: Amendment) -> None:
         try:
@@ -87,7 +88,7 @@ class Session:
         except LalloError as refusal:
             self._notice = str(refusal)
             return
-        self._log.append(Entry(self._folder.next_serial, amendment=change))
+        self._append(Entry(self._folder.next_serial, amendment=change))
         subject = change.new_name if change.action == "name" else f"turn {change.turn}"
         self._notice = f"{change.action}: {subject}"
         self._replan()
@@ -99,6 +100,9 @@ class Session:
         self._published = version.key
         self._move_on()
 
+    def _append(self, entry: Entry, take: Take | None = None) -> None:
+        self._folder.append(self._log.participant, entry, take)
+
     def _replan(self) -> None:
         self._curriculum = Curriculum(self._folder, self._log.participant)
         self._move_on()
@@ -109,7 +113,7 @@ class Session:
 
     def _admit_next(self) -> None:
         self._log = self._folder.admit(self._waiting.pop(0), self._consent)
-        self._log.append(Entry(self._folder.next_serial, run=self._run))
+        self._append(Entry(self._folder.next_serial, run=self._run))
         self._published = ""  # so that this participant's robot is published, and saved
         self._replan()
 

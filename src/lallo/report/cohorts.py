@@ -1,11 +1,13 @@
 """What happened in a study's turns. Simulated and real people are counted apart, always."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import get_args
 
 import numpy as np
 
+from lallo.arrays import Array
 from lallo.game import turn as turns
 from lallo.game.turn import Turn
 from lallo.records.outcomes import Outcome, study_outcomes, target_of
@@ -25,6 +27,8 @@ class Latency:
 class Cohort:
     people: str
     outcomes: list[Outcome]
+    untaught: tuple[str, ...] = ()
+    """Those whose fresh robot could not learn. Their scores are not pooled with the others'."""
 
     @property
     def standing(self) -> list[Turn]:
@@ -35,8 +39,23 @@ class Cohort:
         return list(dict.fromkeys(outcome.turn.participant for outcome in self.outcomes))
 
     @property
+    def teachers(self) -> list[str]:
+        return list(dict.fromkeys(o.turn.participant for o in self.outcomes if o.lesson))
+
+    @property
+    def rewarded(self) -> int:
+        """The imitations whose reward taught the robot. A babble that met a goal is none."""
+        return sum(o.lesson == "rewarded" and o.turn.game != "babble" for o in self.outcomes)
+
+    @property
+    def vowels(self) -> list[Turn]:
+        """The accepted replies that have formants. A babble is the robot's own voice."""
+        accepted = (t for t in self.standing if t.verdict.outcome == "accepted")
+        return [turn for turn in accepted if turn.game != "babble" and turn.reply.measures.f1_hz]
+
+    @property
     def taught(self) -> list[Turn]:
-        """Card turns. The robot named each of them before it learned from it."""
+        """Cards read in teaching. The robot named each of them before it learned from it."""
         return self._readings("imitate_caregiver")
 
     @property
@@ -53,9 +72,9 @@ class Cohort:
 
     @property
     def unscored(self) -> int:
-        """Turns of the scored game that had no usable reply."""
+        """Turns of the scored game that had no usable reply, or no answer from the robot."""
         game = "test" if self.tested else "imitate_caregiver"
-        return sum(t.game == game and not t.practice for t in self.standing) - len(self.scored)
+        return len(self._dealt(game)) - len(self.scored)
 
     @property
     def verdicts(self) -> list[tuple[str, str, int]]:
@@ -76,20 +95,43 @@ class Cohort:
             for is_virtual, times_s in by_clock.items()
         ]
 
-    def _readings(self, game: str) -> list[Turn]:
+    def _dealt(self, game: str) -> list[Turn]:
         return [
             turn
             for turn in self.standing
-            if turn.game == game
-            and not turn.practice
-            and turn.verdict.outcome in ("accepted", "unsure")
+            if turn.game == game and not turn.practice and turn.participant not in self.untaught
         ]
+
+    def _readings(self, game: str) -> list[Turn]:
+        """A card that was accepted only afterwards was never put to the robot."""
+        usable = (t for t in self._dealt(game) if t.verdict.outcome in ("accepted", "unsure"))
+        return [turn for turn in usable if turn.attempts]
 
 
 def cohorts_of(folder: StudyFolder) -> list[Cohort]:
-    outcomes = study_outcomes(folder)
-    kinds = sorted({outcome.people for outcome in outcomes})
-    return [Cohort(kind, [o for o in outcomes if o.people == kind]) for kind in kinds]
+    outcomes, cohorts = study_outcomes(folder), []
+    for kind in sorted({outcome.people for outcome in outcomes}):
+        cohort = Cohort(kind, [outcome for outcome in outcomes if outcome.people == kind])
+        untaught = [name for name in cohort.participants if not _can_teach(folder, name)]
+        # Where nobody can teach, all meet the same robot, and the study is a test of it.
+        if folder.study.robot == "fresh" and untaught != cohort.participants:
+            cohort = replace(cohort, untaught=tuple(untaught))
+        cohorts.append(cohort)
+    return cohorts
+
+
+def _can_teach(folder: StudyFolder, participant: str) -> bool:
+    return folder.log(participant).has_audio and not folder.study.holds_out(participant)
+
+
+def confusions(turns: Sequence[Turn]) -> tuple[list[str], list[str], Array]:
+    """The rows' targets, the columns' labels, and the counts. Right answers are on the diagonal."""
+    meant = sorted({target_of(turn) for turn in turns})
+    heard = meant + sorted({turn.label for turn in turns} - set(meant))
+    counts = np.zeros((len(meant), len(heard)), int)
+    for turn in turns:
+        counts[meant.index(target_of(turn)), heard.index(turn.label)] += 1
+    return meant, heard, counts
 
 
 def is_right(turn: Turn) -> bool:

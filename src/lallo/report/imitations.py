@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from lallo.arrays import RATE_HZ, Array
-from lallo.game.history import lesson_kind
 from lallo.game.turn import Turn
 from lallo.hearing.endpoints import Utterance
 from lallo.learning.imitation import imitate_all
@@ -24,10 +25,6 @@ class Imitation:
     sounds: dict[str, Array]
     """caregiver, before and after."""
 
-    @property
-    def was_learned(self) -> bool:
-        return lesson_kind(self.outcome.turn) is not None
-
 
 def imitations(
     folder: StudyFolder, outcomes: Sequence[Outcome], before: Robot, after: Robot
@@ -41,15 +38,7 @@ def imitations(
         and folder.log(outcome.turn.participant).has_audio
     ]
     found = []
-    heard_from = Counter[str]()
-    targets = sorted({target_of(outcome.turn) for outcome in usable}, key=lambda t: (not t, t))
-    for target in [target for target in targets if target][:MOST_CLIPS] or targets:
-        # The choice never looks at how well the robot did.
-        outcome = min(
-            (outcome for outcome in usable if target_of(outcome.turn) == target),
-            key=lambda o: (bool(lesson_kind(o.turn)), heard_from[o.turn.participant]),
-        )
-        heard_from[outcome.turn.participant] += 1
+    for outcome in sample(usable, np.random.default_rng(folder.study.seed)):
         clip, sound = _clip(folder, outcome.turn)
         sounds = {"caregiver": clip}
         for when, robot in (("before", before), ("after", after)):
@@ -57,6 +46,25 @@ def imitations(
                 sounds[when] = synthesize(said, robot.voice)
         found.append(Imitation(outcome, sounds))
     return found
+
+
+def sample(outcomes: Sequence[Outcome], rng: np.random.Generator) -> list[Outcome]:
+    """One turn for each target, drawn at random and spread over the speakers.
+
+    Tests come first, since the robot never learned from them. Whether any other turn was learned
+    from must play no part: those that were not are the ones whose imitation was refused.
+    """
+    shuffled = [outcomes[index] for index in rng.permutation(len(outcomes))]
+    targets = list(dict.fromkeys(target_of(outcome.turn) for outcome in shuffled))
+    chosen, heard_from = [], Counter[str]()
+    for target in sorted([target for target in targets if target][:MOST_CLIPS] or targets):
+        outcome = min(
+            (outcome for outcome in shuffled if target_of(outcome.turn) == target),
+            key=lambda o: (o.turn.practice, o.turn.game != "test", heard_from[o.turn.participant]),
+        )
+        heard_from[outcome.turn.participant] += 1
+        chosen.append(outcome)
+    return chosen
 
 
 def _clip(folder: StudyFolder, turn: Turn) -> tuple[Array, Utterance]:

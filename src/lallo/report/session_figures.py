@@ -27,10 +27,11 @@ P = ParamSpec("P")
 ROBOT, CAREGIVER, REWARD, GREY = "#1f62b8", "#b4530a", "#1b7a45", "#5f6877"
 WINDOW = 10
 """The learning curve is the share of this many latest turns."""
-MOST_TRACTS = 24
 
-_MOST_LEAVES = 50
-_MOST_LABELS = 30
+_WIDTH_IN = 3.6
+"""A phone shows a figure 330 px wide, and so its 10 pt letters at 12.7 px."""
+_LEAF_IN = 0.15
+_MOST_LEAVES = 40
 _STYLE: dict[Any, object] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "lallo",
@@ -55,10 +56,9 @@ def _as_svg(draw: Callable[P, Figure]) -> Callable[P, bytes]:
 
 
 @_as_svg
-def vowel_chart(robot: Robot, turns: Sequence[Turn]) -> Figure:
-    """The robot's vowels, and the accepted vowels of one kind of people."""
+def vowel_chart(robot: Robot, heard: Sequence[Turn]) -> Figure:
+    """The robot's rewarded vowels, and those of one kind of people."""
     figure, axes = _figure(xlabel="F2 (Hz)", ylabel="F1 (Hz)", xscale="log", yscale="log")
-    heard = [t for t in turns if t.verdict.outcome == "accepted" and t.reply.measures.f1_hz]
     if heard:
         points = np.array([turn.reply.measures.steady_hz[::-1] for turn in heard])
         axes.plot(*points.T, "D", color=CAREGIVER, alpha=0.3, mew=0, ms=4.5, label="caregivers")
@@ -66,7 +66,7 @@ def vowel_chart(robot: Robot, turns: Sequence[Turn]) -> Figure:
         for target in sorted(set(targets.tolist()) - {""}):
             middle = np.median(points[targets == target], axis=0)
             axes.annotate(_short(target), tuple(middle), color=CAREGIVER, size=13, ha="center")
-    for number, phoneme in enumerate(robot.phonemes):
+    for number, phoneme in enumerate(one for one in robot.phonemes if one.count):
         points = formants(robot.cluster.members(phoneme), robot.voice)[:, 1::-1]
         axes.plot(*points.T, "o", color=ROBOT, alpha=0.4, mew=0, label=None if number else "robot")
         f1_hz, f2_hz = formants(phoneme.position, robot.voice)[0, :2]
@@ -82,23 +82,14 @@ def vowel_chart(robot: Robot, turns: Sequence[Turn]) -> Figure:
         axis.set_ticks([], minor=True)
         axis.set_inverted(True)
     axes.grid(color="#eae8e2")
-    axes.legend(loc="lower right")
+    figure.legend(loc="outside lower center", ncols=2)
     return figure
 
 
 @_as_svg
-def tract_shapes(robot: Robot) -> Figure:
-    """Vowels, and then consonants."""
-    known = [(False, one.label, one.count, one.position) for one in robot.phonemes]
-    known += [(True, c.label, c.count, c.gesture.position) for c in robot.consonants.phonemes]
-    shown = sorted(known, key=lambda shape: -shape[2])[:MOST_TRACTS]
-    columns = max(5, min(len(shown), 9))
-    rows = -(-len(shown) // columns)
-    figure = Figure(figsize=(11, rows * (11 / columns + 0.3)), layout="constrained")
-    for place, (_, label, count, position) in enumerate(sorted(shown, key=lambda s: s[:2]), 1):
-        axes = figure.add_subplot(rows, columns, place)
-        draw_tract(axes, position, ROBOT)
-        axes.set_title(f"{_short(label)}  ({count})", size=12)
+def tract_shape(position: Array) -> Figure:
+    figure = Figure(figsize=(1.3, 1.3))
+    draw_tract(figure.add_axes((0, 0, 1, 1)), position, ROBOT)
     return figure
 
 
@@ -106,23 +97,26 @@ def tract_shapes(robot: Robot) -> Figure:
 def dendrogram(robot: Robot, clustering: Clustering) -> Figure:
     from scipy.cluster import hierarchy
 
-    figure, axes = _figure(ylabel="distance (standard deviations)")
-    labels = {phoneme.id: _short(phoneme.label, 3) for phoneme in robot.phonemes}
+    labels = {phoneme.id: _short(phoneme.label) for phoneme in robot.phonemes}
     leaves = [labels[key] for key in robot.cluster.ids[clustering.linked].tolist()]
+    is_labelled = len(leaves) <= _MOST_LEAVES
+    height_in = max(3.8, is_labelled * len(leaves) * _LEAF_IN + 0.6)
+    figure, axes = _figure(height_in, xlabel="distance (standard deviations)")
     heights = np.r_[0, clustering.linkage[:, 2], 1.1 * clustering.linkage[-1, 2]]
     merges = len(leaves) - clustering.count
     cut = heights[merges : merges + 2].mean()
     hierarchy.dendrogram(
         clustering.linkage,
         labels=leaves,
-        no_labels=len(leaves) > _MOST_LEAVES,
+        no_labels=not is_labelled,
+        orientation="right",
         color_threshold=cut,
         above_threshold_color=GREY,
         leaf_rotation=0,
-        leaf_font_size=min(11, 250 / len(leaves)),
+        leaf_font_size=10,
         ax=axes,
     )
-    axes.axhline(cut, color=GREY, linestyle=":")
+    axes.axvline(cut, color=GREY, linestyle=":")
     return figure
 
 
@@ -140,12 +134,12 @@ def gap_curve(clustering: Clustering) -> Figure:
 @_as_svg
 def learning_curve(turns: Sequence[Turn], is_fresh: bool) -> Figure:
     """With a fresh robot for each participant, their curves are averaged turn by turn."""
-    figure, axes = _figure(5.6, xlabel="card turns", ylabel=f"share of the last {WINDOW}")
+    figure, axes = _figure(xlabel="cards read", ylabel=f"share of the last {WINDOW}")
     names = list(dict.fromkeys(turn.participant for turn in turns))
     runs = [[t for t in turns if t.participant == name] for name in names] if is_fresh else [turns]
     scores: tuple[tuple[str, str, Callable[[Turn], bool]], ...] = (
-        ("named right", ROBOT, is_right),
-        ("rewarded at once", REWARD, lambda turn: turn.reward == "yes" and turn.attempts == 1),
+        ("recognised", ROBOT, is_right),
+        ("first try rewarded", REWARD, lambda turn: turn.reward == "yes" and turn.attempts == 1),
     )
     for label, colour, score in scores:
         curves = np.full((len(runs), max(map(len, runs))), np.nan)
@@ -156,57 +150,17 @@ def learning_curve(turns: Sequence[Turn], is_fresh: bool) -> Figure:
         axes.plot(counts, curves.T, color=colour, alpha=0.15, lw=1)
         axes.plot(counts, np.nanmean(curves, axis=0), ".-", color=colour, lw=2, label=label)
     if not is_fresh and len(names) > 1:
-        for name, run_of in groupby(enumerate(turns), lambda pair: pair[1].participant):
-            first = next(run_of)[0] + 0.5
-            axes.axvline(first, color="#dddbd3", zorder=0)
-            axes.text(
-                first,
-                1.03,
-                f" {_short(name, 8)}",
-                color=GREY,
-                size=8,
-                rotation=90 * (len(names) > 6),
-            )
-    axes.set_ylim(-0.03, 1.1)
+        for _, run_of in groupby(enumerate(turns), lambda pair: pair[1].participant):
+            axes.axvline(next(run_of)[0] + 0.5, color="#dddbd3", zorder=0)
+    axes.set_ylim(-0.03, 1.03)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    figure.legend(loc="outside lower center", ncols=2)
+    figure.legend(loc="outside lower center", ncols=2, columnspacing=1, handlelength=1.4)
     return figure
 
 
-@_as_svg
-def confusion_matrix(turns: Sequence[Turn]) -> Figure:
-    figure, axes = _figure(5.6, xlabel="the robot heard", ylabel="the caregiver meant")
-    meant, heard, counts = confusions(turns)
-    shares = counts / counts.sum(axis=1, keepdims=True)
-    axes.pcolormesh(shares, cmap="Blues", vmin=0, vmax=1.1, edgecolors="white")
-    size = min(11, 190 / len(heard))
-    for row, column in np.argwhere(counts).tolist() if len(heard) <= _MOST_LABELS else ():
-        colour = "white" if shares[row, column] > 0.55 else "black"
-        count = str(counts[row, column])
-        axes.text(column + 0.5, row + 0.5, count, color=colour, size=size, ha="center", va="center")
-    for axis, labels in ((axes.xaxis, heard), (axes.yaxis, meant)):
-        axis.set_ticks(
-            np.arange(len(labels)) + 0.5, [_short(x) or "none" for x in labels], size=size
-        )
-    axes.invert_yaxis()
-    axes.tick_params(length=0)
-    axes.spines[:].set_visible(False)
-    return figure
-
-
-def confusions(turns: Sequence[Turn]) -> tuple[list[str], list[str], Array]:
-    """The rows' targets, the columns' labels, and the counts. Right answers are on the diagonal."""
-    meant = sorted({target_of(turn) for turn in turns})
-    heard = meant + sorted({turn.label for turn in turns} - set(meant))
-    counts = np.zeros((len(meant), len(heard)), int)
-    for turn in turns:
-        counts[meant.index(target_of(turn)), heard.index(turn.label)] += 1
-    return meant, heard, counts
-
-
-def _figure(width_in: float = 3.9, **properties: str) -> tuple[Figure, Axes]:
-    figure = Figure(figsize=(width_in, 3.9), layout="constrained")
+def _figure(height_in: float = 3.8, **properties: str) -> tuple[Figure, Axes]:
+    figure = Figure(figsize=(_WIDTH_IN, height_in), layout="constrained")
     return figure, figure.add_subplot(**properties)
 
 

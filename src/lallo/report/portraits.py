@@ -1,0 +1,59 @@
+"""Each robot of a study as it is now, beside what it was at the start."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from lallo.learning.robot import Robot
+from lallo.records.curriculum import Curriculum
+from lallo.records.homework import present_robot
+from lallo.records.robots import load_robot
+from lallo.records.study_folder import StudyFolder
+from lallo.report.cohorts import Cohort
+from lallo.report.imitations import Imitation, imitations
+from lallo.report.sounds import Sound, rewarded_sounds
+
+MOST_TRACTS = 24
+
+
+@dataclass(frozen=True)
+class Portrait:
+    participant: str
+    """Whose fresh copy it is, or nothing if it accumulates."""
+    robot: Robot
+    known_before: int
+    """How many sounds the starting robot could say."""
+    cohorts: list[Cohort]
+    imitations: list[Imitation]
+
+    @property
+    def sounds(self) -> list[Sound]:
+        return rewarded_sounds(self.robot)
+
+    @property
+    def drawn_sounds(self) -> list[Sound]:
+        """The most rewarded, in their usual order."""
+        sounds = self.sounds
+        ranked = sorted(range(len(sounds)), key=lambda index: -sounds[index].rewards)
+        return [sounds[index] for index in sorted(ranked[:MOST_TRACTS])]
+
+    @property
+    def lessons(self) -> int:
+        return sum(bool(o.lesson) for cohort in self.cohorts for o in cohort.outcomes)
+
+    @property
+    def was_rewarded(self) -> bool:
+        return any(o.lesson == "rewarded" for cohort in self.cohorts for o in cohort.outcomes)
+
+
+def portraits_of(folder: StudyFolder, cohorts: Sequence[Cohort]) -> list[Portrait]:
+    portraits = []
+    for owner in folder.robot_owners if folder.has_begun else ():
+        robot, start = present_robot(Curriculum(folder, owner)), load_robot(folder.start)
+        met = [
+            replace(cohort, outcomes=own)
+            for cohort in cohorts
+            if (own := [o for o in cohort.outcomes if owner in ("", o.turn.participant)])
+        ]
+        clips = [clip for c in met for clip in imitations(folder, c.outcomes, start, robot)]
+        portraits.append(Portrait(owner, robot, len(rewarded_sounds(start)), met, clips))
+    return portraits

@@ -1,0 +1,25 @@
+"""The sounds that a robot can say, as the report lists them."""
+
+from dataclasses import dataclass
+
+from lallo.arrays import Array
+from lallo.learning.robot import Robot
+
+
+@dataclass(frozen=True)
+class Sound:
+    label: str
+    rewards: int
+    position: Array
+
+
+def rewarded_sounds(robot: Robot) -> list[Sound]:
+    """Vowels, and then consonants. A newborn's three corners were never rewarded."""
+    vowels = [Sound(one.label, one.count, one.position) for one in robot.phonemes]
+    consonants = [Sound(c.label, c.count, c.gesture.position) for c in robot.consonants.phonemes]
+    return [
+        sound
+        for kind in (vowels, consonants)
+        for sound in sorted(kind, key=lambda sound: sound.label)
+        if sound.rewards
+    ]
