@@ -154,7 +154,7 @@ def test_an_unedited_file_takes_nothing_back_and_edits_add_up(study, rewarded, t
     correct(study, [mine])
     done = correct(study, [yours])
     assert (done.changes, turns_of(study)[number].name) == ([], "y")
-    assert "keeps its other changes" in done.notes[0]
+    assert "newer changes, which stay" in done.notes[0]
     retype(yours, VERDICT, "unsure")
     for files in ([yours], [mine], [yours, mine]):
         correct(study, files)
@@ -177,9 +177,7 @@ def test_a_conflict_is_named_before_anything_changes(study, two_files):
 def test_an_emptied_target_is_shown_and_can_be_typed_back(study, rewarded, two_files, lallo):
     turn, path, before = rewarded[0], two_files[0], robot_bytes(load_robot(study / "robot"))
     retype(path, TARGET, "")
-    assert f"the target [{turn.name}] is now the target with no name" in lallo(
-        "correct", study, path
-    )
+    assert f"the target [{turn.name}] is now an empty target" in lallo("correct", study, path)
     assert turns_of(study)[turn.number].name == ""
     retype(path, TARGET, turn.name)
     correct(study, [path])

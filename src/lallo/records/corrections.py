@@ -71,7 +71,7 @@ def _merge(file: Path, states: list[Revision], take: Take, imported: Imported) -
     if POINT_TIER in grid.tiers and not is_same(grid.tiers[POINT_TIER], key_points(take)):
         imported.notes.append(f"{file}: key points are found anew, and not imported.")
     if is_out_of_date(fixed.turn, grid):
-        imported.notes.append(f"{file}: the turn differs from it, and keeps its other changes.")
+        imported.notes.append(f"{file}: its turn has newer changes, which stay.")
 
 
 def _textgrids(sources: Sequence[Path]) -> list[Path]:

@@ -26,8 +26,6 @@ SAME_S = 0.001
 """Editors round times. ELAN keeps milliseconds."""
 
 _VERDICTS = ("accepted", "unsure", "rejected")
-_PARTS = {"reply": "boundaries", "verdict": "verdict", "name": "target"}
-"""The fields of a turn that can be corrected, and what an annotator calls them."""
 
 
 def merged(revisions: Sequence[Revision], take: Take, grid: Grid, source: str) -> Turn:
@@ -60,24 +58,23 @@ def is_out_of_date(turn: Turn, grid: Grid) -> bool:
 
 
 def differences(one: Turn, other: Turn) -> list[str]:
-    """The parts in which two states of a turn would have different TextGrids."""
+    """The fields in which two states of a turn would have different TextGrids."""
     spans = [[(turn.reply.start_s, turn.reply.end_s, "")] for turn in (one, other)]
     same = {
         "reply": is_same(*spans),
         "verdict": one.verdict.outcome == other.verdict.outcome,
         "name": normalise(shown_target(one)) == normalise(shown_target(other)),
     }
-    return [part for part in _PARTS if not same[part]]
+    return [part for part, is_alike in same.items() if not is_alike]
 
 
 def describe(turn: Turn, part: str) -> str:
     target = shown_target(turn)
-    values = {
-        "reply": f"{turn.reply.start_s:.3f}-{turn.reply.end_s:.3f} s",
-        "verdict": turn.verdict.outcome,
-        "name": f"[{target}]" if target else "with no name",
-    }
-    return f"the {_PARTS[part]} {values[part]}"
+    return {
+        "reply": f"a reply at {turn.reply.start_s:.3f}-{turn.reply.end_s:.3f} s",
+        "verdict": f"the verdict {turn.verdict.outcome}",
+        "name": f"the target [{target}]" if target else "an empty target",
+    }[part]
 
 
 def is_same(edited: list[Mark], exported: list[Mark]) -> bool:
@@ -156,7 +153,8 @@ def _verdict(played: Turn, base: Turn, grid: Grid) -> Verdict:
 
 
 def _has_target(grid: Grid, turn: Turn) -> bool:
-    return _spelled(grid.label("target")) == _spelled(shown_target(turn))
+    typed = replace(turn, name=grid.label("target"))
+    return _spelled(shown_target(typed)) == _spelled(shown_target(turn))
 
 
 def _name(base: Turn, grid: Grid) -> str:
