@@ -2,10 +2,15 @@ import json
 
 from pydantic import Field
 
+from lallo.arrays import RATE_HZ
 from lallo.msgs.body import EyeImage, LipOverlay
 from lallo.msgs.learning import Progress
+from lallo.msgs.senses import Audio
+from lallo.msgs.speech import Speaking
 from lallo.vision.lips import Lips
 from lallo.wire.node import Messages, Node, Settings
+
+_ECHO_S = 0.3
 
 
 class LipTrackerSettings(Settings):
@@ -15,17 +20,17 @@ class LipTrackerSettings(Settings):
 
 
 class LipTrackerNode(Node[LipTrackerSettings]):
-    """The visual sensor: finds the face, follows it, and fits an ellipse to the lips."""
+    """The visual sensor: follows the face that speaks, and fits an ellipse to its lips."""
 
     name = "lip_tracker"
-    inputs = (EyeImage, Progress)
+    inputs = (EyeImage, Audio, Speaking, Progress)
     outputs = (Lips, LipOverlay)
     settings_type = LipTrackerSettings
 
     def __init__(self, settings: LipTrackerSettings) -> None:
         super().__init__(settings)
         self._session = "", "default", "audiovisual"
-        self._lips, self._drawn_s = Lips(0.0), -1e9
+        self._lips, self._drawn_s, self._own_voice_until_s = Lips(0.0), -1e9, -1e9
 
     def start(self, now_s: float) -> Messages:
         from lallo.vision.tracker import LipTracker  # OpenCV is slow to import
@@ -43,6 +48,10 @@ class LipTrackerNode(Node[LipTrackerSettings]):
                 if session != self._session:  # a new person needs a new calibration
                     self._session = session
                     self.start(now_s)
+            case Speaking():
+                self._own_voice_until_s = now_s + len(message.audio) / RATE_HZ + _ECHO_S
+            case Audio() if now_s > self._own_voice_until_s:
+                self._tracker.hear(message.samples, message.time_s)
             case EyeImage() if self._session[2] == "audiovisual":
                 self._lips = self._tracker.push(message.rgb, message.time_s)
                 yield self._lips

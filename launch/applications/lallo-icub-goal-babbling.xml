@@ -85,6 +85,11 @@
   </connection>
   <connection>
     <from>/lallo/microphone/audio:o</from>
+    <to>/lallo/lip_tracker/audio:i</to>
+    <protocol>fast_tcp</protocol>
+  </connection>
+  <connection>
+    <from>/lallo/microphone/audio:o</from>
     <to>/lallo/conductor/audio:i</to>
     <protocol>fast_tcp</protocol>
   </connection>
@@ -216,6 +221,11 @@
   <connection>
     <from>/lallo/synthesizer/speaker:o</from>
     <to>/audioPlayerWrapper/audio:i</to>
+    <protocol>fast_tcp</protocol>
+  </connection>
+  <connection>
+    <from>/lallo/synthesizer/speaking:o</from>
+    <to>/lallo/lip_tracker/speaking:i</to>
     <protocol>fast_tcp</protocol>
   </connection>
   <connection>

@@ -6,6 +6,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+import av
 import numpy as np
 import pytest
 import soundfile
@@ -143,6 +144,20 @@ def test_lips_alone_name_a_vowel(robot):
     lips = film(person("man1"), speak(person("man1"), "a", rng), rng)
     assert api.hear(robot, silence, api.RATE_HZ).label == ""
     assert api.hear(robot, silence, api.RATE_HZ, lips=lips).label == "a"
+
+
+@pytest.mark.parametrize(("name", "has_video"), [("a.mts", True), ("a", True), ("a.mp4", False)])
+def test_the_lips_are_watched_if_there_are_pictures(robot, images, tmp_path, name, has_video):
+    with av.open(tmp_path / name, "w", format="matroska") as container:
+        track = container.add_stream("pcm_s16le", api.RATE_HZ, layout="mono")
+        if has_video:
+            picture = container.add_stream("mpeg4", FPS, width=320, height=240, bit_rate=10**6)
+            for rgb in images:
+                container.mux(picture.encode(av.VideoFrame.from_ndarray(rgb)))
+        silence = av.AudioFrame.from_ndarray(np.zeros((1, api.RATE_HZ), np.int16), layout="mono")
+        silence.sample_rate, silence.pts = api.RATE_HZ, 0
+        container.mux(track.encode(silence))
+    assert bool(api.hear(robot, tmp_path / name).label) == has_video
 
 
 def test_images_are_tracked_at_their_rate(images):

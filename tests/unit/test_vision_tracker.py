@@ -7,12 +7,13 @@ from lallo.experiments.lips.accuracy import correlation, long_run
 from lallo.experiments.lips.clips import read_clips, view_of
 from lallo.sim.face import Face
 from lallo.vision.denoiser import Denoiser
+from lallo.vision.follower import LOYALTY_S
 from lallo.vision.lips import Lips, LipTrack
 from lallo.vision.mouth import paper_mouth
 from lallo.vision.overlay import draw
 from lallo.vision.pose import Pose, Window
 from lallo.vision.segmenter import WINDOW
-from lallo.vision.tracker import LOYALTY_S, LipTracker
+from lallo.vision.tracker import LipTracker
 
 FRAME_S = 0.04
 OPENINGS = 0.5 + 0.5 * np.cos(np.arange(30) / 2.5)  # wide open at the start
@@ -57,6 +58,14 @@ def test_colour_casts_and_dim_light(gains):
     face = Face(2)
     seen = watch((face.draw(opening) * gains).astype(np.uint8) for opening in OPENINGS)
     assert correlation(LipTrack.of(seen).opening, OPENINGS) > 0.97
+
+
+def test_a_flickering_lamps_rolling_bands():
+    face, rows = Face(2), np.arange(240)[:, None, None]
+    lights = (0.8 + 0.2 * np.sin(rows / 9 + 1.3 * i) for i in range(len(OPENINGS)))
+    seen = watch(np.uint8(face.draw(o) * light) for o, light in zip(OPENINGS, lights, strict=True))
+    assert all(lips.found for lips in seen)
+    assert correlation(LipTrack.of(seen).opening, OPENINGS) > 0.95
 
 
 def test_roll_and_scale_are_followed():

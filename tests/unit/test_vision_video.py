@@ -10,6 +10,7 @@ import pytest
 
 from lallo.errors import LalloError
 from lallo.files import video as video_files
+from lallo.files.media import has_pictures
 from lallo.files.video import stream_video, track_video, writing_video
 from lallo.sim.face import Face
 
@@ -23,15 +24,15 @@ def images():
     return [face.draw(opening) for opening in OPENINGS]
 
 
-def save(path, images, codec="libx264", times_s=EVEN_S, rotation=0, sound_from_s=None):
-    with path.open("wb") as file, av.open(file, "w") as container:
+def save(path, images, codec="libx264", times_s=EVEN_S, rotation=None, sound_from_s=None, **how):
+    with path.open("wb") as file, av.open(file, "w", **how) as container:
         stream = container.add_stream(codec, rate=25)
         stream.codec_context.height, stream.codec_context.width = images[0].shape[:2]
         stream.codec_context.bit_rate = 2_000_000
         tick = Fraction(1, 25 if times_s is EVEN_S else 1000)
         stream.codec_context.time_base = tick
         if rotation:
-            stream.set_display_rotation(rotation)
+            stream.set_display_rotation(rotation[0], hflip=rotation[1])
         if sound_from_s is not None:
             sound = container.add_stream("pcm_s16le", rate=16000, layout="mono")
             block = av.AudioFrame.from_ndarray(np.zeros((1, 8000), np.int16), "s16", "mono")
@@ -66,11 +67,32 @@ def test_every_format_gives_the_same_track(tmp_path, images, name, codec):
     assert np.corrcoef(track.opening, OPENINGS)[0, 1] > 0.97
 
 
-@pytest.mark.parametrize("rotation", [90, 180, -90])
-def test_a_phones_rotated_video_is_turned_upright(tmp_path, images, rotation):
-    stored = [np.rot90(rgb, -rotation // 90) for rgb in images]
-    _, rgb = next(stream_video(save(tmp_path / "a.mp4", stored, rotation=rotation)))
-    assert np.abs(rgb.astype(int) - images[0]).mean() < 5
+@pytest.mark.parametrize("rotation", [0, 90, 180, -90])
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_a_phones_turned_or_mirrored_video_is_as_a_player_shows_it(tmp_path, rotation, mirrored):
+    shown = np.kron(np.arange(18).reshape(2, 3, 3) * 14, np.ones((32, 32, 1))).astype(np.uint8)
+    stored = [np.rot90(shown[:, ::-1] if mirrored else shown, -rotation // 90)] * len(EVEN_S)
+    _, rgb = next(stream_video(save(tmp_path / "a.mov", stored, rotation=(rotation, mirrored))))
+    assert np.abs(rgb.astype(int) - shown).mean() < 5
+
+
+def test_a_cut_video_gives_the_pictures_that_are_there(tmp_path, images):
+    path = tmp_path / "a.mp4"
+    save(path, images, options={"movflags": "frag_keyframe+empty_moov+skip_trailer"})
+    path.write_bytes(path.read_bytes()[:-50])
+    assert track_video(path).found.tolist() == [True] * 7
+
+
+def test_an_albums_cover_is_no_video(tmp_path, images):
+    with av.open(path := tmp_path / "a.mp3", "w") as container:
+        track = container.add_stream("libmp3lame", 16_000, layout="mono")
+        cover = container.add_stream("png", width=320, height=240, pix_fmt="rgb24")
+        block = av.AudioFrame.from_ndarray(np.zeros((1, 8000), np.int16), "s16", "mono")
+        block.sample_rate = 16_000
+        for stream, frame in ((cover, av.VideoFrame.from_ndarray(images[0])), (track, block)):
+            container.mux([*stream.encode(frame), *stream.encode(None)])
+    assert not has_pictures(path)
+    assert has_pictures(save(tmp_path / "video.mp3", images, format="mpegts"))
 
 
 def test_a_variable_rate_keeps_its_times(tmp_path, images):

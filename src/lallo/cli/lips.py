@@ -17,7 +17,7 @@ HEADER = ("file", "frame", "time_s", "found", "opening", "quality")
 
 def main(
     videos: Annotated[
-        list[Path], typer.Argument(help="MP4, AVI, WebM or MPEG files.", readable=False)
+        list[Path], typer.Argument(help="Videos, such as MP4 or WebM.", readable=False)
     ],
     overlay: Annotated[
         Path | None, typer.Option(help="Write <stem>.lips.mp4 here, with the tracking drawn in.")
@@ -26,20 +26,19 @@ def main(
     preset: Annotated[Preset, typer.Option()] = "default",
     out: TableOut = None,
 ) -> None:
-    """Track the lips in videos: one row a frame. The measures are empty where no face is found."""
-    from lallo.files.video import stream_video, writing_video
+    """Track the speaker's lips in videos: one row a frame, with no measures where no face is."""
+    from lallo.files.video import stream_lips, stream_video, writing_video
     from lallo.vision.overlay import draw
-    from lallo.vision.tracker import LipTracker
 
     overlays = _overlay_paths(videos, overlay) if overlay else {}
 
     def rows(video: Path) -> Iterator[list[object]]:
-        tracker = LipTracker(preset)
+        pictures = stream_video(video)  # decoded again, as the tracker may be ahead of its lips
         with writing_video(overlays[video]) if overlays else nullcontext() as add_frame:
-            for frame, (time_s, rgb) in enumerate(stream_video(video)):
-                lips = tracker.push(rgb, time_s)
+            for frame, lips in enumerate(stream_lips(video, preset)):
+                time_s = lips.time_s
                 if add_frame:
-                    add_frame(time_s, draw(rgb, lips))
+                    add_frame(time_s, draw(next(pictures)[1], lips))
                 opening, width, rounding = (
                     round(measure, 6) if lips.found else None
                     for measure in (lips.opening, lips.width, lips.rounding)

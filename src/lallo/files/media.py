@@ -72,11 +72,6 @@ def has_pictures(path: Path) -> bool:
         return picture_stream(container) is not None
 
 
-def has_sound(path: Path) -> bool:
-    with open_media(path) as container:
-        return any(track.codec_context for track in container.streams.audio[:1])
-
-
 def sound_start_s(container: InputContainer) -> float | None:
     """The timestamp that is time 0, for the sound and the pictures alike."""
     for sound in container.streams.audio[:1]:

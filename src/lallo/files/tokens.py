@@ -34,7 +34,7 @@ def cut_tokens(
     for one in recordings:
         try:
             check_name(one.label)
-            tokens.append(_token(one, audio_of(one.file), lips_of(one.video, tracker)))
+            tokens.append(_token(one, audio_of(one.file), lips_of(one.video, one.file, tracker)))
         except (LalloError, OSError) as error:
             if not (skip_faint and isinstance(error, _NoVowelError)):
                 faults.append(explain(error))
@@ -49,12 +49,12 @@ def read_tokens(recordings: Sequence[Recording], skip_faint: bool = False) -> li
     return tokens
 
 
-def _lips(video: Path | None, tracker: Preset | None) -> LipTrack:
+def _lips(video: Path | None, sound: Path, tracker: Preset | None) -> LipTrack:
     if video is None or tracker is None:
         return LipTrack()
     from lallo.files.video import track_video
 
-    return track_video(video, tracker)
+    return track_video(video, tracker, sound)
 
 
 def _token(recording: Recording, audio: Array, lips: LipTrack) -> Token:

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from pathlib import Path
 from typing import Protocol
@@ -14,7 +14,8 @@ from lallo.arrays import Array
 from lallo.errors import LalloError
 from lallo.files import media
 from lallo.files.atomic import replacing
-from lallo.vision.lips import LipTrack
+from lallo.files.audio import stream_audio
+from lallo.vision.lips import Lips, LipTrack
 
 MOST_PIXELS = 4096 * 2304
 LONGEST_S = 2 * 3600
@@ -35,10 +36,20 @@ def stream_video(path: Path) -> Iterator[tuple[float, Array]]:
         yield from _pictures(container, path)
 
 
-def track_video(path: Path, preset: str = "default") -> LipTrack:
+def stream_lips(path: Path, preset: str = "default", sound: Path | None = None) -> Iterator[Lips]:
+    """The speaker's lips in each picture. `sound` is a recording in place of the video's own."""
     from lallo.vision.tracker import LipTracker
 
-    return LipTracker(preset).track(stream_video(path))
+    return LipTracker(preset).follow(stream_video(path), _any_sound(sound or path))
+
+
+def track_video(path: Path, preset: str = "default", sound: Path | None = None) -> LipTrack:
+    return LipTrack.of(list(stream_lips(path, preset, sound)))
+
+
+def _any_sound(path: Path) -> Iterator[Array]:
+    with suppress(LalloError):  # lips need no sound
+        yield from stream_audio(path)
 
 
 def _pictures(container: av.container.InputContainer, path: Path) -> Iterator[tuple[float, Array]]:

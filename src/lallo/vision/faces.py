@@ -3,7 +3,7 @@
 import cmath
 import functools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import cv2
@@ -41,8 +41,10 @@ _LIFTED = np.sqrt(255 * np.arange(256)).astype(np.uint8)
 """Gives a dark face its share of the contrast, beside a bright wall."""
 
 
-def faces_in_pass(rgb: Array, number: int) -> Iterator[Pose]:
-    """The faces of one pass of the sweep, largest first."""
+def faces_in_pass(
+    rgb: Array, number: int, is_taken: Callable[[Pose], bool] = lambda _: False
+) -> Iterator[Pose]:
+    """The new faces of one pass of the sweep, largest first."""
     smallest, largest, roll_deg = SWEEP[number]
     rows, columns = rgb.shape[:2]
     face_px = max(smallest * min(rows, columns), CASCADE_PIXELS)
@@ -52,10 +54,10 @@ def faces_in_pass(rgb: Array, number: int) -> Iterator[Pose]:
     # The scales are far apart and one hit is enough, because a closer look has to confirm it.
     tried: list[Pose] = []
     for hit in _detect(rgb, view, whole, largest / smallest, _SWEEP_STEP, neighbours=0):
-        if all(abs(place.point(hit.centre)) > 0.15 for place in tried):
+        if not is_taken(hit) and all(abs(place.point(hit.centre)) > 0.15 for place in tried):
             face = face_near(rgb, hit)
             tried.append(face or hit)
-            if face:
+            if face and not is_taken(face):
                 yield face
 
 

@@ -100,7 +100,8 @@ class Head:
 def _view(rgb: Array, pose: Pose) -> Array:
     """With a fixed mean and contrast, since the flow assumes that brightness is constant."""
     grey = _UPPER_FACE.cut(rgb, pose, _UPPER_FACE_AT, grey=True)
-    grey = cv2.GaussianBlur(grey, (3, 3), 0)
+    # Over its local mean, which is wide and low: a flickering lamp lays bands along the rows.
+    grey = cv2.divide(cv2.GaussianBlur(grey, (3, 3), 0), cv2.blur(grey, (21, 7)), scale=128)
     mean, spread = cv2.meanStdDev(grey[4:-4, 8:-8])
     gain = 40 / max(spread.item(), 1.0)
     return cv2.addWeighted(grey, gain, grey, 0, 128 - gain * mean.item())

@@ -30,6 +30,10 @@ class Pose:
     def point(self, pixel: complex) -> complex:
         return (pixel - self.centre) / self.axis
 
+    def overlaps(self, other: "Pose") -> bool:
+        """Whether the two are too near to be two people's faces."""
+        return abs(self.centre - other.centre) < 0.6 * max(abs(self.axis), abs(other.axis))
+
     def moved(self, shift: complex = 0j, turn: complex = 1) -> "Pose":
         """Shifted in the face's own units, then turned and scaled by a complex factor."""
         return Pose(self.pixel(shift), self.axis * turn)

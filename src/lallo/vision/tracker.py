@@ -1,153 +1,132 @@
-"""The lip tracker: images in, one person's lips out. It never looks ahead."""
+"""The lip tracker: images and sound in, the lips of the person who speaks out."""
 
 import math
-from collections import deque
 from collections.abc import Iterable, Iterator
+from itertools import count
 
 import cv2
 import numpy as np
 
-from lallo.arrays import Array
+from lallo.arrays import RATE_HZ, Array
 from lallo.errors import LalloError
-from lallo.vision.denoiser import Denoiser
-from lallo.vision.faces import SWEEP, TURNS, face_near, faces_in_pass
-from lallo.vision.head import GOOD_MATCH, Head
+from lallo.vision.faces import SWEEP, TURNS, faces_in_pass
+from lallo.vision.follower import LOOK_EVERY_S, Follower
 from lallo.vision.lips import Lips, LipTrack
-from lallo.vision.mouth import USUAL_PLACE, Mouth, find_mouth, paper_mouth
 from lallo.vision.pose import Pose
-from lallo.vision.segmenter import WINDOW, Segmenter, shipped_segmenter
+from lallo.vision.segmenter import Segmenter, shipped_segmenter
+from lallo.vision.synchrony import WINDOW_S
+from lallo.vision.talker import Talker
 
-LOOK_EVERY_S = 0.11
-LOYALTY_S = 5.0
-"""For this long after a loss, people who were already in view are passed over."""
+MOST_FACES = 4
+_LOOK_FOR_OTHERS_EVERY_S = 1.0
 
 
 class LipTracker:
     def __init__(self, preset: str = "default", segmenter: Segmenter | None = None) -> None:
         cv2.setNumThreads(1)  # on images this small, OpenCV's pool only spins
-        self._paper = preset == "paper"
-        self._segmenter = segmenter or shipped_segmenter()
-        self._start(())
-
-    def _start(self, shape: tuple[int, ...]) -> None:
-        self._shape = shape
-        self._head: Head | None = None
-        self._mouth_at = USUAL_PLACE
-        self._denoiser = Denoiser()
-        self._widths: deque[float] = deque(maxlen=150)
-        self._now_s = self._looked_s = self._seen_s = self._scene_s = -math.inf
-        self._scene = np.zeros(0, np.uint8), Pose(0j, 1)
+        self._segmenter = None if preset == "paper" else segmenter or shipped_segmenter()
+        self._most_faces = MOST_FACES if self._segmenter else 1
+        self._numbers = count()
+        self._talker = Talker()
+        self._shape: tuple[int, ...] = ()
+        self._people: dict[int, Follower] = {}
+        self._now_s = self._looked_s = -math.inf
         self._looks = 0
+
+    def hear(self, samples: Array, time_s: float) -> None:
+        """The next mono sound at RATE_HZ. `time_s` is its start, on the images' clock."""
+        self._talker.hear(samples, time_s)
 
     def push(self, rgb: Array, time_s: float) -> Lips:
         """`rgb` is (rows, columns, 3) uint8, and `time_s` is when it was captured."""
+        return _of(self._talker_after(rgb, time_s), self._lips(), time_s)
+
+    def follow(
+        self, frames: Iterable[tuple[float, Array]], sound: Iterable[Array] = ()
+    ) -> Iterator[Lips]:
+        """The lips in each of a video's pictures. Its sound comes in blocks, from time 0.
+
+        Among several faces it looks ahead, so a speaker is followed from before their first word.
+        """
+        blocks, heard = iter(sound), 0
+        undecided: list[tuple[float, dict[int, Lips]]] = []
+
+        def decided() -> list[Lips]:
+            chosen = [_of(self._talker.face_at(t), lips, t) for t, lips in undecided]
+            undecided.clear()
+            return chosen
+
+        for time_s, rgb in frames:
+            while heard / RATE_HZ < time_s + WINDOW_S and (block := next(blocks, None)) is not None:
+                self.hear(block, heard / RATE_HZ)
+                heard += len(block)
+            self._talker_after(rgb, time_s)
+            undecided.append((time_s, self._lips()))
+            if len(self._people) < 2:
+                yield from decided()
+        yield from decided()
+
+    def track(self, frames: Iterable[tuple[float, Array]], sound: Iterable[Array] = ()) -> LipTrack:
+        return LipTrack.of(list(self.follow(frames, sound)))
+
+    def _lips(self) -> dict[int, Lips]:
+        return {number: person.lips for number, person in self._people.items()}
+
+    def _talker_after(self, rgb: Array, time_s: float) -> int | None:
         if rgb.ndim != 3 or rgb.shape[2] != 3 or rgb.dtype != np.uint8 or not rgb.size:
             raise LalloError(
                 f"the lip tracker got an image of {rgb.dtype} {rgb.shape}. Send 8-bit RGB."
             )
-        if rgb.shape != self._shape or time_s < self._now_s - 1:  # another camera, or a restart
-            self._start(rgb.shape)
+        if time_s < self._now_s - 1:  # a restart
+            self._talker, self._shape = Talker(), ()
+        is_first = rgb.shape != self._shape
+        if is_first:
+            self._shape, self._people = rgb.shape, {}
         self._now_s = time_s
+        for person in self._people.values():
+            person.push(rgb, time_s)
 
-        match = self._head.follow(rgb) if self._head else 0.0
-        mouth = (
-            self._measure(rgb, self._head.pose, self._denoiser) if self._head and match else None
-        )
-        may_look = time_s - self._looked_s >= LOOK_EVERY_S and not (self._paper and self._head)
-        if may_look and (match < GOOD_MATCH or mouth is None):
-            self._looked_s = time_s
-            if found := self._look(rgb, followed=match > 0, anywhere=mouth is None):
-                match, mouth = 1.0, found
-        if self._head is None or mouth is None:
-            return Lips(time_s)
+        ours = self._people.get(-1 if self._talker.face is None else self._talker.face)
+        is_urgent = not (ours and ours.in_view) or self._talker.is_unseen
+        pause_s = LOOK_EVERY_S if is_urgent else _LOOK_FOR_OTHERS_EVERY_S
+        # Only the first image gets the whole sweep, so that a clip is tracked from its start.
+        if is_first or (time_s - self._looked_s >= pause_s and (self._segmenter or not ours)):
+            passes = range(len(SWEEP)) if is_first else [TURNS[self._looks % len(TURNS)]]
+            self._looked_s, self._looks = time_s, self._looks + 1
+            self._search(rgb, passes, ours)
+        self._drop_the_gone(ours)
+        self._talker.see(self._lips(), time_s)
+        return self._talker.face
 
-        self._seen_s = time_s
-        if time_s - self._scene_s > 0.5:
-            self._scene, self._scene_s = (rgb.copy(), self._head.pose), time_s
-        return self._report(self._head.pose, mouth, match)
+    def _search(self, rgb: Array, passes: Iterable[int], ours: Follower | None) -> None:
+        """A new face is our own person's, if they are lost and it was not there beside them."""
 
-    def track(self, frames: Iterable[tuple[float, Array]]) -> LipTrack:
-        """From each picture's time and pixels."""
-        return LipTrack.of([self.push(rgb, time_s) for time_s, rgb in frames])
+        def is_taken(face: Pose) -> bool:
+            return any(one.in_view and one.pose.overlaps(face) for one in self._people.values())
 
-    def _measure(self, rgb: Array, pose: Pose, denoiser: Denoiser | None = None) -> Mouth | None:
-        centre, (rows, columns) = pose.pixel(self._mouth_at), rgb.shape[:2]
-        margin = 0.06 * abs(pose.axis)
-        if not (margin < centre.real < columns - margin and margin < centre.imag < rows - margin):
-            return None
-        patch = WINDOW.cut(rgb, pose, self._mouth_at)
-        if self._paper:
-            return paper_mouth(patch)
-        return find_mouth(denoiser(patch) if denoiser else patch, self._segmenter)
+        for face in (face for number in passes for face in faces_in_pass(rgb, number, is_taken)):
+            if ours and not (ours.in_view or ours.is_gone or ours.is_bystander(face)):
+                ours.adopt(rgb, self._now_s, face)
+            elif sum(not one.is_gone for one in self._people.values()) >= self._most_faces:
+                return
+            elif (person := Follower(self._segmenter)).adopt(rgb, self._now_s, face):
+                self._people[next(self._numbers)] = person
+                if not self._segmenter:
+                    return
 
-    def _look(self, rgb: Array, followed: bool, anywhere: bool) -> Mouth | None:
-        """Detect the face where it was. Failing that, search."""
-        loyal = self._now_s - self._seen_s <= LOYALTY_S
-        if self._head and (face := face_near(rgb, self._head.pose)):
-            if followed:  # the size of the cascade's box is noisier than that of the flow
-                face = face.moved(turn=abs(self._head.pose.axis / face.axis) ** 0.7)
-            mouth = self._adopt(rgb, face)
-            if mouth or loyal:
-                return mouth
-        if not anywhere:
-            return None
-        for face in self._search(rgb, loyal):
-            if loyal and self._is_bystander(face):
-                continue
-            mouth = self._adopt(rgb, face)
-            if mouth or self._paper:
-                self._widths.clear()
-                return mouth
-        return None
+    def _drop_the_gone(self, ours: Follower | None) -> None:
+        """Also anyone who has come to follow another's face. The last person is kept."""
+        kept: dict[int, Follower] = {}
+        for number, person in sorted(
+            self._people.items(), key=lambda item: (item[1].is_gone, item[1] is not ours)
+        ):
+            is_double = person.in_view and any(
+                other.in_view and other.pose.overlaps(person.pose) for other in kept.values()
+            )
+            if not kept or not (person.is_gone or is_double):
+                kept[number] = person
+        self._people = kept
 
-    def _search(self, rgb: Array, just_lost: bool) -> Iterator[Pose]:
-        """Around a face that was just lost, and then one pass over the whole image."""
-        # Only the very first image gets the whole sweep, so that a clip is tracked from its start.
-        first = self._looks == 0 and self._head is None
-        passes = range(len(SWEEP)) if first else [TURNS[self._looks % len(TURNS)]]
-        self._looks += 1
-        if self._head and just_lost and (moved := self._head.search(rgb)):
-            yield moved
-        for number in passes:
-            yield from faces_in_pass(rgb, number)
 
-    def _is_bystander(self, face: Pose) -> bool:
-        """Whether someone else was already there while our person was in view."""
-        scene, ours = self._scene
-        before = face_near(scene, face)
-        return before is not None and abs(ours.point(before.centre)) > 0.6
-
-    def _adopt(self, rgb: Array, face: Pose) -> Mouth | None:
-        """Follow this face from now on, if it has a mouth."""
-        previous, self._mouth_at = self._mouth_at, USUAL_PLACE
-        mouth = self._measure(rgb, face)
-        if mouth and not self._paper:
-            self._centre_on(mouth, 1.0)
-            mouth = self._measure(rgb, face)
-        if mouth or self._paper:
-            self._head, self._denoiser, self._looks = Head(rgb, face), Denoiser(), 0
-        else:
-            self._mouth_at = previous
-        return mouth
-
-    def _centre_on(self, mouth: Mouth, share: float) -> None:
-        stray = self._mouth_at + share * mouth.centre - USUAL_PLACE
-        self._mouth_at = USUAL_PLACE + stray * min(1.0, 0.14 / (abs(stray) + 1e-9))
-
-    def _report(self, pose: Pose, mouth: Mouth, match: float) -> Lips:
-        at = self._mouth_at + mouth.centre
-        if not self._paper:
-            self._centre_on(mouth, 0.2)
-        self._widths.append(mouth.width)
-        usual_width = sorted(self._widths)[len(self._widths) * 2 // 3]
-        sharpness = min(1.0, abs(pose.axis) / 60)
-        return Lips(
-            self._now_s,
-            found=True,
-            opening=mouth.opening,
-            width=mouth.width,
-            rounding=min(1.0, max(0.0, 4 * (1 - mouth.width / usual_width))),
-            quality=mouth.clarity * sharpness * min(1.0, (match - 0.4) / 0.45),
-            face=pose.outline(0j, 1, 1),
-            ellipse=pose.outline(at, mouth.width, mouth.height, mouth.angle_deg),
-        )
+def _of(face: int | None, lips: dict[int, Lips], time_s: float) -> Lips:
+    return lips[face] if face is not None and face in lips else Lips(time_s)

@@ -18,6 +18,7 @@ from lallo.experiments.lips.accuracy import (
 from lallo.experiments.lips.clips import VIEWS, Clip
 from lallo.experiments.lips.closures import lip_closures
 from lallo.experiments.lips.folds import SHIPPED_SPEAKERS, cross_validated
+from lallo.experiments.lips.two_faces import speaker_shares
 from lallo.learning import training
 from lallo.vision.tracker import LipTracker
 
@@ -63,6 +64,10 @@ def lip_results(
         name, view = f"{speaker} ({standing(speaker)})", f"{minutes} minutes, swaying"
         for count, measure, value in _endurance(run):
             yield "default", name, view, count, measure, round(value, 3)
+
+    for doing, kind, count, share in speaker_shares(clips, seed):
+        view = f"beside a larger face, {doing}, {kind}"
+        yield "default", "not tuned on", view, count, "speaker reported", round(share, 3)
 
     yield from _closures(clips, tracker_for, standing, seed)
 
