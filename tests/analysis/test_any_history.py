@@ -6,6 +6,7 @@ import os
 import random
 import re
 import shutil
+import wave
 from collections import Counter
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -14,11 +15,13 @@ import parselmouth
 import pytest
 from parselmouth.praat import call
 
+from lallo.arrays import RATE_HZ
 from lallo.game.history import amended, played
 from lallo.records.access import reading
 from lallo.records.corrections import correct
 from lallo.records.erasure import forget, undo
 from lallo.records.export import export
+from lallo.records.participant_log import ParticipantLog, turn_stem
 from lallo.records.replay import replay
 from lallo.records.robots import load_robot
 from lallo.records.study_folder import StudyFolder
@@ -75,7 +78,7 @@ class History:
         return name
 
     def session(self, renaming=False):
-        is_new = self.to_come and (not self.present() or self.rng.random() < 0.6)
+        is_new = self.to_come and (len(self.present()) < 2 or self.rng.random() < 0.6)
         person = self.to_come.pop(0) if is_new else self.rng.choice(self.present())
         log = self.study / "participants" / person / "log.jsonl"
         turns = log.read_bytes().count(b'"turn":{') if log.exists() else 0
@@ -120,7 +123,7 @@ class History:
         if len(self.present()) > 1:
             person = self.rng.choice(self.present())
             home = self.study / "participants" / person
-            self.secrets[person].update(map(loudest_stretch, home.glob("turns/*.wav")))
+            self.secrets[person].update(voice_in(home))
             try:
                 forget(self.study, person)
             finally:
@@ -128,11 +131,13 @@ class History:
                     self.forgotten.add(person)
 
 
-def loudest_stretch(wav):
-    """Of the WAV's own bytes, which any copy or clip of that speech would hold."""
-    data = wav.read_bytes()
-    start = max(range(45, len(data) - 64, 2), key=lambda at: (data[at] + 128) % 256) - 1
-    return data[start : start + 64]
+def voice_in(home):
+    """From the middle of each reply, the bytes that any copy or clip of it would hold."""
+    for turn in played(ParticipantLog(home).entries):
+        if turn.game != "babble" and turn.reply.end_s:
+            with wave.open(str(turn_stem(home, turn.number).with_suffix(".wav"))) as file:
+                file.setpos(round((turn.reply.start_s + turn.reply.end_s) / 2 * RATE_HZ))
+                yield file.readframes(32)
 
 
 def check(history):
@@ -189,6 +194,7 @@ def test_report_export_and_robot_agree_and_the_forgotten_are_gone(tmp_path, crea
         with killed_after(rng.randrange(12) if is_interrupted else float("inf")):
             getattr(history, step)()
         check(history)
+    history.forget()
     history.report()
     assert history.forgotten
     assert [decision for decision in replay(check(history)) if not decision.same] == []

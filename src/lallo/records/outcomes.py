@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from lallo.game.history import LessonKind, lesson_given, revisions
 from lallo.game.turn import Turn
+from lallo.ipa import normalise
 from lallo.records.participant_log import ParticipantLog
 from lallo.records.study_folder import StudyFolder
 
@@ -66,4 +67,4 @@ def study_outcomes(folder: StudyFolder) -> list[Outcome]:
 
 def target_of(turn: Turn) -> str:
     """What the caregiver meant: their own name for the sound, or else the card."""
-    return turn.name or turn.card
+    return normalise(turn.name or turn.card)

@@ -13,6 +13,7 @@ from lallo.game.measures import measure
 from lallo.game.schedule import next_trial, seed_for, trial_at
 from lallo.game.study import Judging
 from lallo.game.turn import Take, Turn
+from lallo.ipa import normalise
 from lallo.learning.imitation import imitate
 from lallo.learning.perception import estimate, understand
 from lallo.learning.robot import Robot
@@ -71,7 +72,11 @@ def _decisions(
     """`robot` is None where the one that played had learned from someone since forgotten."""
     before = log.entries[: turn.entries]
     trial = trial_at(folder.study, log.participant, next_trial(played(before)))
-    yield "trial", f"{turn.game} {turn.card}".strip(), f"{trial.game} {trial.card}".strip()
+    yield (
+        "trial",
+        f"{turn.game} {normalise(turn.card)}".strip(),
+        f"{trial.game} {trial.card}".strip(),
+    )
     if turn.game == "babble" or turn.verdict.outcome in ("silent", "skipped"):
         return
     known = Acquaintance.of(amended(before))
@@ -86,7 +91,7 @@ def _decisions(
         lips = take.lips.between(*utterance.frames.time_s[[0, -1]])
         fused, percept = understand(robot, heard, robot.vision_motor.estimate(lips))
         if turn.label != FORGOTTEN:
-            yield "label", turn.label, percept.label
+            yield "label", normalise(turn.label), normalise(percept.label)
         again = replace(again, label=percept.label)
         for attempt, said in enumerate(
             take.said if turn.game in ("imitate_caregiver", "test") else ()
