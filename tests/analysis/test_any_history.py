@@ -169,8 +169,8 @@ def check(history):
     assert not [path for path in paths if path.suffix == ".part"]
     everything = json.dumps([str(path) for path in paths]).encode()
     everything += b"".join(path.read_bytes() for path in paths if path.is_file())
-    for secret in (secret for person in history.forgotten for secret in history.secrets[person]):
-        assert (secret.encode() if isinstance(secret, str) else secret) not in everything
+    secrets = (secret for person in history.forgotten for secret in history.secrets[person])
+    assert [s for s in secrets if (s.encode() if isinstance(s, str) else s) in everything] == []
     return folder
 
 

@@ -3,6 +3,7 @@
 import os
 import signal
 import time
+from pathlib import Path
 
 import pytest
 from testbed import descendants, isolated
@@ -76,7 +77,7 @@ def test_a_session_outlasts_a_lost_name_server_a_stalled_body_and_bad_messages(t
     with Launcher(session(tmp_path), watcher) as wire:
         goes_on(wire, watcher)
         ports = set(network.registered())
-        [server] = set(descendants()) - {process.pid for process in wire.processes.values()}
+        [server] = [p for p in descendants() if "yarpserver" in Path(f"/proc/{p}/comm").read_text()]
         os.kill(server, signal.SIGKILL)
         turns = watcher.progress.turns
         watcher.wait_for(lambda: watcher.progress.turns > turns, "turn without a name server")

@@ -210,7 +210,7 @@ def test_the_launcher_restarts_a_module_and_leaves_nothing_when_killed():
     with subprocess.Popen([sys.executable, "-c", PARENT], stdout=subprocess.PIPE) as parent:
         try:
             assert parent.stdout.readline() == b"1\n"
-            assert len(descendants(parent.pid)) == 2
+            assert len(descendants(parent.pid)) == 3  # the third removes the network's folder
         finally:
             parent.kill()
     wait_for(lambda: not descendants(), "the name server and the echo to end")

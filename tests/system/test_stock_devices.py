@@ -140,7 +140,7 @@ def test_the_robot_converses_through_stock_devices(tmp_path):
         assert manage(applications[-1], "--check_state").count("<RUNNING>") == len(robot.modules)
         for xml in reversed(applications):
             manage(xml, "--stop")
-        wait_for(lambda: len(descendants()) <= 5, "every module and device to end")
+        wait_for(lambda: len(descendants()) <= 6, "every module and device to end")
 
     assert not faults
     for turn in turns:

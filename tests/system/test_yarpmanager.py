@@ -58,7 +58,7 @@ def test_a_caregivers_vowel_comes_back_from_the_speaker_and_moves_the_mouth(tmp_
         closed, opened = watcher.wait_for(by_height, "answers to open and close vowels")
         console.stdin.write("stop\nexit\n")
         console.wait(PATIENCE_S)
-        wait_for(lambda: len(descendants()) == 1, "all but the name server to end")
+        wait_for(lambda: len(descendants()) == 2, "all but the private network's own two to end")
 
     assert all(np.abs(answer).max() > 1000 for answer in closed + opened)
     heights = [
