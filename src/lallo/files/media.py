@@ -1,6 +1,7 @@
 """Opening audio and video files with FFmpeg, by their content alone."""
 
 import io
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,12 +27,14 @@ def open_media(path: Path, decode_pictures: bool = False) -> Iterator[InputConta
     if not path.is_file():
         problem = "is not a file" if path.exists() else "does not exist"
         raise LalloError(f"{path} {problem}. Give the path of an audio or video file.")
-    if not path.stat().st_size:
+    if not (size := path.stat().st_size):
         raise LalloError(f"{path} is empty. Record or copy it again.")
     options = {"protocol_whitelist": "none"}  # a playlist may name no other file or address
     if not decode_pictures:
-        # Or FFmpeg searches 32 packets of each WAV for another codec, at ten times the cost.
+        # FFmpeg searches a WAV's first 32 packets for another codec, which costs more than the
+        # decoding. One is enough, and this size in bytes balances that search against their number.
         options["max_probe_packets"] = "1"
+        options["max_size"] = str(min(max(math.isqrt(128 * size), 1024), 1 << 18))
     try:
         with io.FileIO(path) as file:
             file.name = ""  # FFmpeg would take a suffix as a hint
