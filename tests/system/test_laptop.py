@@ -136,7 +136,7 @@ def test_a_video_file_plays_in_real_time_and_loops(film):
 
 def test_a_bad_video_is_an_error_and_a_missing_webcam_is_not(tmp_path):
     (tmp_path / "face.mp4").write_text("not a video")
-    with pytest.raises(LalloError, match="not a video"):
+    with pytest.raises(LalloError, match="not audio or video"):
         Webcam(str(tmp_path / "face.mp4"), 15)
     webcam = Webcam("63", 15)
     wait_for(lambda: webcam.status == "no camera 63", "the search for the camera")

@@ -24,6 +24,8 @@ _ANY_TAGS: dict[str, Any] = (
 @contextmanager
 def open_media(path: Path, decode_pictures: bool = False) -> Iterator[InputContainer]:
     """FFmpeg's errors inside the block become a `LalloError` too."""
+    if path.is_dir():
+        raise LalloError(f"{path} is not a file: it is a folder. Give the recordings in it.")
     if not path.is_file():
         problem = "is not a file" if path.exists() else "does not exist"
         raise LalloError(f"{path} {problem}. Give the path of an audio or video file.")
