@@ -10,6 +10,8 @@ from lallo.records.layout import PARTICIPANTS
 from lallo.records.participant_log import turn_stem
 from lallo.wire.node import Messages, Node, Settings
 
+NO_CAMERA = "no camera"
+
 
 class VideoRecorderSettings(Settings):
     out: Path = Field(default=Path(), description="The study folder, as the recorder has it.")
@@ -28,10 +30,12 @@ class VideoRecorderNode(Node[VideoRecorderSettings]):
         self._path: Path | None = None
         self._first_s: float | None = None
         self._unsaved: dict[int, Path] = {}
+        self._has_camera = False
 
     def receive(self, message: object, now_s: float) -> Messages:
         from lallo.files.video import writing_video
 
+        self._has_camera |= isinstance(message, EyeImage)
         match message:
             case Progress():
                 self._consenting = message.participant if "video" in message.consent else ""
@@ -49,6 +53,9 @@ class VideoRecorderNode(Node[VideoRecorderSettings]):
                     self._add = self._film.enter_context(writing_video(self._path))
                 self._add(message.time_s - self._first_s, message.rgb)
         return ()
+
+    def status(self) -> str:
+        return "ready to film" if self._has_camera else NO_CAMERA
 
     def close(self) -> None:
         self._stop_filming()
