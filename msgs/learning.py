@@ -6,6 +6,7 @@ from lallo.game.acquaintance import Acquaintance
 from lallo.game.turn import Turn
 from lallo.learning.lesson import Lesson
 from lallo.learning.settings import Preset
+from lallo.msgs.game import Amendment
 
 
 @dataclass(frozen=True)
@@ -61,3 +62,8 @@ class Progress:
     """Why the session cannot go on, if it cannot."""
     notice: str = ""
     """What became of the last Amendment."""
+    undone: tuple[Turn, ...] = ()
+    """Those of the last few turns that were taken back."""
+    changes: tuple[Amendment, ...] = ()
+    """The operator's last few that stand, and so can be reverted."""
+    lessons_left: int = 0
