@@ -1,11 +1,16 @@
 """What passes between the game and the people in it."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from lallo.errors import LalloError
+
 Game = Literal["calibrate", "babble", "imitate_robot", "imitate_caregiver", "test"]
 Action = Literal["pause", "resume", "repeat", "skip", "stop"]
-Phase = Literal["starting", "room", "robot", "caregiver", "reward", "rest", "paused", "finished"]
+Phase = Literal[
+    "starting", "room", "robot", "example", "caregiver", "reward", "rest", "paused", "finished"
+]
 
 BY_OPERATOR = "by the operator"
 
@@ -14,11 +19,12 @@ BY_OPERATOR = "by the operator"
 class Cue:
     """What the participant is shown. It never tells what the robot said, except to calibrate.
 
-    In phase `robot` the robot is about to speak or speaking. In phase `caregiver` the participant
-    speaks: they imitate what the robot just said (`imitate_robot`), or say the card (the other
-    games). In phase `reward` they answer the robot's imitation with a Reward; after a refusal the
-    robot may try again, with the next `attempt`. Cues can be repeated, and a turn that was
-    interrupted starts again under the same number.
+    In phase `robot` the robot is about to speak or speaking. In phase `example` the card's sound is
+    played, if it has one. In phase `caregiver` the participant speaks: they imitate what the robot
+    just said (`imitate_robot`), or say the card (the other games). In phase `reward` they answer
+    the robot's imitation with a Reward; after a refusal the robot may try again, with the next
+    `attempt`. Cues can be repeated, and a turn that was interrupted starts again under the same
+    number.
     """
 
     time_s: float
@@ -31,6 +37,10 @@ class Cue:
     """The phoneme or word to say, in IPA, or empty."""
     note: str
     """For the operator: why the game is paused, or why it ended."""
+
+    @property
+    def in_turn(self) -> bool:
+        return self.phase in ("robot", "example", "caregiver", "reward")
 
     @property
     def is_held(self) -> bool:
@@ -56,6 +66,18 @@ class Reward:
 
 
 @dataclass(frozen=True)
+class Naming:
+    """What a yes in this turn will call the sound, whoever gives it. Empty stands for the card."""
+
+    participant: str
+    turn: int
+    name: str
+
+    def is_for(self, participant: str, turn: int) -> bool:
+        return (self.participant, self.turn) == (participant, turn)
+
+
+@dataclass(frozen=True)
 class Command:
     """The operator's control of the game."""
 
@@ -66,10 +88,49 @@ class Command:
 class Amendment:
     """A change to the record. The robot is then rebuilt from that record."""
 
-    action: Literal["undo", "accept", "reject", "name", "keep"]
-    """`keep` is goal babbling's: the position of that babble joins the motor cluster."""
+    action: Literal["undo", "accept", "reject", "name", "rename", "merge", "keep", "revert"]
+    """`name` is logged as `rename` or `merge`, which also hold for the cards that come later.
+    `keep` is goal babbling's: the position of that babble joins the motor cluster. `revert` takes
+    back the last change to that turn, or the renaming with those names."""
     participant: str
     turn: int
     old_name: str = ""
     """For `name`: the phoneme's present name or id."""
     new_name: str = ""
+
+    @property
+    def is_renaming(self) -> bool:
+        return self.action in ("name", "rename", "merge")
+
+    @property
+    def subject(self) -> int | tuple[str, str]:
+        """The two names of a renaming, or else the turn."""
+        has_names = self.is_renaming or (self.action == "revert" and self.old_name)
+        return (self.old_name, self.new_name) if has_names else self.turn
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """What became of a Command, an Amendment or a Reward, from the module that carries it out."""
+
+    action: str
+    """The order's own, or `reward`."""
+    done: bool
+    words: str
+    """For the operator."""
+
+
+def unless_refused(messages: Iterable[object]) -> Iterator[object]:
+    """For an rpc command, whose caller hears of a refusal by a LalloError."""
+    for message in messages:
+        if isinstance(message, Receipt) and not message.done:
+            raise LalloError(message.words)
+        yield message
+
+
+@dataclass(frozen=True)
+class Deck:
+    """What the study's cards show. Pictures and sounds are too large to go with each Progress."""
+
+    faces: str
+    """The study's `card` tables, as JSON."""

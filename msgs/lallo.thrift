@@ -201,7 +201,7 @@ struct Cue {
   3: i64 turn;
   4: i64 attempt;
   5: string game;  // calibrate | babble | imitate_robot | imitate_caregiver | test
-  6: string phase;  // starting | room | robot | caregiver | reward | rest | paused | finished
+  6: string phase;  // starting | room | robot | example | caregiver | reward | rest | paused | finished
   7: string card;
   8: string note;
 }
@@ -227,6 +227,13 @@ struct Reward {
   6: string source;
 }
 
+/** What a yes in this turn will call the sound, whoever gives it. Empty stands for the card. */
+struct Naming {
+  1: string participant;
+  2: i64 turn;
+  3: string name;
+}
+
 /** The operator's control of the game. */
 struct Command {
   1: string action;  // pause | resume | repeat | skip | stop
@@ -234,11 +241,23 @@ struct Command {
 
 /** A change to the record. The robot is then rebuilt from that record. */
 struct Amendment {
-  1: string action;  // undo | accept | reject | name | keep
+  1: string action;  // undo | accept | reject | name | rename | merge | keep | revert
   2: string participant;
   3: i64 turn;
   4: string old_name;
   5: string new_name;
+}
+
+/** What became of a Command, an Amendment or a Reward, from the module that carries it out. */
+struct Receipt {
+  1: string action;
+  2: bool done;
+  3: string words;
+}
+
+/** What the study's cards show. Pictures and sounds are too large to go with each Progress. */
+struct Deck {
+  1: string faces;
 }
 
 struct Verdict {
@@ -294,6 +313,7 @@ struct Turn {
   20: double latency_s;
   21: string robot;
   22: i64 entries;
+  23: string renamed;
 }
 
 /** The measures of `Lips` as arrays in order of time. `LipTrack()` is empty: nothing seen. */
@@ -346,7 +366,9 @@ struct Progress {
   11: bool finished;
   12: bool paused;
   13: string problem;
-  14: string notice;
+  14: list<Turn> undone;
+  15: list<Amendment> changes;
+  16: i64 lessons_left;
 }
 
 struct Lesson {

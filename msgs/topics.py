@@ -4,7 +4,7 @@ from lallo.game.room import Room
 from lallo.game.turn import PlayedTurn
 from lallo.learning.vision_motor import SeenLips
 from lallo.msgs.body import EyeImage, GazeTarget, LedCode, LipOverlay, MicrophoneSound, SpeakerSound
-from lallo.msgs.game import Amendment, Command, Cue, Reward
+from lallo.msgs.game import Amendment, Command, Cue, Deck, Naming, Receipt, Reward
 from lallo.msgs.health import Heartbeat
 from lallo.msgs.learning import Homework, Progress, RobotVersion
 from lallo.msgs.senses import Audio, Features, Heard, Onset, Understood
@@ -34,8 +34,11 @@ TOPICS: dict[type, Topic] = {
     Cue: Topic("cue", "latched"),
     Room: Topic("room", "latched"),
     Reward: Topic("reward"),
+    Naming: Topic("naming"),
     Command: Topic("command"),
     Amendment: Topic("amendment"),
+    Receipt: Topic("receipt"),
+    Deck: Topic("deck", "latched"),
     PlayedTurn: Topic("turn"),
     Progress: Topic("progress", "latched"),
     Homework: Topic("homework", "latched"),

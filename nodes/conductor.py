@@ -7,7 +7,7 @@ from lallo.game.conductor import Conductor
 from lallo.game.room import Room
 from lallo.game.turn import PlayedTurn
 from lallo.ipa import check_name, normalise
-from lallo.msgs.game import Action, Command, Cue, Reward
+from lallo.msgs.game import Action, Command, Cue, Naming, Receipt, Reward, unless_refused
 from lallo.msgs.health import Heartbeat
 from lallo.msgs.learning import Progress
 from lallo.msgs.senses import Audio, Onset, Understood
@@ -26,8 +26,19 @@ class ConductorNode(Node[ConductorSettings]):
     """Takes turns with the caregiver: babbling, being imitated, and imitating for a reward."""
 
     name = "conductor"
-    inputs = (Audio, Lips, Onset, Understood, Speaking, Progress, Reward, Command, Heartbeat)
-    outputs = (Cue, Speak, Imitate, PlayedTurn, Room)
+    inputs = (
+        Audio,
+        Lips,
+        Onset,
+        Understood,
+        Speaking,
+        Progress,
+        Reward,
+        Naming,
+        Command,
+        Heartbeat,
+    )
+    outputs = (Cue, Speak, Imitate, PlayedTurn, Room, Receipt)
     settings_type = ConductorSettings
     tick_s = 0.05
     commands: ClassVar[dict[str, str]] = {
@@ -50,21 +61,21 @@ class ConductorNode(Node[ConductorSettings]):
         return self._conductor.step(None, now_s)
 
     def command(self, words: list[str], now_s: float) -> Messages:
+        return unless_refused(self.receive(self._order(words), now_s))
+
+    def _order(self, words: list[str]) -> Command | Reward:
         cue = self._conductor.cue
         match words:
-            case ["repeat" | "skip"] if not self._conductor.in_turn:
-                raise LalloError("no turn is under way. Resume the game, or wait for the next.")
             case [action] if action in get_args(Action):
-                return self.receive(Command(cast(Action, action)), now_s)
-            case ["reward", turn, "yes" | "no" as answer, *name] if len(name) <= 1:
-                if (turn, cue.phase) != (str(cue.turn), "reward"):
-                    raise LalloError(
-                        f"turn {turn} is not waiting for a reward. Ask for the status."
-                    )
+                return Command(cast(Action, action))
+            case ["reward", turn, "yes" | "no" as answer, *name] if (
+                turn.isdecimal() and len(name) <= 1
+            ):
                 if called := normalise("".join(name)):
                     check_name(called)
-                answered = cue.participant, cue.turn, cue.attempt
-                return self.receive(Reward(*answered, answer == "yes", called, "rpc"), now_s)
+                return Reward(
+                    cue.participant, int(turn), cue.attempt, answer == "yes", called, "rpc"
+                )
         raise LalloError(f"wrong arguments. Use: {self.commands[words[0]]}.")
 
     def status(self) -> str:

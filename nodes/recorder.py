@@ -7,8 +7,9 @@ from pydantic import Field
 
 from lallo.errors import LalloError
 from lallo.game.room import Room
+from lallo.game.study import FACES, Language
 from lallo.game.turn import PlayedTurn
-from lallo.msgs.game import Amendment, Cue
+from lallo.msgs.game import Amendment, Cue, Deck, Receipt, unless_refused
 from lallo.msgs.learning import Homework, Progress, RobotVersion
 from lallo.records.opening import Enrolment, open_session
 from lallo.wire.node import Messages, Node, Settings
@@ -22,6 +23,9 @@ class RecorderSettings(Settings):
     robot: str = Field(default="", description="A robot folder to start from, or else a newborn.")
     turns: int = Field(default=0, ge=0, description="Turns for each. 0 follows the study.")
     devices: str = Field(default="", description="The body and its devices, for the record.")
+    language: Literal["", Language] = Field(
+        default="", description="Of their page. Otherwise as they had it before, or the study's."
+    )
 
 
 def recorder_options(enrolment: Enrolment) -> dict[str, object]:
@@ -32,6 +36,7 @@ def recorder_options(enrolment: Enrolment) -> dict[str, object]:
         "consent": enrolment.consent,
         "turns": enrolment.turns,
         "devices": enrolment.devices,
+        "language": enrolment.language or "",
     }
 
 
@@ -40,13 +45,14 @@ class RecorderNode(Node[RecorderSettings]):
 
     name = "recorder"
     inputs = (PlayedTurn, Amendment, Room, RobotVersion, Cue)
-    outputs = (Progress, Homework)
+    outputs = (Progress, Homework, Receipt, Deck)
     settings_type = RecorderSettings
     commands: ClassVar[dict[str, str]] = {
         "undo": "undo TURN: take back a turn, and rebuild the robot without it",
         "accept": "accept TURN: overrule the verdict on a reply",
         "reject": "reject TURN: overrule the verdict on a reply",
         "name": "name OLD NEW: name a phoneme",
+        "revert": "revert TURN, or revert OLD NEW: take back one of those changes",
     }
 
     def __init__(self, settings: RecorderSettings) -> None:
@@ -56,9 +62,14 @@ class RecorderNode(Node[RecorderSettings]):
     def start(self, now_s: float) -> Messages:
         s = self.settings
         out, study, robot = (Path(path) if path else None for path in (s.out, s.study, s.robot))
-        enrolment = Enrolment(out, s.participant, s.consent, study, robot, s.turns, s.devices)
+        enrolment = Enrolment(
+            out, s.participant, s.consent, study, robot, s.turns, s.devices, s.language or None
+        )
         self._session = self._held.enter_context(open_session(enrolment))
-        return self.receive(None, now_s)
+        return [
+            Deck(FACES.dump_json(self._session.study.card).decode()),
+            *self.receive(None, now_s),
+        ]
 
     def receive(self, message: object, now_s: float) -> Messages:
         if self._progress.problem:
@@ -69,19 +80,20 @@ class RecorderNode(Node[RecorderSettings]):
                 return []
             self._progress = replace(self._progress, paused=message.is_held)
             return [self._progress]
+        receipts = []
         try:
             match message:
                 case PlayedTurn():
                     session.add_turn(message)
                 case Amendment():
-                    session.amend(message)
+                    receipts.append(self._amend(message))
                 case Room():
                     session.note_room(message)
                     return []
                 case RobotVersion():
                     session.hand_in(message)
             self._progress = replace(session.progress(), paused=paused)
-            return [self._progress] if session.learned else [self._progress, session.homework()]
+            return [*receipts, self._progress, *([] if session.learned else [session.homework()])]
         except OSError as error:
             problem = (
                 f"cannot write to {self.settings.out}: {error.strerror}. The finished turns are "
@@ -95,19 +107,24 @@ class RecorderNode(Node[RecorderSettings]):
     def command(self, words: list[str], now_s: float) -> Messages:
         participant = self._progress.participant
         match words:
-            case ["name", old, new]:
-                change = Amendment("name", participant, 0, old, new)
+            case ["name" | "revert" as naming, old, new]:
+                change = Amendment(naming, participant, 0, old, new)
             case [action, turn] if action != "name" and turn.isdecimal():
-                verb = cast(Literal["undo", "accept", "reject"], action)
+                verb = cast(Literal["undo", "accept", "reject", "revert"], action)
                 change = Amendment(verb, participant, int(turn))
             case _:
                 raise LalloError(f"wrong arguments. Use: {self.commands[words[0]]}.")
-        self._session.check(change)
-        return self.receive(change, now_s)
+        return unless_refused(self.receive(change, now_s))
+
+    def _amend(self, change: Amendment) -> Receipt:
+        try:
+            return Receipt(change.action, True, self._session.amend(change))
+        except LalloError as refusal:
+            return Receipt(change.action, False, str(refusal))
 
     def status(self) -> str:
         progress = self._progress
-        kept = f"{progress.participant}: {progress.turns} turns. {progress.notice}".strip()
+        kept = f"{progress.participant}: {progress.turns} turns"
         return progress.problem or (kept if progress.participant else "free play: nothing is kept")
 
     def close(self) -> None:

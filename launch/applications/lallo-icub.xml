@@ -339,6 +339,16 @@
     <protocol>fast_tcp</protocol>
   </connection>
   <connection>
+    <from>/lallo/recorder/receipt:o</from>
+    <to>/lallo/console/receipt:i</to>
+    <protocol>fast_tcp</protocol>
+  </connection>
+  <connection>
+    <from>/lallo/recorder/deck:o</from>
+    <to>/lallo/console/deck:i</to>
+    <protocol>fast_tcp</protocol>
+  </connection>
+  <connection>
     <from>/lallo/recorder/heartbeat:o</from>
     <to>/lallo/conductor/heartbeat:i</to>
     <protocol>fast_tcp</protocol>
@@ -409,6 +419,11 @@
     <protocol>fast_tcp</protocol>
   </connection>
   <connection>
+    <from>/lallo/conductor/receipt:o</from>
+    <to>/lallo/console/receipt:i</to>
+    <protocol>fast_tcp</protocol>
+  </connection>
+  <connection>
     <from>/lallo/conductor/heartbeat:o</from>
     <to>/lallo/console/heartbeat:i</to>
     <protocol>fast_tcp</protocol>
@@ -416,6 +431,11 @@
   <connection>
     <from>/lallo/console/reward:o</from>
     <to>/lallo/conductor/reward:i</to>
+    <protocol>fast_tcp</protocol>
+  </connection>
+  <connection>
+    <from>/lallo/console/naming:o</from>
+    <to>/lallo/conductor/naming:i</to>
     <protocol>fast_tcp</protocol>
   </connection>
   <connection>

@@ -47,6 +47,11 @@
     </input>
     <input>
       <type>Bottle</type>
+      <port carrier="fast_tcp">/lallo/conductor/naming:i</port>
+      <description>What a yes in this turn will call the sound, whoever gives it. Empty stands for the card.</description>
+    </input>
+    <input>
+      <type>Bottle</type>
       <port carrier="fast_tcp">/lallo/conductor/command:i</port>
       <description>The operator's control of the game.</description>
     </input>
@@ -79,6 +84,11 @@
       <type>Bottle</type>
       <port carrier="fast_tcp">/lallo/conductor/room:o</port>
       <description>The measured room. The defaults stand for a microphone that does not hear the speaker.</description>
+    </output>
+    <output>
+      <type>Bottle</type>
+      <port carrier="fast_tcp">/lallo/conductor/receipt:o</port>
+      <description>What became of a Command, an Amendment or a Reward, from the module that carries it out.</description>
     </output>
     <output>
       <type>Bottle</type>

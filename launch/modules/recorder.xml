@@ -14,6 +14,7 @@
     <param desc="A robot folder to start from, or else a newborn." default="">robot</param>
     <param desc="Turns for each. 0 follows the study." default="0">turns</param>
     <param desc="The body and its devices, for the record." default="">devices</param>
+    <param desc="Of their page. Otherwise as they had it before, or the study's. One of: , en, pt, it." default="">language</param>
   </arguments>
   <data>
     <input>
@@ -53,13 +54,23 @@
     </output>
     <output>
       <type>Bottle</type>
+      <port carrier="fast_tcp">/lallo/recorder/receipt:o</port>
+      <description>What became of a Command, an Amendment or a Reward, from the module that carries it out.</description>
+    </output>
+    <output>
+      <type>Bottle</type>
+      <port carrier="fast_tcp">/lallo/recorder/deck:o</port>
+      <description>What the study's cards show. Pictures and sounds are too large to go with each Progress.</description>
+    </output>
+    <output>
+      <type>Bottle</type>
       <port carrier="fast_tcp">/lallo/recorder/heartbeat:o</port>
       <description>A module is alive. Every module sends it twice a second, also while it is busy.</description>
     </output>
     <input port_type="service">
       <type>Bottle</type>
       <port>/lallo/recorder/rpc</port>
-      <description>help, status, quit, undo, accept, reject, name</description>
+      <description>help, status, quit, undo, accept, reject, name, revert</description>
     </input>
   </data>
 </module>

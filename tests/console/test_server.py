@@ -34,7 +34,7 @@ YES = {"action": "reward", "cue_s": 12.3, "approved": True, "source": "key"}
 def node():
     node = ConsoleNode(ConsoleSettings(modules=("conductor", "mfcc")))
     node.start(0.0)
-    node.receive(Progress('{"language": "pt"}', "P07", ("features", "audio")), 0.0)
+    node.receive(Progress('{"robot": "fresh"}', "P07", ("features", "audio")), 0.0)
     node.receive(WAITING, 0.0)
     yield node
     node.close()
@@ -119,7 +119,7 @@ def test_bad_requests_are_refused_and_do_nothing(node, web):
 def test_the_participant_can_reward_and_nothing_else(node, web):
     theirs = str(web.get("participant", follow_redirects=True).url)
     assert node.url.split("/")[-2] not in theirs
-    assert set(first_event(web, f"{theirs}events")) == {"cue", "mouth"}
+    assert set(first_event(web, f"{theirs}events")) == {"cue", "face", "countdown", "mouth"}
     for path in ("vowels", "operator.html"):
         assert web.get(theirs + path).status_code == 404
     assert web.post(f"{theirs}orders", json=PAUSE).status_code == 400

@@ -1,18 +1,22 @@
 """The scene as JSON, panel by panel. A page is sent only the panels that have changed."""
 
 import base64
-import json
 from dataclasses import asdict
 
 import numpy as np
 
 from lallo.arrays import RATE_HZ, Array
+from lallo.console.cards import shown_face
 from lallo.console.scene import Scene
+from lallo.console.standing import countdown_of, ending_of, feedback_of, kept_of, note_of, phase_of
 from lallo.devices.face_boards import MOUTH_CODES
-from lallo.game.history import lesson_given
+from lallo.game.history import described, lesson_given
 from lallo.game.turn import Turn
 from lallo.hearing.frames import BIN_HZ
 from lallo.hearing.frontend import FrontEnd
+from lallo.msgs.game import Amendment
+from lallo.msgs.learning import Progress
+from lallo.records.session import RECENT
 from lallo.voice import maeda
 from lallo.voice.trajectory import STEP_S
 
@@ -43,21 +47,25 @@ class ParticipantFeed:
 
     def _panels(self) -> Panels:
         scene = self._scene
-        cue, progress = scene.cue, scene.progress
-        # A cue is only as good as the conductor that gave it.
-        is_stale = scene.liveness.state("conductor", scene.now_s) == "silent"
-        phase = "paused" if is_stale and cue.phase != "finished" else cue.phase
-        is_live = phase not in ("starting", "paused", "finished")
+        cue, progress, language = scene.cue, scene.progress, scene.study.language
+        phase, ending = phase_of(scene), ending_of(scene)
+        card = cue.card if cue.in_turn and phase == cue.phase and not ending else ""
         return {
             "cue": {
                 "time_s": cue.time_s,
-                "phase": phase,
+                "phase": "finished" if ending else phase,
+                "ending": ending,
                 "game": cue.game,
-                "card": cue.card if is_live else "",
-                "language": json.loads(progress.study or "{}").get("language", "en"),
-                "recording": is_live and bool(progress.participant),
+                "card": card,
+                "language": language,
+                "feedback": feedback_of(scene),
+                "recording": bool(kept := kept_of(scene)),
+                "kept": kept,
                 "consent": progress.consent,
+                "learns": not progress.participant or "audio" in progress.consent,
             },
+            "face": vars(shown_face(scene.faces, card, language)),
+            "countdown": countdown_of(scene),
             "mouth": _SHAPES.get(scene.led, "closed"),
         }
 
@@ -74,20 +82,21 @@ class OperatorFeed(ParticipantFeed):
     def _panels(self) -> Panels:
         scene = self._scene
         cue, progress, alive = scene.cue, scene.progress, scene.liveness
+        naming = scene.dispatch.naming
         return super()._panels() | {
             "session": {
                 "participant": progress.participant,
                 "turn": cue.turn,
                 "attempt": cue.attempt,
                 "share_done": progress.share_done,
-                "note": progress.problem or cue.note or alive.fault(scene.now_s),
+                "note": note_of(scene),
+                "name": naming.name if naming.is_for(cue.participant, cue.turn) else "",
+                "change": _change(progress.changes[-1]) if progress.changes else None,
                 "held": cue.is_held,
             },
-            "notice": progress.notice,
+            "notice": asdict(scene.dispatch.notice),
             "learned": [scene.robot.key, progress.participant, progress.entries],
-            "turns": [
-                _turn(turn, progress.consent) for turn in progress.recent or scene.free_turns
-            ],
+            "turns": [_turn(turn, progress) for turn in _last_turns(progress) or scene.free_turns],
             "health": [
                 [name, alive.state(name, scene.now_s), beat.status if beat else ""]
                 for name in alive.modules
@@ -130,7 +139,20 @@ class OperatorFeed(ParticipantFeed):
         return {"picture": {"width": rgb.shape[1], "height": rgb.shape[0], "rgb": _text(rgb)}}
 
 
-def _turn(turn: Turn, consent: tuple[str, ...]) -> Panels:
+def _last_turns(progress: Progress) -> list[Turn]:
+    turns = [turn for turn in progress.recent if turn.number >= progress.turns - RECENT]
+    return sorted([*turns, *progress.undone], key=lambda turn: turn.number)
+
+
+def _change(change: Amendment) -> Panels:
+    """With the request that takes it back."""
+    subject = {"participant": change.participant, "turn": change.turn}
+    revert = {"action": "revert", **subject, "old": change.old_name, "new": change.new_name}
+    return {"words": described(change), "revert": revert}
+
+
+def _turn(turn: Turn, progress: Progress) -> Panels:
+    is_undone = any(turn.number == undone.number for undone in progress.undone)
     return {
         "participant": turn.participant,
         "number": turn.number,
@@ -143,7 +165,9 @@ def _turn(turn: Turn, consent: tuple[str, ...]) -> Panels:
         "confidence": turn.confidence,
         "reward": turn.reward,
         "latency_s": turn.latency_s,
-        "teaches": lesson_given(turn, consent) is not None,
+        "name": turn.name,
+        "undone": is_undone,
+        "teaches": not is_undone and lesson_given(turn, progress.consent) is not None,
     }
 
 

@@ -11,13 +11,15 @@ from lallo.console.address import (
     console_token,
     console_url,
     open_console,
+    open_for_tablet,
+    participant_token,
 )
 from lallo.console.scene import Scene
 from lallo.errors import LalloError
 from lallo.game.room import Room
 from lallo.game.turn import PlayedTurn
 from lallo.msgs.body import LedCode, LipOverlay
-from lallo.msgs.game import Amendment, Command, Cue, Reward
+from lallo.msgs.game import Amendment, Command, Cue, Deck, Naming, Receipt, Reward
 from lallo.msgs.health import Heartbeat
 from lallo.msgs.learning import Progress, RobotVersion
 from lallo.msgs.senses import Audio
@@ -33,10 +35,15 @@ class ConsoleSettings(Settings):
     socket_fd: int = Field(
         default=-1, ge=-1, description="An inherited listening socket, in place of the port."
     )
+    tablet_address: str = Field(
+        default="",
+        description="Also serve the participant's page, and no other, at this address of ours.",
+    )
+    tablet_fd: int = Field(default=-1, ge=-1, description="An inherited socket at that address.")
 
 
 class ConsoleNode(Node[ConsoleSettings]):
-    """Serves the operator's web page and the participant's, on this host only."""
+    """Serves the operator's web page and the participant's, by default on this host only."""
 
     name = "console"
     inputs = (
@@ -50,8 +57,10 @@ class ConsoleNode(Node[ConsoleSettings]):
         Speaking,
         LedCode,
         Heartbeat,
+        Receipt,
+        Deck,
     )
-    outputs = (Reward, Command, Amendment)
+    outputs = (Reward, Naming, Command, Amendment)
     settings_type = ConsoleSettings
     tick_s = 0.1
 
@@ -64,16 +73,20 @@ class ConsoleNode(Node[ConsoleSettings]):
         from lallo.console.server import serving
 
         listener, token = self._listen()
-        self._held.enter_context(serving(self._scene, listener, token))
+        tablet = self._listen_for_tablet(listener.getsockname()[1])
+        self._held.enter_context(serving(self._scene, [listener, *tablet], token))
         self._port, self.url = listener.getsockname()[1], console_url(listener, token)
         if not os.environ.get(TOKEN_VARIABLE):
             log.warning("the console is at %s", self.url)
+            for own in tablet:
+                log.warning(
+                    "the tablet's page is at %s", console_url(own, participant_token(token))
+                )
         return ()
 
     def receive(self, message: object, now_s: float) -> Messages:
         self._scene.note(message, now_s)
-        orders = self._scene.orders
-        return [orders.popleft() for _ in range(len(orders))]
+        return list(self._scene.dispatch.due(now_s))
 
     def tick(self, now_s: float) -> Messages:
         return self.receive(None, now_s)
@@ -85,15 +98,25 @@ class ConsoleNode(Node[ConsoleSettings]):
         self._held.close()
 
     def _listen(self) -> tuple[socket.socket, str]:
-        descriptor = self.settings.socket_fd
-        if descriptor < 0:
-            listener, token, _ = open_console(self.settings.port)
-            return self._held.enter_context(listener), token
-        refusal = LalloError(f"socket_fd {descriptor} is not a socket on {LOOPBACK}. Give a port.")
+        if self.settings.socket_fd >= 0:
+            return self._inherit(self.settings.socket_fd, LOOPBACK), console_token()
+        listener, token, _ = open_console(self.settings.port)
+        return self._held.enter_context(listener), token
+
+    def _listen_for_tablet(self, port: int) -> list[socket.socket]:
+        address, descriptor = self.settings.tablet_address, self.settings.tablet_fd
+        if not address:
+            return []
+        if descriptor >= 0:
+            return [self._inherit(descriptor, address)]
+        return [self._held.enter_context(open_for_tablet(address, port))]
+
+    def _inherit(self, descriptor: int, address: str) -> socket.socket:
+        refusal = LalloError(f"descriptor {descriptor} is not a socket on {address}. Give a port.")
         try:
             listener = self._held.enter_context(socket.socket(fileno=os.dup(descriptor)))
         except OSError:
             raise refusal from None
-        if listener.getsockname()[:1] != (LOOPBACK,):
+        if listener.getsockname()[:1] != (address,):
             raise refusal
-        return listener, console_token()
+        return listener

@@ -1,103 +1,94 @@
 import { drawChart, drawPicture, drawSound, drawTract } from "./displays.js";
-import { $, drawFace, follow, offerRewards, order } from "./shared.js";
+import { $, drawCountdown, drawFace, element, follow, offerRewards, order } from "./shared.js";
+import { GAMES, showTurns } from "./turns.js";
 
 const PHASES = {
   starting: "Starting",
   room: "Measuring the room",
   robot: "Robot's turn",
+  example: "Playing the card's sound",
   caregiver: "Caregiver's turn",
   reward: "Was that right?",
-  rest: "Learning",
+  rest: "Between turns",
   paused: "Paused",
-  finished: "Session ended",
   lost: "No contact with the console",
 };
-const GAMES = {
-  calibrate: "calibration",
-  babble: "babbling",
-  imitate_robot: "caregiver imitates",
-  imitate_caregiver: "robot imitates",
-  test: "test",
+const GO_ON = "run the same command with --resume. Both pages then reconnect.";
+const ENDINGS = {
+  complete: ["Session complete", "Next, run lallo report on the study's folder, or begin with another --participant."],
+  stopped: ["Session stopped", `The finished turns are saved. To go on, ${GO_ON}`],
+  closed: ["Session interrupted", `lallo was closed, and the finished turns are saved. To go on, ${GO_ON}`],
+  failed: ["The session cannot go on", ""],
 };
 
-const state = { session: {}, turns: [] };
+const state = { session: {}, face: {} };
 
-function element(tag, className, ...children) {
-  const made = Object.assign(document.createElement(tag), { className });
-  made.append(...children);
-  return made;
+function tell({ state: outcome, words }) {
+  $("notice").textContent = outcome === "refused" ? `Not done. ${words[0].toUpperCase()}${words.slice(1)}` : words;
+  $("notice").className = outcome;
 }
 
-function tell(text, isRefusal) {
-  $("notice").textContent = text;
-  $("notice").classList.toggle("refusal", isRefusal);
+// One after another, so that a name's letters and its reward arrive in order.
+let sent = Promise.resolve();
+function send(request) {
+  sent = sent.then(async () => {
+    const refusal = await order(request);
+    if (refusal) tell({ state: "refused", words: refusal });
+    return refusal;
+  });
+  return sent;
 }
 
-async function send(request) {
-  const refusal = await order(request);
-  if (refusal) tell(refusal, true);
-  return refusal;
+const nameField = $("reward-name");
+
+// After the name, Enter and → say yes.
+function answerAfterName({ key, target }) {
+  const isAtEnd = nameField.selectionStart === nameField.value.length;
+  if (target === nameField && (key === "Enter" || (key === "ArrowRight" && isAtEnd))) {
+    nameField.blur();
+    return true;
+  }
 }
 
-const amend = (action, turn) => send({ action, participant: turn.participant, turn: turn.number });
+const refreshRewards = offerRewards(state, (request) => send({ ...request, name: nameField.value }), answerAfterName);
 
-const refreshRewards = offerRewards(state, (request) => send({ ...request, name: $("reward-name").value }));
+function banner({ phase, ending, game }, { participant, turn, attempt, note }, inTurn) {
+  if (phase === "lost") return [PHASES.lost, `Reconnecting. If the command has ended, ${GO_ON}`];
+  if (ending === "failed") return [ENDINGS.failed[0], note];
+  if (ending) return participant ? ENDINGS[ending] : ["Free play has ended", "Nothing was kept."];
+  const where = inTurn && `Turn ${turn}: ${GAMES[game]}${attempt ? `, attempt ${attempt + 1}` : ""}`;
+  return [PHASES[phase], [where, note].filter(Boolean).join("; ")];
+}
 
 let turnShown;
 
 function showStage() {
-  const { cue, session } = state;
-  const inTurn = ["robot", "caregiver", "reward"].includes(cue.phase);
+  const { cue, session, face } = state;
+  const inTurn = ["robot", "example", "caregiver", "reward"].includes(cue.phase);
   const isOver = ["finished", "lost"].includes(cue.phase);
-  const attempt = session.attempt ? `, attempt ${session.attempt + 1}` : "";
-  const where = inTurn ? `Turn ${session.turn}: ${GAMES[cue.game]}${attempt}` : "";
   const scopes = cue.consent?.length ? ` · consent: ${cue.consent.join(", ")}` : "";
-  if (session.turn !== turnShown) $("reward-name").value = ""; // it named that turn's sound
-  turnShown = session.turn;
+  const turn = `${session.participant} ${session.turn}`;
+  if (turn !== turnShown) nameField.value = session.name ?? ""; // a name is for one turn's sound
+  turnShown = turn;
   document.body.dataset.phase = cue.phase;
-  $("whose").textContent = PHASES[cue.phase];
-  $("detail").textContent =
-    cue.phase === "lost" ? "The session may still be running. Reconnecting…" : session.note || where;
+  [$("whose").textContent, $("detail").textContent] = banner(cue, session, inTurn);
   $("card").textContent = cue.card;
+  $("shown").textContent = cue.card && face.keyword.replace(/[[\]]/g, "");
+  $("called").textContent = inTurn && session.name ? `A yes will call it ${session.name}` : "";
   $("participant").textContent = session.participant || (cue.phase === "starting" ? "" : "Free play");
   $("progress").hidden = !session.participant;
   $("progress").value = session.share_done ?? 0;
   $("recording").textContent = (cue.recording ? "Recording" : "Not recording") + scopes;
   $("recording").classList.toggle("on", Boolean(cue.recording));
+  $("untaught").hidden = cue.learns ?? true;
   $("pause").textContent = session.held ? "Resume" : "Pause";
+  $("undo").textContent = session.change ? `Undo ${session.change.words}` : "No change to undo";
+  $("undo").disabled = !session.change;
   $("repeat").disabled = $("skip").disabled = !inTurn;
-  $("pause").disabled = $("stop").disabled = isOver;
-  $("undo").disabled = isOver || !state.turns.at(-1)?.participant;
+  nameField.disabled = !(inTurn && cue.game === "imitate_caregiver" && session.participant);
+  $("controls").disabled = isOver;
+  if (isOver) $("stopping").close();
   refreshRewards();
-}
-
-function turnRow(turn) {
-  const button = (action, words) => {
-    const made = element("button", action, words);
-    made.onclick = (event) => event.detail < 2 && amend(action, turn);
-    return made;
-  };
-  const facts = [
-    GAMES[turn.game],
-    turn.label && `heard ${turn.label} (${Math.round(100 * turn.confidence)}%)`,
-    turn.latency_s > 0 && `${Math.round(1000 * turn.latency_s)} ms`,
-    turn.reward !== "none" && `reward: ${turn.reward}`,
-    turn.practice && "practice",
-    turn.teaches && "learned",
-  ];
-  const title = `${turn.number}${turn.card && ` [${turn.card}]`}: ${turn.reason}`;
-  const row = element(
-    "li",
-    "",
-    element("span", `outcome ${turn.outcome}`, turn.outcome),
-    element("span", "words", title),
-    element("small", "", facts.filter(Boolean).join(" · ")),
-  );
-  if (!turn.participant) return row;
-  if (["unsure", "rejected"].includes(turn.outcome)) row.append(button("accept", "Accept"));
-  if (["unsure", "accepted"].includes(turn.outcome)) row.append(button("reject", "Reject"));
-  row.append(button("undo", "Undo"));
-  return row;
 }
 
 // The rows are kept, so that a long status can be read in its tooltip.
@@ -123,8 +114,9 @@ let vowelsAsked = 0;
 let offered = "";
 async function showVowels() {
   const asked = ++vowelsAsked;
-  const vowels = await (await fetch("vowels")).json();
-  if (asked !== vowelsAsked) return;
+  // If the console has gone, the chart is asked for again when it is back.
+  const vowels = await fetch("vowels").then((response) => response.json()).catch(() => null);
+  if (!vowels || asked !== vowelsAsked) return;
   drawChart(vowels);
   const labels = vowels.phonemes.map(({ label }) => label);
   if (offered === JSON.stringify(labels)) return; // the operator may have the list open
@@ -136,30 +128,37 @@ async function showVowels() {
 const SHOW = {
   cue: showStage,
   session: showStage,
+  face: showStage,
+  countdown: drawCountdown,
   mouth: drawFace,
   sound: drawSound,
   picture: drawPicture,
   tract: drawTract,
   learned: showVowels,
-  notice: (text) => tell(text, false),
+  notice: tell,
   room: (room) => ($("room").textContent = describeRoom(room)),
   health: showHealth,
   seeing(seeing) {
     $("picture").hidden = !seeing;
     $("no-picture").hidden = seeing;
   },
-  turns(turns) {
-    $("turns").replaceChildren(...turns.map(turnRow).reverse());
-    $("no-turns").hidden = turns.length > 0;
-    showStage();
-  },
+  turns: (turns) => showTurns(turns, send),
 };
 
-$("repeat").onclick = () => send({ action: "repeat" });
-$("skip").onclick = () => send({ action: "skip" });
-$("undo").onclick = (event) => event.detail < 2 && amend("undo", state.turns.at(-1)); // no double click
-$("pause").onclick = () => send({ action: state.session.held ? "resume" : "pause" });
-$("stop").onclick = () => send({ action: "stop" });
+// A button acts on what it said when it was pressed, even if that changes before it is released.
+function onPress(id, request) {
+  let pressed;
+  $(id).onpointerdown = () => (pressed = request());
+  $(id).onclick = ({ detail }) => detail < 2 && send(detail ? pressed : request());
+}
+
+onPress("repeat", () => ({ action: "repeat", turn: state.session.turn }));
+onPress("skip", () => ({ action: "skip", turn: state.session.turn }));
+onPress("undo", () => state.session.change?.revert);
+onPress("pause", () => ({ action: state.session.held ? "resume" : "pause" }));
+nameField.oninput = () => send({ action: "call", turn: state.session.turn, name: nameField.value });
+$("stop").onclick = () => $("stopping").showModal();
+$("stop-now").onclick = () => send({ action: "stop" });
 $("naming").onsubmit = async (event) => {
   event.preventDefault();
   const refusal = await send({ action: "name", old: $("phoneme").value, new: $("new-name").value });

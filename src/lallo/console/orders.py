@@ -4,10 +4,11 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter
 
-from lallo.console.scene import Order, Scene
+from lallo.console.dispatch import Order, carrier_of, is_kept
+from lallo.console.scene import Scene
 from lallo.errors import LalloError
 from lallo.ipa import LONGEST_NAME, check_name, normalise
-from lallo.msgs.game import Action, Amendment, Command, Reward
+from lallo.msgs.game import Action, Amendment, Command, Cue, Naming, Reward
 
 Name = Annotated[str, Field(max_length=LONGEST_NAME), AfterValidator(normalise)]
 
@@ -27,6 +28,14 @@ class RewardRequest(_Request):
 
 class ControlRequest(_Request):
     action: Action
+    turn: int | None = None
+    """The turn on the screen. With it, `repeat` and `skip` cannot hit the next one."""
+
+
+class CallRequest(_Request):
+    action: Literal["call"]
+    turn: int
+    name: Name
 
 
 class TurnRequest(_Request):
@@ -41,16 +50,41 @@ class NamingRequest(_Request):
     new: Name
 
 
-Request = RewardRequest | ControlRequest | TurnRequest | NamingRequest
+class RevertRequest(_Request):
+    action: Literal["revert"]
+    participant: str
+    turn: int = Field(default=0, ge=0, lt=2**31)
+    old: str = ""
+    new: str = ""
+
+
+Request = RewardRequest | ControlRequest | CallRequest | TurnRequest | NamingRequest | RevertRequest
 FROM_OPERATOR: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="action")])
 FROM_PARTICIPANT: TypeAdapter[Request] = TypeAdapter(RewardRequest)
 
 
 def order_for(request: Request, scene: Scene) -> Order:
+    """Raises LalloError, with the reason, if it cannot be carried out."""
+    if scene.cue.phase == "finished":
+        raise LalloError("The session has ended. Go on with --resume, or use lallo undo.")
+    order = _order(request, scene)
+    carrier = carrier_of(order)
+    if scene.liveness.state(carrier, scene.now_s) in ("silent", "starting") and not is_kept(order):
+        raise LalloError(f"The {carrier} is not running. Try again when it is back.")
+    return order
+
+
+def _order(request: Request, scene: Scene) -> Order:
     cue, participant = scene.cue, scene.progress.participant
     match request:
+        case ControlRequest(action="repeat" | "skip") | CallRequest() if _is_late(request, cue):
+            raise LalloError(f"Too late: turn {request.turn} is over.")
         case ControlRequest():
             return Command(request.action)
+        case CallRequest():
+            if request.name:
+                check_name(request.name)
+            return Naming(cue.participant, request.turn, request.name)
         case RewardRequest():
             if (request.cue_s, "reward") != (cue.time_s, cue.phase):
                 raise LalloError("Too late: that imitation is no longer waiting for a reward.")
@@ -65,3 +99,9 @@ def order_for(request: Request, scene: Scene) -> Order:
         case NamingRequest():
             check_name(request.new)
             return Amendment("name", participant, 0, request.old, request.new)
+        case RevertRequest():
+            return Amendment("revert", request.participant, request.turn, request.old, request.new)
+
+
+def _is_late(request: ControlRequest | CallRequest, cue: Cue) -> bool:
+    return request.turn is not None and (request.turn != cue.turn or not cue.in_turn)

@@ -1,88 +1,68 @@
-import { $, drawFace, follow, offerRewards, order } from "./shared.js";
+import { $, drawCountdown, drawFace, element, follow, offerRewards, order } from "./shared.js";
+import { WORDS } from "./words.js";
 
-const WORDS = {
-  en: {
-    starting: "The robot is waking up",
-    room: "Please stay quiet for a moment",
-    robot: "Listen to the robot",
-    imitate: "Your turn: imitate the robot",
-    read: "Your turn: say this",
-    free: "Your turn: say a vowel",
-    reward: "Did the robot say it well?",
-    paused: "Paused",
-    finished: "That is all. Thank you!",
-    lost: "Please wait",
-    yes: "Yes",
-    no: "No",
-    on: "Recording",
-    off: "Not recording",
-    features: "measurements",
-    audio: "sound",
-    video: "video",
-  },
-  pt: {
-    starting: "O robô está a acordar",
-    room: "Por favor, fique em silêncio um momento",
-    robot: "Ouça o robô",
-    imitate: "É a sua vez: imite o robô",
-    read: "É a sua vez: diga isto",
-    free: "É a sua vez: diga uma vogal",
-    reward: "O robô disse bem?",
-    paused: "Em pausa",
-    finished: "Terminámos. Obrigado!",
-    lost: "Aguarde, por favor",
-    yes: "Sim",
-    no: "Não",
-    on: "A gravar",
-    off: "Não está a gravar",
-    features: "medições",
-    audio: "som",
-    video: "vídeo",
-  },
-  it: {
-    starting: "Il robot si sta svegliando",
-    room: "Per favore, resta in silenzio un momento",
-    robot: "Ascolta il robot",
-    imitate: "Tocca a te: imita il robot",
-    read: "Tocca a te: di’ questo",
-    free: "Tocca a te: di’ una vocale",
-    reward: "Il robot l’ha detto bene?",
-    paused: "In pausa",
-    finished: "Abbiamo finito. Grazie!",
-    lost: "Attendi, per favore",
-    yes: "Sì",
-    no: "No",
-    on: "Registrazione in corso",
-    off: "Nessuna registrazione",
-    features: "misure",
-    audio: "audio",
-    video: "video",
-  },
-};
-
-const state = {};
+const state = { face: { spelling: "", keyword: "" } };
 const refreshRewards = offerRewards(state, order);
 
-function instruction({ phase, game, card }) {
+function instruction({ phase, ending, game, card }, { spelling, keyword }) {
+  if (ending) return ending === "complete" ? "complete" : "stopped";
   if (phase !== "caregiver") return phase;
   if (game === "imitate_robot" || game === "calibrate") return "imitate";
-  return card ? "read" : "free";
+  if (!card) return "free";
+  if (/\[.+\]/.test(keyword)) return "sound";
+  return spelling || keyword ? "read" : "name";
 }
 
-follow(state, ({ cue, mouth }) => {
-  if (mouth) drawFace(mouth);
-  if (!cue) return;
+// "s[ee]" is shown as "see", with "ee" marked.
+function write(id, text) {
+  const parts = text.split(/\[(.+?)\]/);
+  $(id).replaceChildren(...parts.map((part, n) => (n % 2 ? element("mark", "", part) : part)));
+  $(id).style.setProperty("--letters", [...parts.join("")].length || 1);
+}
+
+function showCard({ spelling, keyword, picture }, words) {
+  const isPart = spelling && /\[.+\]/.test(keyword);
+  write("spelling", isPart ? `[${spelling}]` : spelling || keyword);
+  $("spelling").className = isPart ? "whole" : "";
+  write("keyword", spelling && keyword ? `${words.as_in} ${keyword}` : "");
+  $("picture").hidden = !picture;
+  if (picture && $("picture").src !== picture) $("picture").src = picture;
+}
+
+// The sound stops with its phase, so that the robot cannot take it for the reply.
+let exampleShown = null;
+function playExample({ phase, time_s }, { sound }) {
+  if (phase !== "example") return $("example").pause();
+  if (!sound || time_s === exampleShown) return;
+  exampleShown = time_s;
+  $("example").src = sound;
+  $("example").play().catch(({ name }) => ($("muted").hidden = name !== "NotAllowedError"));
+}
+
+function showStage({ cue, face }) {
   const language = cue.language ?? "en";
   const words = WORDS[language];
-  const kept = (cue.consent ?? []).map((scope) => words[scope]).filter(Boolean);
+  const isAnswered = cue.game === "imitate_caregiver" && ["robot", "reward"].includes(cue.phase);
+  const kept = (cue.kept ?? []).map((scope) => words[scope]);
   document.documentElement.lang = language;
   document.body.dataset.phase = cue.phase;
-  $("instruction").textContent = words[instruction(cue)] ?? "";
-  $("card").textContent = cue.card;
-  $("answers").hidden = cue.phase !== "reward";
-  $("yes").textContent = words.yes;
-  $("no").textContent = words.no;
+  $("feedback").textContent = words[cue.feedback] ?? "";
+  $("instruction").textContent = words[instruction(cue, face)] ?? "";
+  $("card").hidden = !cue.card;
+  $("answers").hidden = !(isAnswered && cue.recording);
+  $("untaught").hidden = cue.learns ?? true;
+  for (const id of ["yes", "no", "untaught", "muted"]) $(id).textContent = words[id];
   $("recording").textContent = cue.recording ? `${words.on}: ${kept.join(", ")}` : words.off;
   $("recording").classList.toggle("on", Boolean(cue.recording));
+  showCard(face, words);
+  playExample(cue, face);
   refreshRewards();
+}
+
+addEventListener("click", () => ($("muted").hidden = true)); // a browser plays sound only after one
+
+follow(state, ({ cue, face, countdown, mouth }) => {
+  if (mouth) drawFace(mouth);
+  if (countdown) drawCountdown(countdown);
+  if (cue || face) showStage(state);
 });

@@ -6,19 +6,21 @@ deque, so neither needs a lock. Nothing is computed here: without a browser, not
 
 from collections import deque
 from collections.abc import Sequence
+from functools import lru_cache
 
 from lallo.arrays import Array
+from lallo.console.dispatch import Dispatch
 from lallo.game.liveness import Liveness
 from lallo.game.room import Room
+from lallo.game.study import FACES, Face, Study
 from lallo.game.turn import PlayedTurn, Turn
 from lallo.msgs.body import LedCode, LipOverlay
-from lallo.msgs.game import STARTING, Amendment, Command, Cue, Reward
+from lallo.msgs.game import STARTING, Cue, Deck, Receipt
 from lallo.msgs.health import Heartbeat
 from lallo.msgs.learning import Progress, RobotVersion
 from lallo.msgs.senses import Audio
 from lallo.msgs.speech import Speaking
-
-Order = Reward | Command | Amendment
+from lallo.nodes.video_recorder import NO_CAMERA, VideoRecorderNode
 
 _BLOCKS_KEPT = 400
 
@@ -28,7 +30,10 @@ class Scene:
         self.now_s = 0.0
         self.liveness = Liveness(modules)
         self.cue = STARTING
+        self.cue_came_s = 0.0
         self.progress = Progress("")
+        self.faces: tuple[Face, ...] = ()
+        self.can_film = self.is_closing = False
         self.room = Room()
         self.robot = RobotVersion("", b"")
         self.led = ""
@@ -39,8 +44,11 @@ class Scene:
         """The last turn of free play, which no record holds."""
         self.heard: deque[tuple[int, Array]] = deque(maxlen=_BLOCKS_KEPT)
         """Blocks of sound, numbered from 1."""
-        self.orders: deque[Order] = deque()
-        """From the pages, for the node to send."""
+        self.dispatch = Dispatch()
+
+    @property
+    def study(self) -> Study:
+        return _study(self.progress.study)
 
     def note(self, message: object, now_s: float) -> None:
         self.now_s = now_s
@@ -49,12 +57,22 @@ class Scene:
                 self.heard.append((self.heard[-1][0] + 1 if self.heard else 1, message.samples))
             case Heartbeat():
                 self.liveness.note(message, now_s)
+                if message.module == VideoRecorderNode.name:
+                    self.can_film = message.ready and not message.status.startswith(NO_CAMERA)
+            case Receipt():
+                self.dispatch.confirm(message, now_s)
+            case Deck():
+                self.faces = FACES.validate_json(message.faces)
             case LedCode():
                 self.led = message.code
             case LipOverlay():
                 self.overlay, self.overlay_came_s = message, now_s
             case Cue():
-                self.cue = message
+                self.cue, self.cue_came_s = message, now_s
+                # A conductor that was restarted meanwhile has lost the name.
+                naming = self.dispatch.naming
+                if message.phase == "reward" and naming.is_for(message.participant, message.turn):
+                    self.dispatch.orders.append(naming)
             case Speaking():
                 self.speaking = message
             case Progress():
@@ -65,3 +83,9 @@ class Scene:
                 self.robot = message
             case Room():
                 self.room = message
+
+
+@lru_cache(maxsize=1)
+def _study(text: str) -> Study:
+    """The defaults stand in until the recorder has spoken."""
+    return Study.model_validate_json(text) if text else Study(robot="accumulates")

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import logging
 import re
 import secrets
 import socket
@@ -18,7 +19,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from lallo.console.address import participant_token
+from lallo.console.address import LOOPBACK, participant_token
 from lallo.console.chart import vowels
 from lallo.console.feed import OperatorFeed, ParticipantFeed
 from lallo.console.orders import FROM_OPERATOR, FROM_PARTICIPANT, order_for
@@ -28,15 +29,31 @@ from lallo.errors import LalloError
 FRAME_S = 0.05
 MAX_REQUEST_BYTES = 4096
 
+_SERVER_LOG = logging.getLogger("uvicorn.error")
 _QUIET_FRAMES = 10
 """An empty message after this many tells the page that the console is still there."""
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?")  # any port: it may be an ssh tunnel's
 _SHARED_FILES = ("shared.css", "shared.js")
-_PARTICIPANT_FILES = ("participant.html", "participant.js", *_SHARED_FILES)
-_OPERATOR_FILES = ("operator.html", "operator.css", "operator.js", "displays.js", *_SHARED_FILES)
+_PARTICIPANT_FILES = (
+    "participant.html",
+    "participant.css",
+    "participant.js",
+    "words.js",
+    *_SHARED_FILES,
+)
+_OPERATOR_FILES = (
+    "operator.html",
+    "operator.css",
+    "operator.js",
+    "displays.js",
+    "turns.js",
+    *_SHARED_FILES,
+)
 _MEDIA_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"}
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src data:; media-src data:; frame-ancestors 'none'"
+    ),
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
@@ -44,7 +61,7 @@ _HEADERS = {
 
 
 @contextmanager
-def serving(scene: Scene, listener: socket.socket, token: str) -> Iterator[None]:
+def serving(scene: Scene, listeners: list[socket.socket], token: str) -> Iterator[None]:
     site = _Site(scene, token)
     app = Starlette(routes=[Route("/{path:path}", site.answer, methods=["GET", "POST"])])
     config = uvicorn.Config(
@@ -57,18 +74,19 @@ def serving(scene: Scene, listener: socket.socket, token: str) -> Iterator[None]
         timeout_graceful_shutdown=1,
     )
     server = uvicorn.Server(config)
-    thread = threading.Thread(target=server.run, args=([listener],), name="console", daemon=True)
+    thread = threading.Thread(target=server.run, args=(listeners,), name="console", daemon=True)
     thread.start()
     try:
         yield
     finally:
-        site.closing = server.should_exit = True
+        # A request that is cut off now, such as the first chart's, is no fault to report.
+        _SERVER_LOG.disabled = scene.is_closing = server.should_exit = True
         thread.join()
+        _SERVER_LOG.disabled = False
 
 
 class _Site:
     def __init__(self, scene: Scene, token: str) -> None:
-        self.closing = False
         self._scene, self._token, self._participant_token = scene, token, participant_token(token)
 
     async def answer(self, request: Request) -> Response:
@@ -79,14 +97,17 @@ class _Site:
     async def _admit(self, request: Request) -> Response:
         host = request.headers.get("host", "")
         origin = request.headers.get("origin", f"http://{host}")
-        if not _OWN_HOST.fullmatch(host) or origin != f"http://{host}":
+        address, port = request.scope["server"]
+        is_local = address == LOOPBACK
+        is_own = _OWN_HOST.fullmatch(host) if is_local else host in (address, f"{address}:{port}")
+        if not is_own or origin != f"http://{host}":
             return PlainTextResponse("The console answers only its own page, on this host.", 403)
         given, slash, name = request.path_params["path"].partition("/")
         is_operator, is_participant = (
             secrets.compare_digest(given.encode(), token.encode())
             for token in (self._token, self._participant_token)
         )
-        if not (is_operator or is_participant):
+        if not ((is_operator and is_local) or is_participant):
             return PlainTextResponse("Open the whole address that lallo printed.", 403)
         if not slash:
             return Response(status_code=307, headers={"Location": f"/{given}/"})
@@ -112,7 +133,7 @@ class _Site:
     async def _events(self, feed: ParticipantFeed) -> AsyncIterator[str]:
         yield "retry: 500\n\n"
         quiet = 0
-        while not self.closing:
+        while not self._scene.is_closing:
             news, quiet = feed.news(), quiet + 1
             if news or quiet >= _QUIET_FRAMES:
                 quiet = 0
@@ -128,7 +149,7 @@ class _Site:
                 return PlainTextResponse(f"A request has at most {MAX_REQUEST_BYTES} bytes.", 413)
         try:
             asked = (FROM_OPERATOR if is_operator else FROM_PARTICIPANT).validate_json(body)
-            self._scene.orders.append(order_for(asked, self._scene))
+            self._scene.dispatch.orders.append(order_for(asked, self._scene))
         except ValidationError as error:
             first = error.errors()[0]
             return PlainTextResponse(f"{'.'.join(map(str, first['loc']))}: {first['msg']}.", 400)

@@ -8,13 +8,16 @@ const LOST_MS = 1500;
 const PAGE_KEYS = { PageDown: true, PageUp: false };
 const ARROW_KEYS = { ArrowRight: true, ArrowLeft: false, ArrowDown: true, ArrowUp: false };
 
-// Keeps `state` up to date, and calls `show` with the panels that changed.
+// Keeps `state` up to date, and calls `show` with the panels that changed. It goes on trying after
+// the end, since the study's next session has the same address.
 export function follow(state, show) {
   let timer;
   const lose = () => {
-    if (state.cue?.phase === "finished") return;
-    state.cue = { ...state.cue, phase: "lost", card: "" };
-    show({ cue: state.cue });
+    if (state.cue?.phase !== "finished") {
+      const news = { cue: { ...state.cue, phase: "lost", card: "", feedback: "" }, countdown: [] };
+      Object.assign(state, news);
+      show(news);
+    }
     source.close();
     connect(); // a new stream begins with every panel
   };
@@ -43,8 +46,13 @@ export async function order(request) {
   }
 }
 
+function arrowAnswer({ key, target }) {
+  return target.closest?.("input, select, dialog") ? undefined : ARROW_KEYS[key];
+}
+
 // Wires the yes and no buttons and the keys. Returns a function to call when the cue changes.
-export function offerRewards(state, send) {
+// In a field or a list the arrow keys move, unless `answerOf` says otherwise.
+export function offerRewards(state, send, answerOf = () => undefined) {
   let answered = null;
   const isOpen = () => state.cue?.phase === "reward" && state.cue.time_s !== answered;
   const refresh = () => ($("yes").disabled = $("no").disabled = !isOpen());
@@ -60,13 +68,24 @@ export function offerRewards(state, send) {
   $("yes").onclick = () => reward(true, "button");
   $("no").onclick = () => reward(false, "button");
   addEventListener("keydown", (event) => {
-    const isTyping = event.target instanceof HTMLInputElement;
-    const approved = PAGE_KEYS[event.key] ?? (isTyping ? undefined : ARROW_KEYS[event.key]);
+    const approved = PAGE_KEYS[event.key] ?? answerOf(event) ?? arrowAnswer(event);
     if (approved === undefined || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     if (!event.repeat) reward(approved, "key"); // a held key must not answer the next imitation
   });
   return refresh;
+}
+
+export function element(tag, className, ...children) {
+  const made = Object.assign(document.createElement(tag), { className });
+  made.append(...children);
+  return made;
+}
+
+export function drawCountdown([left_s, limit_s]) {
+  $("countdown").classList.toggle("idle", !left_s);
+  $("countdown").firstElementChild.value = left_s ? left_s / limit_s : 0;
+  $("countdown").lastElementChild.textContent = left_s ?? "";
 }
 
 export function svg(tag, attributes, text = "") {

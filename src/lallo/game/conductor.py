@@ -12,7 +12,7 @@ from lallo.game.stage import Script, Stage
 from lallo.game.study import Study
 from lallo.game.turn import PlayedTurn, Take, Verdict
 from lallo.hearing.endpoints import LONGEST_S
-from lallo.msgs.game import BY_OPERATOR, STARTING, Command, Cue, Phase
+from lallo.msgs.game import BY_OPERATOR, STARTING, Command, Cue, Phase, Receipt, Reward
 from lallo.msgs.health import Heartbeat
 from lallo.msgs.learning import Progress
 from lallo.msgs.speech import Speaking
@@ -34,25 +34,24 @@ class Conductor:
         self._script: Script[None] | None = None
         self._play: Play | None = None
         self._unsaved: PlayedTurn | None = None
-        self._paused = False
+        self._paused: bool | None = None
+        """None until the operator or the record has said."""
         self._stopped_s: float | None = None
         self._free_turns = self._mute_tries = 0
-
-    @property
-    def in_turn(self) -> bool:
-        return self._play is not None
 
     def step(self, message: object, now_s: float) -> Iterator[object]:
         """Take in a message, or None for the passing of time, and give the messages to send."""
         self._stage.now_s = now_s
         match message:
             case Progress():
-                self._paused |= self._progress is None and message.paused
+                self._paused = message.paused if self._paused is None else self._paused
                 self._progress = message
             case Heartbeat():
                 self._liveness.note(message, now_s)
             case Command():
-                self._obey(message)
+                yield self._obey(message)
+            case Reward():
+                yield self._take_reward(message)
             case _:
                 if isinstance(message, Speaking):
                     self._mute_tries = 0
@@ -68,6 +67,8 @@ class Conductor:
             if hold != (self.cue.phase, self.cue.note):
                 yield self._cue(*hold)
             return
+        if self.cue.note:  # the hold is over
+            yield self._cue("starting" if self.cue.phase == "starting" else "rest")
         self._script = self._script or self._next()
         try:
             while (output := next(self._script)) is not None:
@@ -81,19 +82,35 @@ class Conductor:
             self._script = self._play = None  # a generator that has raised cannot go on
             raise
 
-    def _obey(self, command: Command) -> None:
-        match command.action:
-            case "pause" | "resume":
-                self._paused = command.action == "pause"
-                self._mute_tries = 0
-            case "stop":
-                self._stopped_s = self._stopped_s or self._stage.now_s
-            case "repeat" | "skip" if self._play is not None:
-                begun = self._play.begun
-                if command.action == "skip" and begun.participant:
-                    skipped = replace(begun, verdict=Verdict("skipped", BY_OPERATOR))
-                    self._unsaved = PlayedTurn(skipped, Take())
-                self._script = self._play = None
+    def _obey(self, command: Command) -> Receipt:
+        action, play = command.action, self._play
+        if self._stopped_s is not None and action != "stop":
+            return Receipt(action, False, "the session is ending. Go on with --resume.")
+        if action == "stop":
+            self._stopped_s = self._stopped_s or self._stage.now_s
+            return Receipt(action, True, "Done: stopping the session.")
+        if action in ("pause", "resume"):
+            self._paused, self._mute_tries = action == "pause", 0
+            return Receipt(action, True, f"Done: {'pausing' if self._paused else 'resuming'}.")
+        if play is None:
+            refusal = "no turn is under way. Resume the game, or wait for the next."
+            return Receipt(action, False, refusal)
+        if action == "skip" and play.begun.participant:
+            skipped = replace(play.begun, verdict=Verdict("skipped", BY_OPERATOR))
+            self._unsaved = PlayedTurn(skipped, Take())
+        self._script = self._play = None
+        verb = "skipping" if action == "skip" else "repeating"
+        return Receipt(action, True, f"Done: {verb} turn {play.begun.number}.")
+
+    def _take_reward(self, reward: Reward) -> Receipt:
+        cue, turn = self.cue, reward.turn
+        answered = reward.participant, turn, reward.attempt, "reward"
+        if answered != (cue.participant, cue.turn, cue.attempt, cue.phase):
+            return Receipt("reward", False, f"turn {turn} is not waiting for a reward.")
+        if self._stage.reward_for(*answered[:3]):
+            return Receipt("reward", False, f"turn {turn} has its answer already.")
+        self._stage.note(reward)
+        return Receipt("reward", True, f"Turn {turn}: {'yes' if reward.approved else 'no'}.")
 
     def _hold(self) -> tuple[Phase, str] | None:
         progress, stage = self._progress or Progress(""), self._stage
@@ -142,6 +159,8 @@ class Conductor:
             yield self._cue("rest")
             yield from stage.wait(lambda: self._progress is not progress, _RESEND_S)
         elif not progress.learned:
+            if self.cue.phase not in ("starting", "rest"):
+                yield self._cue("rest")
             # Every turn meets a robot that has learned all earlier turns, so a replay is exact.
             yield from stage.wait(lambda: self._progress is not progress, _RESEND_S)
         elif self._room is None:

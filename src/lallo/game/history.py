@@ -1,5 +1,6 @@
 """A participant's log, and what it teaches once its amendments are applied."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -64,17 +65,60 @@ class Revision:
 def revisions(entries: Iterable[Entry]) -> dict[int, list[Revision]]:
     """Every state of each turn that still stands, by its number. The last is the present one."""
     turns: dict[int, list[Revision]] = {}
+    undone: set[int] = set()
+    overruled: defaultdict[int, list[Verdict]] = defaultdict(list)
     for entry in entries:
         if entry.turn:
             turns[entry.turn.number] = [Revision(entry.turn)]
         elif (fix := entry.correction) and (states := turns.get(fix.turn)):
             states.append(Revision(_corrected(states[-1].turn, fix), fix.source))
-        elif (change := entry.amendment) and (states := turns.get(change.turn)):
-            if change.action == "undo":
-                del turns[change.turn]
-            elif change.action != "name":
-                states.append(Revision(_amended(states[-1].turn, change)))
-    return turns
+        elif (change := entry.amendment) and change.subject in turns:
+            states = turns[change.turn]
+            turn, earlier = states[-1].turn, overruled[change.turn]
+            match change.action:
+                case "undo":
+                    undone.add(change.turn)
+                case "revert" if change.turn in undone:
+                    undone.remove(change.turn)
+                case "revert":  # a state of its own, since exported TextGrids count the states
+                    states.append(Revision(replace(turn, verdict=earlier.pop())))
+                case "keep":
+                    kept = replace(turn, reward="yes", reward_source="goal", name=change.new_name)
+                    states.append(Revision(kept))
+                case "accept" | "reject":
+                    earlier.append(turn.verdict)
+                    outcome: Outcome = "accepted" if change.action == "accept" else "rejected"
+                    states.append(Revision(replace(turn, verdict=Verdict(outcome, BY_OPERATOR))))
+    return {number: states for number, states in turns.items() if number not in undone}
+
+
+def standing_changes(entries: Iterable[Entry]) -> dict[int, Amendment]:
+    """The operator's changes that have not been reverted, by serial."""
+    changes: dict[int, Amendment] = {}
+    for entry in entries:
+        if (change := entry.amendment) and change.action == "revert":
+            del changes[max(n for n, made in changes.items() if made.subject == change.subject)]
+        elif change and change.action != "keep":
+            changes[entry.serial] = change
+    return changes
+
+
+def described(change: Amendment) -> str:
+    """As in "Undo merging e into i"."""
+    if change.action == "merge":
+        return f"merging {change.old_name} into {change.new_name}"
+    if change.is_renaming:
+        return f"renaming {change.old_name} to {change.new_name}"
+    verb = "taking back" if change.action == "undo" else f"{change.action}ing"
+    return f"{verb} turn {change.turn}"
+
+
+def last_change(entries: Iterable[Entry], revert: Amendment) -> Amendment:
+    """The one that `revert` takes back."""
+    for change in reversed(standing_changes(entries).values()):
+        if change.subject == revert.subject:
+            return change
+    raise LalloError("that change has been taken back already, or was never made.")
 
 
 def amended(entries: Iterable[Entry]) -> list[Turn]:
@@ -96,16 +140,14 @@ def _corrected(turn: Turn, fix: Correction) -> Turn:
     return replace(turn, reply=reply, verdict=fix.verdict, name=fix.name)
 
 
-def _amended(turn: Turn, change: Amendment) -> Turn:
-    if change.action == "keep":
-        return replace(turn, reward="yes", reward_source="goal", name=change.new_name)
-    outcome: Outcome = "accepted" if change.action == "accept" else "rejected"
-    return replace(turn, verdict=Verdict(outcome, BY_OPERATOR))
-
-
 def check_amendment(change: Amendment, entries: Sequence[Entry]) -> None:
-    if change.action == "name":
+    if change.action == "revert":
+        last_change(entries, change)
+        return
+    if change.is_renaming:
         check_name(change.new_name)
+        if change.new_name == change.old_name:
+            raise LalloError(f"{change.old_name} has that name already.")
         return
     turn = next((turn for turn in amended(entries) if turn.number == change.turn), None)
     if turn is None:

@@ -1,6 +1,7 @@
 """One turn of each game: speak, wait out the echo, cue, listen, judge, respond."""
 
 from dataclasses import replace
+from functools import partial
 
 from lallo.arrays import RATE_HZ
 from lallo.game.acquaintance import Acquaintance
@@ -11,7 +12,7 @@ from lallo.game.room import Room
 from lallo.game.schedule import seed_for
 from lallo.game.speaking import begin_speech, wait_out, window
 from lallo.game.stage import Script, Stage
-from lallo.game.study import Study
+from lallo.game.study import Study, face_of
 from lallo.game.takes import cut_take
 from lallo.game.turn import PlayedTurn, Reply, Take, Turn, Verdict
 from lallo.hearing.endpoints import LONGEST_S
@@ -20,6 +21,8 @@ from lallo.msgs.senses import Understood
 from lallo.msgs.speech import Imitate, Speak, Speaking
 
 _MORE_SPEECH_S = 0.25
+_PAGE_LAG_S = 1.0
+_TYPING_S, _LONGEST_TYPING_S = 2.0, 30.0
 
 
 class Play:
@@ -80,6 +83,7 @@ class Play:
         self._keep_signals()
 
     def _robot_imitates(self) -> Script[None]:
+        yield from self._example()
         yield from self._listen()
         if self._reply is not None:
             self._judge()
@@ -97,9 +101,22 @@ class Play:
                 self._keep_signals()
             if self.turn.game == "test" or not self.turn.participant:
                 return
-            yield from self._await_reward(attempt)
-            if self.turn.reward != "no":  # no answer is not a no
+            reward = yield from self._await_reward(attempt)
+            if reward is None:  # no answer is not a no, and leaves an earlier no standing
                 return
+            self._take_reward(reward)
+            if reward.approved:
+                return
+
+    def _example(self) -> Script[None]:
+        """The participant's page plays the card's sound. Nothing heard meanwhile is a reply."""
+        stage, study = self._stage, self._study
+        if (face := face_of(study.card, self.turn.card, study.language)) and face.sound_s:
+            yield self._cue("example")
+            yield from stage.pause(face.sound_s + _PAGE_LAG_S)
+            yield from stage.wait(lambda: not stage.sounding, LONGEST_S)
+            stage.heard.clear()
+            self._began_s = stage.tape_end_s
 
     def _judge(self) -> None:
         verdict = judge_turn(self.turn, self._known, self._study.judging)
@@ -138,23 +155,30 @@ class Play:
             if not is_noise(self.turn.reply, self._study.judging) or stage.now_s > deadline_s:
                 return
 
-    def _await_reward(self, attempt: int) -> Script[None]:
-        def given() -> list[Reward]:
-            wanted = self.turn.participant, self.turn.number, attempt
-            return [r for r in self._stage.rewards if (r.participant, r.turn, r.attempt) == wanted]
+    def _await_reward(self, attempt: int) -> Script[Reward | None]:
+        """A name that is being typed holds the turn, so that it is not cut short."""
+        stage = self._stage
+        given = partial(stage.reward_for, self.turn.participant, self.turn.number, attempt)
+
+        def has_whole_name() -> bool:
+            reward = given()
+            needs_none = reward is not None and (bool(reward.name) or not reward.approved)
+            return needs_none or stage.now_s > stage.named_s + _TYPING_S
 
         yield self._cue("reward", attempt)
-        if (yield from self._stage.wait(given, self._study.timing.reward_s)):
-            reward = given()[0]
-            name = (reward.name or self.turn.card) if reward.approved else ""
-            self.turn = replace(
-                self.turn,
-                reward="yes" if reward.approved else "no",
-                reward_source=reward.source,
-                name=name,
-            )
-        else:
-            self.turn = replace(self.turn, reward="none", reward_source="")
+        yield from stage.wait(given, self._study.timing.reward_s)
+        yield from stage.wait(has_whole_name, _LONGEST_TYPING_S)
+        return given()
+
+    def _take_reward(self, reward: Reward) -> None:
+        turn, naming = self.turn, self._stage.naming
+        typed = naming.name if naming.is_for(turn.participant, turn.number) else ""
+        self.turn = replace(
+            turn,
+            reward="yes" if reward.approved else "no",
+            reward_source=reward.source,
+            name=(reward.name or typed or turn.card) if reward.approved else "",
+        )
 
     def _keep_signals(self) -> None:
         robot_s = window(self._room, self._spoken[0]) if self._spoken else None

@@ -8,7 +8,7 @@ import numpy as np
 
 from lallo.arrays import RATE_HZ, Array
 from lallo.hearing.endpoints import LONGEST_S
-from lallo.msgs.game import Reward
+from lallo.msgs.game import Naming, Reward
 from lallo.msgs.senses import Audio, Onset, Understood
 from lallo.msgs.speech import Speaking
 from lallo.vision.lips import Lips, LipTrack
@@ -26,6 +26,7 @@ class Stage:
         self.heard: deque[Understood] = deque(maxlen=50)
         self.spoken: deque[Speaking] = deque(maxlen=3)
         self.rewards: deque[Reward] = deque(maxlen=50)
+        self.naming, self.named_s = Naming("", 0, ""), -np.inf
         self.audio_came_s = self.tape_end_s = -np.inf
         self._tape = np.zeros(TAPE_S * RATE_HZ, np.float32)
         self._written = 0
@@ -53,11 +54,17 @@ class Stage:
                 self.spoken.append(message)
             case Reward():
                 self.rewards.append(message)
+            case Naming() if message != self.naming:
+                self.naming, self.named_s = message, self.now_s
 
     @property
     def sounding(self) -> bool:
         """A sound has begun and has not been reported yet."""
         return self._onset_s > max(self._sounds_s[-1][1], self.tape_end_s - LONGEST_S - 1)
+
+    def reward_for(self, participant: str, turn: int, attempt: int) -> Reward | None:
+        wanted = participant, turn, attempt
+        return next((r for r in self.rewards if (r.participant, r.turn, r.attempt) == wanted), None)
 
     def heard_between(self, start_s: float, end_s: float) -> bool:
         return any(first_s < end_s and start_s < last_s for first_s, last_s in self._sounds_s)

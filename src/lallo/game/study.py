@@ -1,8 +1,9 @@
 """The design of a study, as its TOML file gives it."""
 
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, model_validator
 
 from lallo.errors import LalloError
 from lallo.ipa import check_name, normalise
@@ -21,9 +22,11 @@ def _card(typed: str) -> str:
 
 
 Card = Annotated[str, AfterValidator(_card)]
+Language = Literal["en", "pt", "it"]
 Played = Literal["babble", "imitate_robot", "imitate_caregiver", "test"]
 Seconds = Annotated[float, Field(gt=0, le=600)]
 MAX_TURNS = 100_000
+LONGEST_EXAMPLE_S = 10
 
 
 class Section(BaseModel):
@@ -39,6 +42,31 @@ class Block(Section):
     """In place of the study's inventory."""
     practice: bool = False
     """Practice turns teach the robot nothing."""
+
+
+class Face(Section):
+    """What a card shows in place of its name."""
+
+    name: Card
+    language: Language | None = None
+    """Without one, it is for every language that has no face of its own."""
+    spelling: str = Field(default="", max_length=40)
+    keyword: str = Field(default="", max_length=60)
+    """Square brackets mark the part to say, as in s[ee]."""
+    picture: str = ""
+    """A path in a study file. From then on it is a data URL, so the study is whole without it."""
+    sound: str = ""
+    """Likewise."""
+    sound_s: float = Field(default=0.0, ge=0, le=LONGEST_EXAMPLE_S)
+    """How long the sound lasts, as measured when it is read."""
+
+
+FACES = TypeAdapter(tuple[Face, ...])
+
+
+def face_of(faces: Iterable[Face], card: str, language: Language) -> Face | None:
+    own = {face.language: face for face in faces if face.name == card}
+    return own.get(language) or own.get(None)
 
 
 class Timing(Section):
@@ -80,8 +108,8 @@ class Study(Section):
     babbling: Literal["motor", "goal"] = "motor"
     """The position generator's strategy in `babble` turns."""
     senses: Literal["audio", "audiovisual"] = "audiovisual"
-    language: Literal["en", "pt", "it"] = "en"
-    """Of the instructions that the participant sees."""
+    language: Language = "en"
+    """Of the instructions and cards, for a participant who is given no other."""
     inventory: tuple[Card, ...] = Field(default=("i", "e", "a", "o", "u"), min_length=1)
     order: Literal["shuffled", "listed"] = "shuffled"
     calibration: tuple[Literal["a", "i", "u"], ...] = ("a", "i", "u")
@@ -102,6 +130,11 @@ class Study(Section):
         min_length=1,
         max_length=100,
     )
+    card: tuple[Face, ...] = ()
+
+    def for_playing(self) -> str:
+        """As JSON, without the cards' pictures and sounds."""
+        return self.model_dump_json(exclude={"card": {"__all__": {"picture", "sound"}}})
 
     @property
     def cards(self) -> tuple[str, ...]:

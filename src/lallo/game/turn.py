@@ -96,6 +96,8 @@ class Turn:
     """The key of the version of the robot that heard the reply."""
     entries: int = 0
     """How long the participant's log was when the turn began."""
+    renamed: str = ""
+    """What that robot called the card's phoneme, if it had been given another name."""
 
     def __post_init__(self) -> None:
         # A stored log may spell a name in another way than the robot and the study now do.

@@ -7,11 +7,19 @@ resuming are one operation: go back to the last checkpoint whose key still holds
 import hashlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import inf
 
 from lallo.errors import LalloError
 from lallo.files.atomic import write_atomically
-from lallo.game.history import Entry, amended, lesson_given, lesson_kind, lesson_of
+from lallo.game.history import (
+    Entry,
+    amended,
+    lesson_given,
+    lesson_kind,
+    lesson_of,
+    standing_changes,
+)
 from lallo.game.turn import Turn
 from lallo.learning.lesson import Lesson
 from lallo.msgs.game import Amendment
@@ -49,10 +57,10 @@ class Curriculum:
             serials = {entry.turn.number: entry.serial for entry in lines if entry.turn}
             changes += [(serials[turn.number], turn) for turn in amended(lines)]
             changes += [
-                (e.serial, e.amendment)
-                for e in lines
-                if e.amendment and e.amendment.action == "name"
+                (n, made) for n, made in standing_changes(lines).items() if made.is_renaming
             ]
+        self._renamings: list[tuple[int, Amendment]] = []
+        """Those that hold for later cards, each with its step."""
         self.steps = [
             Step(_hash(study.preset, study.seed, study.babbles, folder.parent_sha256), None)
         ]
@@ -66,10 +74,28 @@ class Curriculum:
 
     def add(self, change: Turn | Amendment) -> None:
         """A new turn, which may teach nothing, or a renaming."""
-        if isinstance(change, Amendment) or lesson_given(
-            change, self._folder.log(change.participant).consent
-        ):
-            self.steps.append(Step(_hash(self.key, *_identity(change)), change))
+        if isinstance(change, Amendment):
+            if change.action != "name":  # a log that has it was played with cards that stayed
+                self._renamings.append((len(self.steps), change))
+        elif not lesson_given(change, self._folder.log(change.participant).consent):
+            return
+        elif change.name == change.card:
+            change = replace(change, name=self.name_of(change.card, self.key))
+        self.steps.append(Step(_hash(self.key, *_identity(change)), change))
+
+    def name_of(self, card: str, key: str) -> str:
+        """What the robot of this key calls a card's phoneme. Any other key is the last robot's."""
+        done = next((n for n in reversed(range(len(self.steps))) if self.steps[n].key == key), inf)
+        for step, renaming in self._renamings:
+            if step <= done and renaming.old_name == card:
+                card = renaming.new_name
+        return card
+
+    @property
+    def lessons_left(self) -> int:
+        """Since the last checkpoint."""
+        stored = {self.steps[0].key, *(path.name for path in checkpoint_files(self.home))}
+        return next(n for n, step in enumerate(reversed(self.steps)) if step.key in stored)
 
     def homework(self) -> Homework:
         """The next stretch to learn. It has no lessons if the last checkpoint is up to date."""

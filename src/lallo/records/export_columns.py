@@ -75,7 +75,7 @@ COLUMNS: tuple[Column, ...] = (
      lambda r: r.turn.confidence if r.turn.label else None),
     ("attempts", "", "How many times the robot spoke.",
      lambda r: r.turn.attempts),
-    ("reward", "yes, no, none", "For the last attempt. No answer is none.",
+    ("reward", "yes, no, none", "The last answer that was given, or none.",
      lambda r: r.turn.reward),
     ("reward_source", "button, key, rpc, simulated, goal", "Where the reward came from.",
      lambda r: r.turn.reward_source),
@@ -130,5 +130,7 @@ COLUMNS: tuple[Column, ...] = (
      lambda r: r.turn.model.steady_hz[1]),
     ("robot", "", "The key of the version of the robot that heard the reply.",
      lambda r: r.turn.robot),
+    ("renamed", "", "What that robot called the card's phoneme, if it had been renamed or merged.",
+     lambda r: r.turn.renamed),
 )
 # fmt: on

@@ -13,13 +13,13 @@ from lallo.records.robots import robot_bytes, sha256_of
 class FreePlay:
     def __init__(self, study: Study, robot: Robot | None) -> None:
         self.learned = False
-        self._study = study
+        self.study = study
         birth = study.preset, study.seed, study.babbles
         key = sha256_of(robot) or "-".join(map(str, birth))
         self._homework = Homework(key, b"" if robot is None else robot_bytes(robot), *birth)
 
     def progress(self) -> Progress:
-        return Progress(self._study.model_dump_json(), learned=self.learned)
+        return Progress(self.study.for_playing(), learned=self.learned)
 
     def homework(self) -> Homework:
         return self._homework
@@ -35,8 +35,5 @@ class FreePlay:
     def add_turn(self, played_turn: PlayedTurn) -> None:
         """Not kept."""
 
-    def check(self, change: Amendment) -> None:
+    def amend(self, change: Amendment) -> str:
         raise LalloError("free play keeps no record. Start the recorder with --out.")
-
-    def amend(self, change: Amendment) -> None:
-        """There is no record to amend."""

@@ -14,6 +14,8 @@ START, ROBOT, CHECKPOINTS = "start", "robot", "checkpoints"
 REPORT, IMITATIONS = "report.html", "imitations"
 PARTICIPANTS, TURNS = "participants", "turns"
 CONSENT, LOG, EXPORTS = "consent.json", "log.jsonl", "exports.txt"
+CONSOLE = ".console"
+"""The console's port and token, so that open pages find the study's next session."""
 FORGETTING = "forgetting"
 """An empty file that lies in a participant's folder from the start of `forget` to its end."""
 COMMAND_LOCK, SESSION_LOCK, RECORDER_LOCK = ".command.lock", ".session.lock", ".recorder.lock"
@@ -56,7 +58,7 @@ def draft_files(study: Path) -> list[Path]:
 
 def foreign_files(study: Path) -> list[Path]:
     """Those that somebody else put in the study."""
-    own = {study / name for name in (DESIGN, GITIGNORE, *LOCKS)}
+    own = {study / name for name in (DESIGN, GITIGNORE, CONSOLE, *LOCKS)}
     own.update(robot_files(study / START), robot_files(study / ROBOT), checkpoint_files(study))
     own.update(report_files(study), *map(participant_files, study.glob(f"{PARTICIPANTS}/*")))
     found = (Path(folder, name) for folder, _, files in os.walk(study) for name in files)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lallo.errors import LalloError
-from lallo.game.study import Study
+from lallo.game.study import Language, Study
 from lallo.learning.robot import Robot
 from lallo.records.access import recording
 from lallo.records.free_play import FreePlay
@@ -28,6 +28,7 @@ class Enrolment:
     robot: Path | None = None
     turns: int = 0
     devices: str = ""
+    language: Language | None = None
 
 
 def check_enrolment(
@@ -81,19 +82,29 @@ def check_enrolment(
     return study, parent
 
 
+def _language_asked(enrolment: Enrolment, given: Study, folder: StudyFolder) -> Language | None:
+    """Outright, or by a study file whose language is not the one that the study began with."""
+    differs = given.language != folder.study.language
+    return enrolment.language or (given.language if differs else None)
+
+
 @contextmanager
 def open_session(enrolment: Enrolment) -> Iterator[Session | FreePlay]:
     """A session goes on from whatever its folder holds, so a restart loses nothing."""
     out = enrolment.out
     if out is None:
-        yield FreePlay(*check_enrolment(enrolment, None))
+        study, robot = check_enrolment(enrolment, None)
+        spoken = {"language": enrolment.language or study.language}
+        yield FreePlay(study.model_copy(update=spoken), robot)
         return
     if not is_study(out):
         StudyFolder.create(out, *check_enrolment(enrolment, None))
     with recording(out, RECORDER_LOCK) as folder:
-        folder.hold_out_again(check_enrolment(enrolment, folder)[0], enrolment.participants)
+        study, people = check_enrolment(enrolment, folder)[0], enrolment.participants
+        folder.hold_out_again(study, people)
         run = provenance() | {"devices": enrolment.devices, "turns": str(enrolment.turns)}
         try:
-            yield Session(folder, enrolment.participants, enrolment.consent, enrolment.turns, run)
+            language = _language_asked(enrolment, study, folder)
+            yield Session(folder, people, enrolment.consent, enrolment.turns, run, language)
         finally:
             folder.remove_report()  # of a moment within the session

@@ -68,3 +68,9 @@ def study_outcomes(folder: StudyFolder) -> list[Outcome]:
 def target_of(turn: Turn) -> str:
     """What the caregiver meant: their own name for the sound, or else the card."""
     return normalise(turn.name or turn.card)
+
+
+def right_label(turn: Turn) -> str:
+    """The target, as the robot that heard it would have to say it."""
+    target = target_of(turn)
+    return turn.renamed if turn.renamed and target == turn.card else target

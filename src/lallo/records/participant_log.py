@@ -87,6 +87,11 @@ class ParticipantLog:
         return [entry.run for entry in self.entries if entry.run]
 
     @property
+    def language(self) -> str:
+        """Of their last session, or nothing."""
+        return self.runs[-1].get("language", "") if self.runs else ""
+
+    @property
     def rooms(self) -> list[Room]:
         return [entry.room for entry in self.entries if entry.room]
 

@@ -1,13 +1,24 @@
 """A running session's record: the one place that writes to a study folder during play."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from lallo.errors import LalloError
 from lallo.game.acquaintance import Acquaintance
-from lallo.game.history import Entry, amended, check_amendment, played
+from lallo.game.history import (
+    Entry,
+    amended,
+    check_amendment,
+    described,
+    last_change,
+    played,
+    standing_changes,
+)
 from lallo.game.room import Room
 from lallo.game.schedule import next_trial, trial_count
+from lallo.game.study import Language
 from lallo.game.turn import PlayedTurn, Take, Turn
+from lallo.ipa import normalise
 from lallo.learning.training import rename
 from lallo.msgs.game import Amendment
 from lallo.msgs.learning import Homework, Progress, RobotVersion
@@ -16,7 +27,7 @@ from lallo.records.layout import ROBOT
 from lallo.records.robots import load_robot
 from lallo.records.study_folder import StudyFolder
 
-_RECENT = 6
+RECENT = 6
 
 
 class Session:
@@ -29,11 +40,13 @@ class Session:
         consent: Sequence[str],
         turns: int,
         run: Mapping[str, str],
+        language: Language | None = None,
     ) -> None:
+        """Without a `language`, each participant keeps their own, or else has the study's."""
         self._folder, self._waiting = folder, list(participants)
         self._consent, self._turns, self._run = consent, turns, dict(run)
         self._room: Room | None = None
-        self._published = self._notice = ""
+        self._language, self._published = language, ""
         self._admit_next()
 
     @property
@@ -43,8 +56,9 @@ class Session:
     def progress(self) -> Progress:
         log, turns = self._log, played(self._log.entries)
         share_done, standing = self._share_done(turns), amended(log.entries)
+        numbers = {turn.number for turn in standing}
         return Progress(
-            study=self._folder.study.model_dump_json(),
+            study=self.study.for_playing(),
             participant=log.participant,
             consent=log.consent,
             turns=len(turns),
@@ -52,10 +66,12 @@ class Session:
             share_done=share_done,
             trial=next_trial(turns),
             acquaintance=Acquaintance.of(standing),
-            recent=tuple(standing[-_RECENT:]),
+            recent=tuple(standing[-RECENT:]),
             learned=self.learned,
             finished=share_done >= 1,
-            notice=self._notice,
+            undone=tuple(turn for turn in turns[-RECENT:] if turn.number not in numbers),
+            changes=tuple(standing_changes(log.entries).values())[-RECENT:],
+            lessons_left=0 if self.learned else self._curriculum.lessons_left,
         )
 
     def homework(self) -> Homework:
@@ -69,29 +85,33 @@ class Session:
         turn, log = played_turn.turn, self._log
         if (turn.participant, turn.number) != (log.participant, len(played(log.entries))):
             return
+        if (called := self._curriculum.name_of(turn.card, turn.robot)) != turn.card:
+            turn = replace(turn, renamed=called)
         if self._room is not None and log.rooms[-1:] != [self._room]:
             self._append(Entry(self._folder.next_serial, room=self._room))
         self._append(Entry(self._folder.next_serial, turn=turn), played_turn.take)
         self._curriculum.add(turn)
         self._move_on()
 
-    def check(self, change: Amendment) -> None:
-        if change.participant != self._log.participant:
+    def amend(self, change: Amendment) -> str:
+        """Says what was done. A refusal raises LalloError."""
+        log = self._log
+        if change.participant != log.participant:
             raise LalloError(f"{change.participant} is not in this session. Use lallo undo.")
-        check_amendment(change, self._log.entries)
-        if change.action == "name":  # it raises if the robot has no such phoneme
-            rename(load_robot(self._curriculum.home / ROBOT), change.old_name, change.new_name)
-
-    def amend(self, change: Amendment) -> None:
-        try:
-            self.check(change)
-        except LalloError as refusal:
-            self._notice = str(refusal)
-            return
+        old, new = normalise(change.old_name), normalise(change.new_name)
+        change = replace(change, old_name=old, new_name=new)
+        check_amendment(change, log.entries)
+        if change.is_renaming:
+            robot = load_robot(self._curriculum.home / ROBOT)
+            rename(robot, old, new)  # it raises if the robot has no such phoneme
+            change = replace(change, action="merge" if new in robot.gestures else "rename")
+        if change.action == "revert":
+            words = f"Undone: {described(last_change(log.entries, change))}."
+        else:
+            words = f"Done: {described(change)}."
         self._append(Entry(self._folder.next_serial, amendment=change))
-        subject = change.new_name if change.action == "name" else f"turn {change.turn}"
-        self._notice = f"{change.action}: {subject}"
         self._replan()
+        return words
 
     def hand_in(self, version: RobotVersion) -> None:
         if version.problem and any(step.key == version.key for step in self._curriculum.steps):
@@ -113,7 +133,10 @@ class Session:
 
     def _admit_next(self) -> None:
         self._log = self._folder.admit(self._waiting.pop(0), self._consent)
-        self._append(Entry(self._folder.next_serial, run=self._run))
+        study = self._folder.study
+        language = self._language or self._log.language or study.language
+        self.study = study.model_copy(update={"language": language})
+        self._append(Entry(self._folder.next_serial, run=self._run | {"language": language}))
         self._published = ""  # so that this participant's robot is published, and saved
         self._replan()
 

@@ -10,8 +10,11 @@ from pydantic import BaseModel, ValidationError
 
 from lallo.errors import LalloError
 from lallo.game.study import Study
+from lallo.records.card_faces import read_faces
 
 MAX_BYTES = 1 << 20
+
+_OWN_TEXT = ("name", "inventory", "cards", "held_out", "spelling", "keyword", "picture", "sound")
 
 
 def read_study(path: Path) -> Study:
@@ -40,7 +43,7 @@ def read_study(path: Path) -> Study:
             f"{path}: 'held_out' has {joined[0]!r}, which is no participant's id. "
             'Give each id its own quotes, as in ["P07", "P08"].'
         )
-    return study
+    return study.model_copy(update={"card": read_faces(study, path)})
 
 
 def _lower_case(value: Any, path: Path, key: str = "") -> Any:
@@ -52,7 +55,7 @@ def _lower_case(value: Any, path: Path, key: str = "") -> Any:
         return {name: _lower_case(item, path, name) for name, item in table.items()}
     if isinstance(value, list):
         return [_lower_case(item, path, key) for item in value]
-    is_choice = isinstance(value, str) and key not in ("name", "inventory", "cards", "held_out")
+    is_choice = isinstance(value, str) and key not in _OWN_TEXT
     return value.strip().lower() if is_choice else value
 
 
@@ -71,7 +74,7 @@ def _explain(error: ValidationError) -> str:
             f", as one of: {', '.join(choices)}." if choices else "."
         )
     if mistake["type"] == "tuple_type":
-        example = "[[block]] sections" if key == "block" else 'a list, as in ["a", "b"]'
+        example = f"[[{key}]] sections" if key in ("block", "card") else 'a list, as in ["a", "b"]'
         return f"'{key}' is {mistake['input']!r}. Give {example}."
     return f"'{key}' is {mistake['input']!r}. {mistake['msg'].removeprefix('Value error, ')}."
 

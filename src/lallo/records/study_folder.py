@@ -145,8 +145,8 @@ class StudyFolder:
 
 
 def check_design(folder: StudyFolder, study: Study, parent: Robot | None) -> None:
-    """Every participant of a study meets the same design and the same starting robot."""
-    begun = _without_gaps(folder, study)
+    """Every participant of a study meets the same design and starting robot, in any language."""
+    begun = _without_gaps(folder, study).model_copy(update={"language": study.language})
     if study != begun:
         key = next(key for key, value in study if value != getattr(begun, key))
         raise LalloError(

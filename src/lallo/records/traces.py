@@ -65,7 +65,10 @@ class Traces:
 
     def erased_from_entry(self, entry: Entry) -> Entry:
         if turn := entry.turn:
-            return replace(entry, turn=replace(turn, label=self._erased_from_label(turn.label)))
+            label, renamed = map(self._erased_from_label, (turn.label, turn.renamed))
+            if label == renamed and turn.label != turn.renamed:  # a wrong answer stays wrong
+                renamed = ""
+            return replace(entry, turn=replace(turn, label=label, renamed=renamed))
         if change := entry.amendment:
             old_name = self._erased_from_label(change.old_name)
             return replace(entry, amendment=replace(change, old_name=old_name))

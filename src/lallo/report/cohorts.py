@@ -11,7 +11,7 @@ from lallo.arrays import Array
 from lallo.game import turn as turns
 from lallo.game.turn import Turn
 from lallo.ipa import normalise
-from lallo.records.outcomes import Outcome, study_outcomes, target_of
+from lallo.records.outcomes import Outcome, right_label, study_outcomes
 from lallo.records.study_folder import StudyFolder
 
 
@@ -127,13 +127,13 @@ def _can_teach(folder: StudyFolder, participant: str) -> bool:
 
 def confusions(turns: Sequence[Turn]) -> tuple[list[str], list[str], Array]:
     """The rows' targets, the columns' labels, and the counts. Right answers are on the diagonal."""
-    meant = sorted({target_of(turn) for turn in turns})
+    meant = sorted({right_label(turn) for turn in turns})
     heard = meant + sorted({normalise(turn.label) for turn in turns} - set(meant))
     counts = np.zeros((len(meant), len(heard)), int)
     for turn in turns:
-        counts[meant.index(target_of(turn)), heard.index(normalise(turn.label))] += 1
+        counts[meant.index(right_label(turn)), heard.index(normalise(turn.label))] += 1
     return meant, heard, counts
 
 
 def is_right(turn: Turn) -> bool:
-    return normalise(turn.label) == target_of(turn)
+    return normalise(turn.label) == right_label(turn)
