@@ -60,8 +60,6 @@ class Progress:
     """By the operator, which a restarted conductor must not forget."""
     problem: str = ""
     """Why the session cannot go on, if it cannot."""
-    notice: str = ""
-    """What became of the last Amendment."""
     undone: tuple[Turn, ...] = ()
     """Those of the last few turns that were taken back."""
     changes: tuple[Amendment, ...] = ()
