@@ -1,17 +1,16 @@
-import os
 import sys
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from lallo.cli.module_settings import SetOption, by_module
+from lallo.console.launching import with_console
 from lallo.errors import LalloError
 from lallo.experiments.rehearsal import SIMULATED_CONSENT
 from lallo.game.history import played
-from lallo.game.study import MAX_TURNS, Study
+from lallo.game.study import MAX_TURNS, Language, Study
 from lallo.nodes.graph import Body, application, typed_settings
 from lallo.nodes.laptop import LaptopSettings, check_devices
 from lallo.nodes.recorder import recorder_options
@@ -32,6 +31,7 @@ def main(
     study: Annotated[Path | None, Option(help="The study's TOML file.")] = None,
     participant: Annotated[str, Option(help="A pseudonym, such as P07.")] = "",
     consent: Annotated[str, Option(help="Of features, audio, video and sharing.")] = "",
+    language: Annotated[Language | None, Option(help="Of this participant's page.")] = None,
     turns: Annotated[
         int | None, Option(min=1, max=MAX_TURNS, help="In all, in place of the study's.")
     ] = None,
@@ -57,7 +57,9 @@ def main(
         elif not scopes:
             scopes = SIMULATED_CONSENT if body == "sim" else _ask_consent(participant)
         devices = " ".join([body, *(setting or [])])
-        enrolment = Enrolment(out, (participant,), scopes, study, robot, turns or 0, devices)
+        enrolment = Enrolment(
+            out, (participant,), scopes, study, robot, turns or 0, devices, language
+        )
         design, parent = check_enrolment(enrolment, folder, seed)
         app = _application(body, enrolment, by_module(setting), design, not fast)
         transport = "virtual" if fast else _transport(body)
@@ -68,7 +70,8 @@ def main(
             StudyFolder.create(out, design, parent)
             folder = held.enter_context(recording(out, SESSION_LOCK))
         folder.hold_out_again(design, [participant])
-        app = app if fast else _with_console(app, console_port)
+        if not fast:
+            app = held.enter_context(with_console(app, console_port, out))
         is_finished = run_session(app, transport, [participant])
     with reading(out):
         pass  # which catches up the robot, if the session ended before it had learned all
@@ -123,22 +126,6 @@ def _application(
         if isinstance(settings := module.settings(), LaptopSettings):
             check_devices(settings)
     return app
-
-
-def _with_console(app: Application, port: int) -> Application:
-    """The page's socket is opened now, before the modules enter their private network."""
-    from lallo.console.address import TOKEN_VARIABLE, open_console
-
-    listener, os.environ[TOKEN_VARIABLE], url = open_console(port)
-    print(f"Console: {url}", file=sys.stderr)
-    fd = listener.detach()
-    modules = [
-        replace(m, options={**m.options, "socket_fd": fd}, sockets=(fd,))
-        if m.name == "console"
-        else m
-        for m in app.modules
-    ]
-    return replace(app, modules=tuple(modules))
 
 
 def _default_participant(body: Body, folder: StudyFolder | None) -> str:
