@@ -89,6 +89,7 @@ def test_a_stop_while_the_first_chart_is_loading_ends_cleanly(desk, monkeypatch,
 
     monkeypatch.setattr(server, "vowels", loading)
     page = desk.begin().open()
+    desk.down.add("conductor")  # so that the console is closed before the last cue
     page.click("#stop")
     desk.click(page, "#stop-now")
     assert asked.wait(60)

@@ -45,6 +45,8 @@ class Dispatch:
         self.orders: deque[Order] = deque()
         self.notice = Notice()
         self.naming = Naming("", 0, "")
+        self.has_stopped = False
+        """Whether the operator has asked for the end."""
         self._unconfirmed: list[tuple[Reward | Command | Amendment, float]] = []
 
     def due(self, now_s: float) -> Iterator[Order]:
@@ -75,6 +77,7 @@ class Dispatch:
         if isinstance(order, Naming):
             self.naming = order
             return
+        self.has_stopped |= order == Command("stop")
         words = f"Waiting for the {carrier_of(order)}."
         if is_kept(order):
             words = f"Kept: the conductor will {action_of(order)} as soon as it answers."

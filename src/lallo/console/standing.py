@@ -19,7 +19,7 @@ def phase_of(scene: Scene) -> Phase:
 
 
 def ending_of(scene: Scene) -> Literal["", "complete", "stopped", "failed", "closed"]:
-    """The console may be closed before the last cue reaches it, so the record comes first."""
+    """The console may be closed before the last cue reaches it, so the cue is not enough."""
     progress, is_finished = scene.progress, scene.cue.phase == "finished"
     if not (is_finished or scene.is_closing):
         return ""
@@ -27,7 +27,7 @@ def ending_of(scene: Scene) -> Literal["", "complete", "stopped", "failed", "clo
         return "failed"
     if progress.finished:
         return "complete"
-    return "stopped" if is_finished else "closed"
+    return "stopped" if is_finished or scene.dispatch.has_stopped else "closed"
 
 
 def note_of(scene: Scene) -> str:
