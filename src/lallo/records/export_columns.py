@@ -55,7 +55,7 @@ COLUMNS: tuple[Column, ...] = (
      lambda r: r.outcome.body),
     ("game", "calibrate, babble, imitate_robot, imitate_caregiver, test", "What was played.",
      lambda r: r.turn.game),
-    ("card", "IPA", "What the participant was shown.",
+    ("card", "IPA", "The name of the card that the participant was shown.",
      lambda r: r.turn.card),
     ("practice", "0, 1", "Practice teaches the robot nothing.",
      lambda r: r.turn.practice),
