@@ -23,8 +23,8 @@ class RecorderSettings(Settings):
     robot: str = Field(default="", description="A robot folder to start from, or else a newborn.")
     turns: int = Field(default=0, ge=0, description="Turns for each. 0 follows the study.")
     devices: str = Field(default="", description="The body and its devices, for the record.")
-    language: Literal["", Language] = Field(
-        default="", description="Of their page. Otherwise as they had it before, or the study's."
+    language: Language | None = Field(
+        default=None, description="Of their page: en, pt or it. Else their last, or the study's."
     )
 
 
@@ -36,7 +36,7 @@ def recorder_options(enrolment: Enrolment) -> dict[str, object]:
         "consent": enrolment.consent,
         "turns": enrolment.turns,
         "devices": enrolment.devices,
-        "language": enrolment.language or "",
+        "language": enrolment.language,
     }
 
 
@@ -63,7 +63,7 @@ class RecorderNode(Node[RecorderSettings]):
         s = self.settings
         out, study, robot = (Path(path) if path else None for path in (s.out, s.study, s.robot))
         enrolment = Enrolment(
-            out, s.participant, s.consent, study, robot, s.turns, s.devices, s.language or None
+            out, s.participant, s.consent, study, robot, s.turns, s.devices, s.language
         )
         self._session = self._held.enter_context(open_session(enrolment))
         return [

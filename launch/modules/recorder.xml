@@ -14,7 +14,7 @@
     <param desc="A robot folder to start from, or else a newborn." default="">robot</param>
     <param desc="Turns for each. 0 follows the study." default="0">turns</param>
     <param desc="The body and its devices, for the record." default="">devices</param>
-    <param desc="Of their page. Otherwise as they had it before, or the study's. One of: , en, pt, it." default="">language</param>
+    <param desc="Of their page: en, pt or it. Else their last, or the study's." default="">language</param>
   </arguments>
   <data>
     <input>
