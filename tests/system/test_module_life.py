@@ -1,5 +1,6 @@
 """A module on a real YARP network: starting, dying, and meeting bad company."""
 
+import ctypes
 import os
 import signal
 import socket
@@ -7,6 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -173,6 +175,19 @@ def test_yarps_tools_talk_to_a_module_which_then_ends_cleanly(tmp_path):
             wait_for(lambda: listener.ready("echo", after_s=stopped_s), "a new echo")
         assert process.returncode == 0  # after SIGTERM
         assert not [name for name in network.registered() if "echo" in name]
+
+
+@isolated
+def test_a_module_ends_whichever_of_its_threads_gets_the_sigterm():
+    """A thread that is starting another, as YARP does for each caller, can take it first."""
+    listener = Listener()
+    with PrivateYarp(), host(listener), echo() as process:
+        wait_for(lambda: listener.ready("echo"), "the echo")
+        _, ports_thread, *_ = sorted(
+            int(t.name) for t in Path(f"/proc/{process.pid}/task").iterdir()
+        )
+        assert ctypes.CDLL(None).tgkill(process.pid, ports_thread, int(signal.SIGTERM)) == 0
+        assert process.wait(PATIENCE_S) == 0
 
 
 @isolated

@@ -21,6 +21,7 @@ from lallo.wire.runner import COMMANDS, Runner
 P = TypeVar("P", bound=Port)
 
 MEND_S = 1.0
+SIGNAL_POLL_S = 0.25
 GRACE_S = 5.0
 """How long a node that is told to stop may take to finish what it is doing."""
 MAX_COMMAND_BYTES = 4096
@@ -124,7 +125,9 @@ def serve(
         # From a new thread, since the signal may arrive while this one holds the lock.
         signal.signal(number, lambda *_: threading.Thread(target=module.runner.stop).start())
     with module:
-        module.wait()
+        # A thread of YARP's may take the signal. Python handles it only when this one next wakes.
+        while not module.wait(SIGNAL_POLL_S):
+            pass
         time.sleep(0.05)  # lets the reply to `quit` leave
 
 
