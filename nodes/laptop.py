@@ -3,7 +3,7 @@ from contextlib import ExitStack, closing
 from pydantic import Field
 
 from lallo.devices.sound_card import Loudspeaker, Microphone
-from lallo.devices.webcam import Webcam
+from lallo.devices.webcam import Webcam, ask_permission
 from lallo.msgs.body import EyeImage, LedCode, MicrophoneSound, SpeakerSound
 from lallo.wire.node import Messages, Node, Settings
 
@@ -64,6 +64,7 @@ class LaptopNode(Node[LaptopSettings]):
 
 def check_devices(settings: LaptopSettings) -> None:
     """Refuse a missing device or a bad video before a session has written anything."""
+    ask_permission(settings.camera)
     camera = "none" if settings.camera.isdecimal() else settings.camera
     with closing(LaptopNode(settings.model_copy(update={"camera": camera}))) as node:
         node.start(0.0)

@@ -1,5 +1,6 @@
 """A webcam, or a video file in its place, read on a thread so that it never holds up the sound."""
 
+import sys
 import threading
 import time
 from collections import deque
@@ -92,6 +93,14 @@ class Webcam:
                 if self._is_due(zero_s + shown_s):
                     yield EyeImage(zero_s + shown_s, _reduced(rgb))
             self._stop.wait(_LAST_PICTURE_S)
+
+
+def ask_permission(source: str) -> None:
+    """macOS asks the user for the camera only if the main thread is the first to open it."""
+    if sys.platform == "darwin" and source.isdecimal():
+        import cv2
+
+        cv2.VideoCapture(int(source)).release()
 
 
 def _reduced(rgb: Array) -> Array:

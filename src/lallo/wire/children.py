@@ -46,6 +46,8 @@ def spawn(command: Sequence[str], *, sockets: Sequence[int] = (), quiet: bool = 
         if os.getppid() != parent:
             os._exit(1)
 
+    if sys.platform == "win32":
+        raise LalloError("Windows cannot run lallo's YARP modules. Run them on a Linux host.")
     return subprocess.Popen(
         command,
         stdin=subprocess.DEVNULL,

@@ -5,7 +5,6 @@ where loopback is the one interface. Run as a script, this file tries whether th
 """
 
 import ctypes
-import fcntl
 import importlib.util
 import os
 import socket
@@ -52,7 +51,8 @@ def enter_private_network() -> None:
     if unshare(_NEW_NETWORK) != 0:
         if unshare(_NEW_USER | _NEW_NETWORK) != 0:
             reason = os.strerror(ctypes.get_errno())
-            if not any(_flags(name) & _UP for _, name in socket.if_nameindex() if name != "lo"):
+            others = [name for _, name in socket.if_nameindex() if name != "lo"]
+            if not any(_ask_kernel(_GET_FLAGS, name) & _UP for name in others):
                 return
             raise LalloError(
                 f"could not enter a private network namespace ({reason}). "
@@ -61,13 +61,14 @@ def enter_private_network() -> None:
         Path("/proc/self/setgroups").write_text("deny")
         Path("/proc/self/uid_map").write_text(f"{user} {user} 1")
         Path("/proc/self/gid_map").write_text(f"{group} {group} 1")
-    with socket.socket() as control:
-        fcntl.ioctl(control, _SET_FLAGS, _REQUEST.pack(b"lo", _flags("lo") | _UP))
+    _ask_kernel(_SET_FLAGS, "lo", _ask_kernel(_GET_FLAGS, "lo") | _UP)
 
 
-def _flags(interface: str) -> int:
+def _ask_kernel(request: int, interface: str, flags: int = 0) -> int:
+    import fcntl  # Windows has none, and imports this file to learn that it cannot use it
+
     with socket.socket() as control:
-        answer = fcntl.ioctl(control, _GET_FLAGS, _REQUEST.pack(interface.encode(), 0))
+        answer = fcntl.ioctl(control, request, _REQUEST.pack(interface.encode(), flags))
     return int(_REQUEST.unpack(answer)[1])
 
 
