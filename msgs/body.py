@@ -1,4 +1,7 @@
-"""What crosses the robot's own ports, in YARP's native types. `time_s` travels in the Stamp."""
+"""What crosses the robot's own ports, in YARP's native types.
+
+`time_s` travels in the Stamp. The head's is on the head's own clock: see `devices/stamps.py`.
+"""
 
 from dataclasses import dataclass
 from typing import Literal

@@ -42,6 +42,12 @@ struct Audio {
   2: Array samples (yarp.nested = "true");
 }
 
+/** Where the present sound comes from. None is sent while the ears hear nothing in common. */
+struct Bearing {
+  1: double time_s;
+  2: double azimuth_deg;
+}
+
 /** Consecutive 30 ms frames that overlap by half. Every field has one row a frame. */
 struct Frames {
   1: Array time_s (yarp.nested = "true");

@@ -18,6 +18,15 @@ class Audio:
 
 
 @dataclass(frozen=True)
+class Bearing:
+    """Where the present sound comes from. None is sent while the ears hear nothing in common."""
+
+    time_s: float
+    azimuth_deg: float
+    """To the right of where the head points. Two ears cannot tell front from back."""
+
+
+@dataclass(frozen=True)
 class Features:
     """The next frames: MFCCs, level, pitch and spectrum."""
 

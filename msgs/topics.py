@@ -7,7 +7,7 @@ from lallo.msgs.body import EyeImage, GazeTarget, LedCode, LipOverlay, Microphon
 from lallo.msgs.game import Amendment, Command, Cue, Deck, Naming, Receipt, Reward
 from lallo.msgs.health import Heartbeat
 from lallo.msgs.learning import Homework, Progress, RobotVersion
-from lallo.msgs.senses import Audio, Features, Heard, Onset, Understood
+from lallo.msgs.senses import Audio, Bearing, Features, Heard, Onset, Understood
 from lallo.msgs.speech import Articulation, Imitate, Speak, Speaking
 from lallo.msgs.topic import Topic
 from lallo.vision.lips import Lips
@@ -21,6 +21,7 @@ TOPICS: dict[type, Topic] = {
     GazeTarget: Topic("gaze", "newest"),
     Heartbeat: Topic("heartbeat"),
     Audio: Topic("audio"),
+    Bearing: Topic("bearing"),
     Features: Topic("features"),
     Onset: Topic("onset"),
     Heard: Topic("heard"),

@@ -3,6 +3,7 @@ import json
 from pydantic import Field
 
 from lallo.arrays import RATE_HZ
+from lallo.devices.stamps import StampMap
 from lallo.msgs.body import EyeImage, LipOverlay
 from lallo.msgs.learning import Progress
 from lallo.msgs.senses import Audio
@@ -17,6 +18,9 @@ class LipTrackerSettings(Settings):
     overlay_fps: float = Field(
         default=5.0, ge=0, description="How often to publish the overlay image. 0 is never."
     )
+    camera_delay_s: float = Field(
+        default=0.0, ge=0, le=1, description="The least time that an image takes to get here."
+    )
 
 
 class LipTrackerNode(Node[LipTrackerSettings]):
@@ -29,6 +33,7 @@ class LipTrackerNode(Node[LipTrackerSettings]):
 
     def __init__(self, settings: LipTrackerSettings) -> None:
         super().__init__(settings)
+        self._stamps = StampMap()
         self._session = "", "default", "audiovisual"
         self._lips, self._drawn_s, self._own_voice_until_s = Lips(0.0), -1e9, -1e9
 
@@ -53,11 +58,12 @@ class LipTrackerNode(Node[LipTrackerSettings]):
             case Audio() if now_s > self._own_voice_until_s:
                 self._tracker.hear(message.samples, message.time_s)
             case EyeImage() if self._session[2] == "audiovisual":
-                self._lips = self._tracker.push(message.rgb, message.time_s)
+                taken_s = self._stamps.ours(message.time_s, now_s) - self.settings.camera_delay_s
+                self._lips = self._tracker.push(message.rgb, taken_s)
                 yield self._lips
-                if (now_s - self._drawn_s) * self.settings.overlay_fps >= 1:
+                if abs(now_s - self._drawn_s) * self.settings.overlay_fps >= 1:
                     self._drawn_s = now_s
-                    yield LipOverlay(message.time_s, draw(message.rgb, self._lips))
+                    yield LipOverlay(taken_s, draw(message.rgb, self._lips))
 
     def status(self) -> str:
         return f"lips at quality {self._lips.quality:.2f}" if self._lips.found else "no face"

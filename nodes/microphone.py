@@ -1,9 +1,13 @@
+from typing import Literal
+
 from pydantic import Field
 
+from lallo.arrays import RATE_HZ
 from lallo.devices.capture import Capture
+from lallo.devices.geometry import EAR_SPACING_M, azimuth_deg
 from lallo.devices.sound_card import BLOCK_S, Microphone
 from lallo.msgs.body import MicrophoneSound
-from lallo.msgs.senses import Audio
+from lallo.msgs.senses import Audio, Bearing
 from lallo.wire.node import Messages, Node, Settings
 
 
@@ -17,6 +21,10 @@ class MicrophoneSettings(Settings):
         default="",
         description="A sound card to use in place of the port: its number or part of its name.",
     )
+    first_ear: Literal["left", "right"] = Field(default="left", description="Channel 0's ear.")
+    ear_spacing_m: float = Field(
+        default=EAR_SPACING_M, ge=0.01, le=0.5, description="Between channels 0 and 1."
+    )
 
 
 class MicrophoneNode(Node[MicrophoneSettings]):
@@ -24,7 +32,7 @@ class MicrophoneNode(Node[MicrophoneSettings]):
 
     name = "microphone"
     inputs = (MicrophoneSound,)
-    outputs = (Audio,)
+    outputs = (Audio, Bearing)
     settings_type = MicrophoneSettings
     tick_s = BLOCK_S
 
@@ -32,6 +40,7 @@ class MicrophoneNode(Node[MicrophoneSettings]):
         super().__init__(settings)
         self._capture = Capture(None if settings.channel < 0 else settings.channel)
         self._card: Microphone | None = None
+        self._side = ""
 
     def start(self, now_s: float) -> Messages:
         if self.settings.input_device:
@@ -40,17 +49,30 @@ class MicrophoneNode(Node[MicrophoneSettings]):
 
     def receive(self, message: object, now_s: float) -> Messages:
         assert isinstance(message, MicrophoneSound)
-        return () if self.settings.input_device else self._convert([message])
+        return () if self.settings.input_device else self._convert([message], now_s)
 
     def tick(self, now_s: float) -> Messages:
-        return self._convert(self._card.take()) if self._card else ()
+        return self._convert(self._card.take(), now_s) if self._card else ()
 
     def status(self) -> str:
-        return f"{self._capture.blocks} blocks, {self._capture.lost_blocks} lost"
+        return f"{self._capture.blocks} blocks, {self._capture.lost_blocks} lost{self._side}"
 
     def close(self) -> None:
         if self._card:
             self._card.close()
 
-    def _convert(self, sounds: list[MicrophoneSound]) -> Messages:
-        return [audio for audio in map(self._capture.push, sounds) if len(audio.samples)]
+    def _convert(self, sounds: list[MicrophoneSound], now_s: float) -> Messages:
+        for sound in sounds:
+            audio = self._capture.push(sound, now_s)
+            if len(audio.samples):
+                yield audio
+                yield from self._bearing(audio.time_s + len(audio.samples) / RATE_HZ)
+
+    def _bearing(self, time_s: float) -> Messages:
+        if (delay_s := self._capture.delay_s) is None:
+            return
+        left_later_s = -delay_s if self.settings.first_ear == "left" else delay_s
+        if (angle_deg := azimuth_deg(left_later_s, self.settings.ear_spacing_m)) is not None:
+            side = "right" if angle_deg > 0 else "left"
+            self._side = f", last sound {abs(angle_deg):.0f} degrees to the {side}"
+            yield Bearing(time_s, angle_deg)

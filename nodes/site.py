@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from lallo.devices.face_boards import Board
 from lallo.errors import LalloError
-from lallo.nodes.graph import NODES, Body, application
+from lallo.nodes.graph import NODES, Body, application, typed_settings
 from lallo.wire import head
-from lallo.wire.application import Application, BodyPorts, Module
+from lallo.wire.application import Application, Module
 from lallo.wire.arguments import SHIPPED, Options, read_settings
 from lallo.wire.description import kinds_of
+from lallo.wire.head_settings import FILE_NAME, Head
 from lallo.wire.node import Node
 from lallo.wire.reference import port_reference
 from lallo.wire.thrift import thrift_file
@@ -38,8 +38,7 @@ class Site:
     hosts: Mapping[str, str] = field(default_factory=dict)
     """For the modules that run elsewhere than on `host`."""
     head_host: str = "icub-head"
-    ports: BodyPorts = field(default_factory=BodyPorts)
-    board: Board = "classic"
+    head: Head = field(default_factory=Head)
     microphone_card: int = -1
     speaker_card: int = -1
     face_line: str = "/dev/ttyACM0"
@@ -54,6 +53,8 @@ def launch_files(site: Site, folder: Path, found_at: str = "") -> dict[Path, str
         raise LalloError(f"there is no module '{unknown.pop()}'. Choose from: {', '.join(NODES)}.")
     if "gaze" in site.options and not site.gaze:
         raise LalloError("the gaze module is off, since it moves the head. Add --gaze.")
+    typed = {name: typed_settings(name, words) for name, words in site.options.items()}
+    site = replace(site, head=site.head.overruled(typed))
     study = f"{found_at or folder}/goal-babbling.toml"
     alone = {"study": study, "participant": ("robot",), "consent": ("features", "audio")}
     applications = {
@@ -67,15 +68,16 @@ def launch_files(site: Site, folder: Path, found_at: str = "") -> dict[Path, str
         applications[f"{who}, babbling for goals."] = babbling
     texts = {f"applications/{a.name}.xml": application_xml(a, d) for d, a in applications.items()}
     devices = (
-        head.microphone(site.ports, site.microphone_card),
-        head.speaker(site.ports, site.speaker_card),
-        head.face(site.ports, site.face_line),
+        head.microphone(site.head, site.microphone_card),
+        head.speaker(site.head, site.speaker_card),
+        head.face(site.head.ports, site.face_line),
     )
     texts["applications/lallo-icub-head.xml"] = devices_xml(
         "lallo-icub-head", "The head's microphones, loudspeaker and face.", devices, site.head_host
     )
     texts |= {f"modules/{name}.xml": module_xml(node) for name, node in _node_types().items()}
     texts["ymanager.ini"] = 'apppath "applications"\nmodpath "modules"\n'
+    texts[FILE_NAME] = site.head.toml()
     texts["goal-babbling.toml"] = _GOAL_STUDY
     return {folder / name: text for name, text in texts.items()}
 
@@ -93,14 +95,12 @@ def site_application(
     site: Site, body: Body, recorder: Mapping[str, object] | None = None
 ) -> Application:
     """`recorder` settings take the place of the site's."""
-    extras = ["console", *(["gaze"] if site.gaze and body == "icub" else [])]
+    extras = ["console", *(["gaze"] if site.gaze else [])]
     extras += ["video_recorder"] if "video_recorder" in site.options else []
-    plain = application(body, extras=extras, ports=site.ports)
+    plain = application(body, extras=extras, ports=site.head.ports)
 
     def placed(module: Module) -> Module:
-        options = dict(module.options)
-        if "board" in module.node_type.settings_type.model_fields:
-            options["board"] = site.board
+        options = {**module.options, **site.head.module_options().get(module.name, {})}
         options |= read_settings(module.node_type, site.options.get(module.name, {}))
         if module.name == "recorder" and recorder is not None:
             options = dict(recorder)

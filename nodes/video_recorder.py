@@ -3,6 +3,7 @@ from pathlib import Path
 
 from pydantic import Field
 
+from lallo.devices.stamps import StampMap
 from lallo.msgs.body import EyeImage
 from lallo.msgs.game import Cue
 from lallo.msgs.learning import Progress
@@ -27,6 +28,7 @@ class VideoRecorderNode(Node[VideoRecorderSettings]):
     def __init__(self, settings: VideoRecorderSettings) -> None:
         super().__init__(settings)
         self._consenting, self._film = "", ExitStack()
+        self._stamps = StampMap()
         self._path: Path | None = None
         self._first_s: float | None = None
         self._unsaved: dict[int, Path] = {}
@@ -47,11 +49,13 @@ class VideoRecorderNode(Node[VideoRecorderSettings]):
                         self.settings.out / PARTICIPANTS / self._consenting, message.turn
                     )
                     self._path = self._unsaved[message.turn] = stem.with_suffix(".mp4")
-            case EyeImage() if self._path is not None:
-                if self._first_s is None:
-                    self._first_s = message.time_s
-                    self._add = self._film.enter_context(writing_video(self._path))
-                self._add(message.time_s - self._first_s, message.rgb)
+            case EyeImage():
+                taken_s = self._stamps.ours(message.time_s, now_s)
+                if self._path is not None:
+                    if self._first_s is None:
+                        self._first_s = taken_s
+                        self._add = self._film.enter_context(writing_video(self._path))
+                    self._add(taken_s - self._first_s, message.rgb)
         return ()
 
     def status(self) -> str:

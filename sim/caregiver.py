@@ -66,7 +66,7 @@ class Caregiver:
         if cue == previous or (same and now_s < self._busy_until_s):
             return
         if cue.phase == "robot":
-            self._forget_before(cue.time_s)
+            self._forget_before(now_s)
             self._habit = self._choose_habit(cue) if cue.game in _ROBOT_FIRST else None
             self._interrupted = False
         elif cue.phase == "caregiver":

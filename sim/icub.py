@@ -11,10 +11,13 @@ from pydantic import Field
 
 from lallo.arrays import RATE_HZ
 from lallo.devices.face_boards import Board
-from lallo.msgs.body import EyeImage, LedCode, MicrophoneSound, SpeakerSound
+from lallo.msgs.body import EyeImage, GazeTarget, LedCode, MicrophoneSound, SpeakerSound
 from lallo.msgs.game import Cue, Reward
 from lallo.sim.acts import HABITS, Act, Habit, append_act
+from lallo.sim.clock import HeadClock, Link
+from lallo.sim.ears import Ears
 from lallo.sim.led_face import Mouth, mouth_for
+from lallo.sim.neck import Neck
 from lallo.sim.room import Acoustics, Room
 from lallo.wire.node import Messages, Node, Settings
 
@@ -23,6 +26,8 @@ if TYPE_CHECKING:
     from lallo.sim.visitors import Visit
 
 _HISTORY = 100_000
+_IMAGE_DELAY_S = 0.01
+"""An image is stamped when it is taken, and then has to cross the link."""
 
 
 class IcubSimSettings(Settings):
@@ -30,11 +35,30 @@ class IcubSimSettings(Settings):
         default=0, ge=0, description="Chooses the people, their behaviour and the room."
     )
     rate_hz: int = Field(
-        default=RATE_HZ, ge=8000, le=96_000, description="The microphones' sample rate."
+        default=44_100, ge=8000, le=96_000, description="The microphones' sample rate."
+    )
+    rate_error_ppm: float = Field(
+        default=150.0, ge=-5000, le=5000, description="How much too fast the sound card runs."
     )
     channels: int = Field(default=2, ge=1, le=8, description="The number of microphones.")
     block_s: float = Field(
-        default=0.02, ge=0.01, le=1, description="The length of a microphone block."
+        default=0.0907, ge=0.01, le=1, description="The length of a microphone block."
+    )
+    clock_offset_s: float = Field(
+        default=-37.0, ge=-1e10, le=1e10, description="How far ahead the head's clock is."
+    )
+    clock_drift_ppm: float = Field(
+        default=100.0, ge=-5000, le=5000, description="How much too fast the head's clock runs."
+    )
+    clock_step_s: float = Field(
+        default=0.5, ge=-1e6, le=1e6, description="Its steps, forward and back in turn."
+    )
+    clock_step_period_s: float = Field(default=20.0, ge=1, description="The time between steps.")
+    jitter_s: float = Field(
+        default=0.005, ge=0, le=1, description="The spread of the network's delay from the head."
+    )
+    caregiver_angle_deg: float = Field(
+        default=30.0, ge=-90, le=90, description="How far to the robot's right they sit."
     )
     image_width: int = Field(
         default=320, ge=160, le=1920, description="The eye's image, in pixels."
@@ -66,7 +90,7 @@ class IcubSim(Node[IcubSimSettings]):
     """A simulated iCub in a room with a caregiver, behind the real robot's ports."""
 
     name = "icub_sim"
-    inputs = (SpeakerSound, LedCode, Cue)
+    inputs = (SpeakerSound, LedCode, GazeTarget, Cue)
     outputs = (MicrophoneSound, EyeImage, Reward)
     settings_type = IcubSimSettings
     tick_s = 0.01
@@ -76,8 +100,19 @@ class IcubSim(Node[IcubSimSettings]):
         self.truth: list[Act] = []
         self.played_s: deque[tuple[float, float]] = deque(maxlen=_HISTORY)
         """When each stretch of the robot's voice reached the microphones, without its echo."""
+        self.filmed_s: deque[float] = deque(maxlen=_HISTORY)
         self.mouths: deque[tuple[float, Mouth]] = deque([(-math.inf, "closed")], maxlen=_HISTORY)
-        self._room = Room(settings.room, np.random.default_rng(settings.seed), settings.rate_hz)
+        rng = np.random.default_rng(settings.seed)
+        self._room = Room(settings.room, rng, Ears(settings.channels, settings.rate_hz))
+        self.neck = Neck(settings.room.gears_db, rng)
+        self._clock = HeadClock(
+            settings.clock_offset_s,
+            settings.clock_drift_ppm,
+            settings.clock_step_s,
+            settings.clock_step_period_s,
+        )
+        self._sounds = Link(0.0, settings.jitter_s, rng)
+        self._images = Link(_IMAGE_DELAY_S, settings.jitter_s, rng)
         self._block = round(settings.block_s * settings.rate_hz)
         self._epoch_s: float | None = None
         self._speaker_free_s = self._next_image_s = -math.inf
@@ -106,6 +141,8 @@ class IcubSim(Node[IcubSimSettings]):
             mouth = mouth_for(message.code, self.settings.board)
             if mouth and mouth != self.mouths[-1][1]:
                 self.mouths.append((now_s, mouth))
+        elif isinstance(message, GazeTarget):
+            self._room.play("gears", self.neck.turn(message), self._card_time_s(now_s))
         elif isinstance(message, Cue):
             if message.participant != self._visit.participant:
                 self._visit = self._visitors.visit(message.participant)
@@ -114,25 +151,33 @@ class IcubSim(Node[IcubSimSettings]):
 
     def tick(self, now_s: float) -> Messages:
         settings = self.settings
-        due_s = self._room_time_s(now_s) - self._block / settings.rate_hz + 1e-6
+        stamp_s = now_s + self._clock.error_s(self._elapsed_s(now_s))
+        due_s = self._card_time_s(now_s) - self._block / settings.rate_hz + 1e-6
         while self._room.recorded_s <= due_s:
             pcm = np.rint(np.clip(self._room.record(self._block), -1, 1) * 32767).astype(np.int16)
-            end_s = now_s - self._room_time_s(now_s) + self._room.recorded_s
-            yield MicrophoneSound(end_s, settings.rate_hz, np.tile(pcm, (settings.channels, 1)))
+            late_s = self._card_time_s(now_s) - self._room.recorded_s
+            self._sounds.send(MicrophoneSound(stamp_s - late_s, settings.rate_hz, pcm), now_s)
+        yield from self._sounds.arrived(now_s)
         while self._rewards and self._rewards[0][0] <= now_s:
             yield self._rewards.popleft()[1]
         if settings.fps and now_s >= self._next_image_s:
             self._next_image_s = (
                 max(self._next_image_s, now_s - 0.5 / settings.fps) + 1 / settings.fps
             )
-            yield EyeImage(now_s, self._visit.image(now_s))
+            self.filmed_s.append(now_s)
+            self._images.send(EyeImage(stamp_s, self._visit.image(now_s)), now_s)
+        yield from self._images.arrived(now_s)
 
     def status(self) -> str:
         replies = sum(act.kind == "reply" for act in self.truth)
         return f"mouth {self.mouths[-1][1]}, {len(self.played_s)} sounds played, {replies} replies"
 
-    def _room_time_s(self, time_s: float) -> float:
-        """The room's clock starts when it is first read, after the slow start-up."""
+    def _card_time_s(self, time_s: float) -> float:
+        """The room's sound is timed by the sound card."""
+        return self._elapsed_s(time_s) * (1 + self.settings.rate_error_ppm * 1e-6)
+
+    def _elapsed_s(self, time_s: float) -> float:
+        """Since it was first asked, after the slow start-up."""
         if self._epoch_s is None:
             self._epoch_s = time_s
         return time_s - self._epoch_s
@@ -142,19 +187,19 @@ class IcubSim(Node[IcubSimSettings]):
         if sound.rate_hz <= 0 or not sound.samples.size:
             return
         audio = (sound.samples.mean(axis=0) / 32768).astype(np.float32)
-        joined = now_s <= self._speaker_free_s + 1e-6
-        start_s = self._speaker_free_s if joined else now_s
-        self._speaker_free_s = start_s + len(audio) / sound.rate_hz
-        delay_s = self.settings.room.delay_s
-        since_s = self.played_s.pop()[0] if joined else start_s + delay_s
-        self.played_s.append((since_s, self._speaker_free_s + delay_s))
-        offset_s = self._room_time_s(now_s) - now_s
-        self._room.play("speaker", audio, start_s + offset_s, sound.rate_hz)
+        card_s, duration_s = self._card_time_s(now_s), len(audio) / sound.rate_hz
+        joined = card_s <= self._speaker_free_s + 1e-6
+        at_s = self._speaker_free_s if joined else card_s
+        self._speaker_free_s = at_s + duration_s
+        self._room.play("speaker", audio, at_s, sound.rate_hz)
+        heard_s = now_s + at_s - card_s + self.settings.room.delay_s
+        since_s = self.played_s.pop()[0] if joined else heard_s
+        self.played_s.append((since_s, heard_s + duration_s))
         if sound.rate_hz != RATE_HZ:
             import soxr
 
             audio = soxr.resample(audio, sound.rate_hz, RATE_HZ)
-        self._carry_out(self._visit.caregiver.hear(audio, start_s + delay_s), now_s)
+        self._carry_out(self._visit.caregiver.hear(audio, heard_s), now_s)
 
     def _carry_out(self, decisions: Iterable["Voicing | Act | Reward"], now_s: float) -> None:
         for decision in decisions:
@@ -165,5 +210,6 @@ class IcubSim(Node[IcubSimSettings]):
             elif isinstance(decision, Reward):
                 self._rewards.append((self.truth[-1].start_s, decision))
             else:
-                at_s = self._room_time_s(now_s) + decision.start_s - now_s
-                self._room.play("caregiver", decision.spoken.audio, at_s)
+                at_s = self._card_time_s(now_s) + decision.start_s - now_s
+                azimuth_deg = self.settings.caregiver_angle_deg - self.neck.yaw_deg
+                self._room.play("caregiver", decision.spoken.audio, at_s, RATE_HZ, azimuth_deg)

@@ -45,7 +45,7 @@
   </module>
   <module>
     <name>lallo node mouth</name>
-    <parameters>--name /lallo/mouth --board classic</parameters>
+    <parameters>--name /lallo/mouth</parameters>
     <node>localhost</node>
   </module>
   <module>

@@ -5,7 +5,7 @@
   <description>The simulated robot, babbling for goals.</description>
   <module>
     <name>lallo node icub_sim</name>
-    <parameters>--name /lallo/icub_sim --board classic</parameters>
+    <parameters>--name /lallo/icub_sim</parameters>
     <node>localhost</node>
   </module>
   <module>
@@ -50,7 +50,7 @@
   </module>
   <module>
     <name>lallo node mouth</name>
-    <parameters>--name /lallo/mouth --board classic</parameters>
+    <parameters>--name /lallo/mouth</parameters>
     <node>localhost</node>
   </module>
   <module>

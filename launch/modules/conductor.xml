@@ -98,7 +98,7 @@
     <input port_type="service">
       <type>Bottle</type>
       <port>/lallo/conductor/rpc</port>
-      <description>help, status, quit, reward, pause, resume, repeat, skip, stop</description>
+      <description>help, status, time, quit, reward, pause, resume, repeat, skip, stop</description>
     </input>
   </data>
 </module>

@@ -22,6 +22,16 @@
     </input>
     <input>
       <type>Bottle</type>
+      <port carrier="fast_tcp">/lallo/gaze/bearing:i</port>
+      <description>Where the present sound comes from. None is sent while the ears hear nothing in common.</description>
+    </input>
+    <input>
+      <type>Bottle</type>
+      <port carrier="fast_tcp">/lallo/gaze/heard:i</port>
+      <description>A finished sound, mapped to the robot's own articulation.</description>
+    </input>
+    <input>
+      <type>Bottle</type>
       <port carrier="fast_tcp">/lallo/gaze/cue:i</port>
       <description>What the participant is shown. It never tells what the robot said, except to calibrate.</description>
     </input>
@@ -38,7 +48,7 @@
     <input port_type="service">
       <type>Bottle</type>
       <port>/lallo/gaze/rpc</port>
-      <description>help, status, quit</description>
+      <description>help, status, time, quit</description>
     </input>
   </data>
 </module>

@@ -9,18 +9,27 @@
     <param desc="The YARP context in which to look for that file." default="lallo">context</param>
     <param desc="The robot's microphone port." default="/microphone/audio:o">microphone_port</param>
     <param desc="The robot's loudspeaker port." default="/audioPlayerWrapper/audio:i">speaker_port</param>
+    <param desc="The YARP of the robot's player: 3 (from 3.10) or 4." default="3">speaker_yarp</param>
     <param desc="The robot's camera port." default="/icub/cam/left">eye_port</param>
     <param desc="The carrier from the camera." default="fast_tcp">eye_carrier</param>
     <param desc="The raw port of the robot's face board." default="/icub/face/raw/in">face_port</param>
+    <param desc="Where iKinGazeCtrl takes a pixel to look at." default="/iKinGazeCtrl/mono:i">gaze_port</param>
     <param desc="Chooses the people, their behaviour and the room." default="0">seed</param>
-    <param desc="The microphones' sample rate." default="16000">rate_hz</param>
+    <param desc="The microphones' sample rate." default="44100">rate_hz</param>
+    <param desc="How much too fast the sound card runs." default="150.0">rate_error_ppm</param>
     <param desc="The number of microphones." default="2">channels</param>
-    <param desc="The length of a microphone block." default="0.02">block_s</param>
+    <param desc="The length of a microphone block." default="0.0907">block_s</param>
+    <param desc="How far ahead the head's clock is." default="-37.0">clock_offset_s</param>
+    <param desc="How much too fast the head's clock runs." default="100.0">clock_drift_ppm</param>
+    <param desc="Its steps, forward and back in turn." default="0.5">clock_step_s</param>
+    <param desc="The time between steps." default="20.0">clock_step_period_s</param>
+    <param desc="The spread of the network's delay from the head." default="0.005">jitter_s</param>
+    <param desc="How far to the robot's right they sit." default="30.0">caregiver_angle_deg</param>
     <param desc="The eye's image, in pixels." default="320">image_width</param>
     <param desc="The eye's image, in pixels." default="240">image_height</param>
     <param desc="The eye's frame rate. 0 turns it off." default="15.0">fps</param>
     <param desc="Which face board decodes the LED codes. One of: classic, rfe." default="classic">board</param>
-    <param desc="Delay, echo and fan." default="{&quot;delay_s&quot;: 0.06, &quot;speaker_gain&quot;: 0.7, &quot;reverberation_s&quot;: 0.3, &quot;echo_db&quot;: -12.0, &quot;fan_db&quot;: -55.0, &quot;surge_db&quot;: 8.0, &quot;surge_period_s&quot;: 10.0}">room</param>
+    <param desc="Delay, echo and fan." default="{&quot;delay_s&quot;: 0.06, &quot;speaker_gain&quot;: 0.7, &quot;reverberation_s&quot;: 0.3, &quot;echo_db&quot;: -12.0, &quot;fan_db&quot;: -55.0, &quot;surge_db&quot;: 8.0, &quot;surge_period_s&quot;: 10.0, &quot;gears_db&quot;: -35.0}">room</param>
     <param desc="The share of turns with a bad habit." default="0.0">awkward</param>
     <param desc="The bad habits to draw from." default="late silent coughing chatting wrong_vowel talking_over looking_away">habits</param>
     <param desc="Recorded vowels, as the caregivers' voices." default="">manifests</param>
@@ -37,6 +46,11 @@
       <type>Bottle</type>
       <port carrier="fast_tcp">/icub/face/raw/in</port>
       <description>A command for the face board, such as M16.</description>
+    </input>
+    <input>
+      <type>Bottle</type>
+      <port carrier="fast_tcp">/iKinGazeCtrl/mono:i</port>
+      <description>A pixel for iKinGazeCtrl to look at.</description>
     </input>
     <input>
       <type>Bottle</type>
@@ -66,7 +80,7 @@
     <input port_type="service">
       <type>Bottle</type>
       <port>/lallo/icub_sim/rpc</port>
-      <description>help, status, quit</description>
+      <description>help, status, time, quit</description>
     </input>
   </data>
 </module>

@@ -9,6 +9,7 @@
     <param desc="The YARP context in which to look for that file." default="lallo">context</param>
     <param desc="The robot's microphone port." default="/microphone/audio:o">microphone_port</param>
     <param desc="The robot's loudspeaker port." default="/audioPlayerWrapper/audio:i">speaker_port</param>
+    <param desc="The YARP of the robot's player: 3 (from 3.10) or 4." default="3">speaker_yarp</param>
     <param desc="The robot's camera port." default="/icub/cam/left">eye_port</param>
     <param desc="The carrier from the camera." default="fast_tcp">eye_carrier</param>
     <param desc="The raw port of the robot's face board." default="/icub/face/raw/in">face_port</param>
@@ -46,7 +47,7 @@
     <input port_type="service">
       <type>Bottle</type>
       <port>/lallo/laptop/rpc</port>
-      <description>help, status, quit</description>
+      <description>help, status, time, quit</description>
     </input>
   </data>
 </module>

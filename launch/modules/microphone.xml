@@ -10,6 +10,8 @@
     <param desc="The robot's microphone port." default="/microphone/audio:o">microphone_port</param>
     <param desc="The one channel to use, from 0. -1 steers them all towards the talker." default="-1">channel</param>
     <param desc="A sound card to use in place of the port: its number or part of its name." default="">input_device</param>
+    <param desc="Channel 0's ear. One of: left, right." default="left">first_ear</param>
+    <param desc="Between channels 0 and 1." default="0.14">ear_spacing_m</param>
   </arguments>
   <data>
     <input>
@@ -24,13 +26,18 @@
     </output>
     <output>
       <type>Bottle</type>
+      <port carrier="fast_tcp">/lallo/microphone/bearing:o</port>
+      <description>Where the present sound comes from. None is sent while the ears hear nothing in common.</description>
+    </output>
+    <output>
+      <type>Bottle</type>
       <port carrier="fast_tcp">/lallo/microphone/heartbeat:o</port>
       <description>A module is alive. Every module sends it twice a second, also while it is busy.</description>
     </output>
     <input port_type="service">
       <type>Bottle</type>
       <port>/lallo/microphone/rpc</port>
-      <description>help, status, quit</description>
+      <description>help, status, time, quit</description>
     </input>
   </data>
 </module>

@@ -40,7 +40,7 @@
     <input port_type="service">
       <type>Bottle</type>
       <port>/lallo/mouth/rpc</port>
-      <description>help, status, quit</description>
+      <description>help, status, time, quit</description>
     </input>
   </data>
 </module>

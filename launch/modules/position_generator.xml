@@ -53,7 +53,7 @@
     <input port_type="service">
       <type>Bottle</type>
       <port>/lallo/position_generator/rpc</port>
-      <description>help, status, quit</description>
+      <description>help, status, time, quit</description>
     </input>
   </data>
 </module>

@@ -70,7 +70,7 @@
     <input port_type="service">
       <type>Bottle</type>
       <port>/lallo/recorder/rpc</port>
-      <description>help, status, quit, undo, accept, reject, name, revert</description>
+      <description>help, status, time, quit, undo, accept, reject, name, revert</description>
     </input>
   </data>
 </module>

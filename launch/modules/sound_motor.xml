@@ -42,7 +42,7 @@
     <input port_type="service">
       <type>Bottle</type>
       <port>/lallo/sound_motor/rpc</port>
-      <description>help, status, quit</description>
+      <description>help, status, time, quit</description>
     </input>
   </data>
 </module>

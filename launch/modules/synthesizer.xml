@@ -8,6 +8,7 @@
     <param desc="A file of `key value` lines. The command line overrides it." default="synthesizer.ini">from</param>
     <param desc="The YARP context in which to look for that file." default="lallo">context</param>
     <param desc="The robot's loudspeaker port." default="/audioPlayerWrapper/audio:i">speaker_port</param>
+    <param desc="The YARP of the robot's player: 3 (from 3.10) or 4." default="3">speaker_yarp</param>
     <param desc="The player's rate." default="16000">rate_hz</param>
     <param desc="The player's channel count." default="1">channels</param>
     <param desc="Scales the output." default="1.0">volume</param>
@@ -36,7 +37,7 @@
     <input port_type="service">
       <type>Bottle</type>
       <port>/lallo/synthesizer/rpc</port>
-      <description>help, status, quit</description>
+      <description>help, status, time, quit</description>
     </input>
   </data>
 </module>

@@ -35,7 +35,7 @@
     <input port_type="service">
       <type>Bottle</type>
       <port>/lallo/video_recorder/rpc</port>
-      <description>help, status, quit</description>
+      <description>help, status, time, quit</description>
     </input>
   </data>
 </module>

@@ -32,7 +32,7 @@
     <input port_type="service">
       <type>Bottle</type>
       <port>/lallo/vision_motor/rpc</port>
-      <description>help, status, quit</description>
+      <description>help, status, time, quit</description>
     </input>
   </data>
 </module>

@@ -190,6 +190,29 @@ def test_a_module_ends_whichever_of_its_threads_gets_the_sigterm():
         assert process.wait(PATIENCE_S) == 0
 
 
+AN_HOUR_AHEAD = """
+import time
+from lallo.cli.main import main
+time.time = lambda true=time.time: true() + 3600
+main()
+"""
+
+
+@isolated
+def test_modules_keep_the_conductors_time_also_when_it_moves_to_another_host():
+    def ahead_s():
+        return listener.beats("echo")[-1].time_s - time.time()
+
+    listener, name = Listener(), ("--name", "/lallo/conductor")
+    with PrivateYarp(), host(listener), echo():
+        wait_for(lambda: listener.ready("echo"), "the echo")
+        keeper = spawn([sys.executable, "-c", AN_HOUR_AHEAD, "node", "probes:Echo", *name])
+        wait_for(lambda: 3599.95 < ahead_s() < 3600.05, "the conductor's time")
+        stop([keeper], grace_s=0)
+        with echo(*name):
+            wait_for(lambda: abs(ahead_s()) < 0.05, "the new conductor's time")
+
+
 @isolated
 def test_users_mistakes_get_one_line(tmp_path):
     with PrivateYarp() as server:

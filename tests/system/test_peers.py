@@ -3,14 +3,13 @@
 import os
 import shutil
 import subprocess
-import sys
 from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
 import pytest
 from probes import Body, Ping, Version, echoing
-from testbed import PATIENCE_S, host, isolated, running, tool, wait_for
+from testbed import PATIENCE_S, compile_peer, host, isolated, running, tool, wait_for
 from watching import Watcher
 
 from lallo.hearing.frontend import FrontEnd
@@ -28,15 +27,12 @@ def test_a_generated_cpp_peer_exchanges_messages_with_a_node(tmp_path):
     used = ("Array", "Audio", "Frames", "Features", "Heartbeat")
     sources = [*(folder / f"{name}.cpp" for name in used), Path(__file__).with_name("peer.cpp")]
     (tmp_path / "all.cpp").write_text("".join(f'#include "{path}"\n' for path in sources))
-    prefix = Path(sys.prefix)
-    flags = ["-std=c++20", f"-I{prefix}/include", f"-I{tmp_path}", f"-L{prefix}/lib", "-lYARP_os"]
-    flags += ["-lYARP_init", f"-Wl,-rpath,{prefix}/lib", "-Wl,--allow-shlib-undefined"]
-    subprocess.run(["g++", "all.cpp", "-o", "peer", *flags], cwd=tmp_path, check=True)
+    peer = compile_peer(tmp_path / "all.cpp", tmp_path)
 
     watcher = Watcher()
     with PrivateYarp(), host(watcher), running("lallo", "node", "mfcc"):
         watcher.wait_for(lambda: "mfcc" in watcher.beats and watcher.beats["mfcc"].ready, "mfcc")
-        printed = subprocess.check_output([tmp_path / "peer"], text=True, timeout=PATIENCE_S)
+        printed = subprocess.check_output([peer], text=True, timeout=PATIENCE_S)
 
     module, ready, coefficients, f0_hz, last = printed.split()[-5:]
     frames = FrontEnd().push((np.arange(8000) % 80 / 400 - 0.1).astype(np.float32))

@@ -4,8 +4,10 @@ import csv
 import io
 import os
 import signal
+import sys
 from dataclasses import replace
 from pathlib import Path
+from xml.etree import ElementTree
 
 import cv2
 import numpy as np
@@ -16,6 +18,7 @@ from test_laptop import sound_card  # noqa: F401 (a fixture)
 from testbed import descendants, host, isolated, lallo, running, tool, wait_for
 from watching import QUICK_STUDY, Watcher, manage, pcm, quick_study
 
+from lallo.game import history
 from lallo.game.turn import PlayedTurn
 from lallo.learning.babbling import held
 from lallo.learning.lesson import Lesson
@@ -24,29 +27,32 @@ from lallo.msgs.speech import Speaking
 from lallo.nodes.graph import NODES, application
 from lallo.nodes.site import Site, site_application
 from lallo.records.robots import save_robot
+from lallo.records.study_folder import StudyFolder
 from lallo.sim.face import Face
 from lallo.sim.people import person
 from lallo.sim.speech import speak
 from lallo.vision.lips import Lips
 from lallo.wire import head
 from lallo.wire.application import BodyPorts, Module
+from lallo.wire.head_settings import Head
 from lallo.wire.isolation import PrivateYarp
 from lallo.wire.launcher import Launcher
 from lallo.wire.yarpmanager import application_xml, devices_xml
 
 PORTS = BodyPorts()
+HEAD = Head(microphone_rate_hz=48_000, speaker_rate_hz=48_000, speaker_channels=2)
 RFE_PORTS = BodyPorts(face="/rfe/raw/in")
 
 
 def from_file(wav):
     """The head's own wrapper and its options, with a file in place of the sound card."""
-    options = f"--file_name {wav} --driver_frame_size 882 --period 0.02"
-    return replace(head.microphone(PORTS), driver="audioFromFileDevice", driver_options=options)
+    options = f"--file_name {wav} --driver_frame_size 960 --period 0.02"
+    return replace(head.microphone(HEAD), driver="audioFromFileDevice", driver_options=options)
 
 
 def to_file(wav):
     options = f"--file_name {wav} --save_mode overwrite_file"
-    return replace(head.speaker(PORTS), driver="audioToFileDevice", driver_options=options)
+    return replace(head.speaker(HEAD), driver="audioToFileDevice", driver_options=options)
 
 
 def camera(driver, options):
@@ -85,8 +91,8 @@ def teach_corners(folder, rng):
 def write_speech(wav, rng):
     vowels = [speak(person("man1"), v, rng, duration_s=s) for v, s in (("i", 0.4), ("a", 1.4))]
     audio = np.concatenate([np.pad(vowel.audio, (32000, 16000)) for vowel in vowels])
-    audio = soxr.resample(audio, 16000, 44100)
-    soundfile.write(wav, audio[:, None] + rng.normal(0, 1e-3, (len(audio), 2)), 44100, "PCM_16")
+    audio = soxr.resample(audio, 16000, 48_000)
+    soundfile.write(wav, audio[:, None] + rng.normal(0, 1e-3, (len(audio), 2)), 48_000, "PCM_16")
 
 
 def write_face(movie):
@@ -96,9 +102,23 @@ def write_face(movie):
     writer.release()
 
 
+@pytest.fixture(params=["this YARP", pytest.param("another YARP", marks=pytest.mark.slow)])
+def heads_yarp(request):
+    """The folder in which the head's YARP is installed."""
+    if request.param == "this YARP":
+        return Path(sys.prefix)
+    if not (prefix := os.environ.get("LALLO_HEAD_YARP")):
+        pytest.skip("set LALLO_HEAD_YARP to the folder in which another YARP is installed")
+    return Path(prefix)
+
+
+def running_from(prefix, *command):
+    return running("env", f"PATH={prefix}/bin", f"YARP_DATA_DIRS={prefix}/share/yarp", *command)
+
+
 @pytest.mark.timeout(600)
 @isolated
-def test_the_robot_converses_through_stock_devices(tmp_path):
+def test_the_robot_converses_through_stock_devices(tmp_path, heads_yarp):
     from lallo.wire.network import is_alive
 
     rng = np.random.default_rng(0)
@@ -106,13 +126,15 @@ def test_the_robot_converses_through_stock_devices(tmp_path):
     write_speech(tmp_path / "in.wav", rng)
     write_face(str(tmp_path / "face.avi"))
     (classic, classic_bytes), (rfe, rfe_bytes) = serial_face(PORTS), serial_face(RFE_PORTS)
-    eye = camera("openCVGrabber", f"--movie {tmp_path / 'face.avi'} --loop true")
+    is_old = (heads_yarp / "share/yarp/plugins/opencv_grabber.ini").exists()
+    grabber = "opencv_grabber" if is_old else "openCVGrabber"
+    eye = camera(grabber, f"--movie {tmp_path / 'face.avi'} --loop true")
     devices = [from_file(tmp_path / "in.wav"), to_file(tmp_path / "out.wav"), eye, classic, rfe]
     (tmp_path / "head.xml").write_text(devices_xml("head", "", devices, "head"))
 
     study = quick_study(tmp_path, QUICK_STUDY.replace("room_s = 1", "room_s = 0"))
     recorder = {"robot": str(tmp_path / "robot"), "study": str(study)}
-    robot = site_application(Site(host="desk"), "icub", recorder)
+    robot = site_application(Site(host="desk", head=HEAD), "icub", recorder)
     rfe_mouth = Module("rfe_mouth", NODES["mouth"], {"board": "rfe"}, "desk")
     (tmp_path / "robot.xml").write_text(application_xml(robot, ""))
     second = replace(robot, name="second", modules=(rfe_mouth,), body=RFE_PORTS)
@@ -126,7 +148,7 @@ def test_the_robot_converses_through_stock_devices(tmp_path):
 
     with (
         PrivateYarp(),
-        running("yarprun", "--server", "/head"),
+        running_from(heads_yarp, "yarprun", "--server", "/head"),
         running("yarprun", "--server", "/desk"),
         host(watcher),
     ):
@@ -146,9 +168,10 @@ def test_the_robot_converses_through_stock_devices(tmp_path):
     for turn in turns:
         assert turn.label == ("a" if turn.reply.measures.duration_s > 0.9 else "i")
     played, rate_hz = soundfile.read(tmp_path / "out.wav", dtype="int16")
-    assert rate_hz == 16000
-    assert max(len(speech.audio) for speech in speeches) > rate_hz
-    assert b"".join(pcm(speech.audio).tobytes() for speech in speeches) in played.tobytes()
+    assert (rate_hz, played.shape[1]) == (48_000, 2)
+    assert max(len(speech.audio) for speech in speeches) > 16_000
+    answers = [pcm(soxr.resample(speech.audio, 16_000, 48_000)) for speech in speeches]
+    assert np.concatenate(answers).repeat(2).tobytes() in played.tobytes()
     assert any(lips.found for lips in watcher.seen[Lips])
     for text, codes in ((classic_bytes(), "M08 M16 M0B"), (rfe_bytes(), "M00 M03 M01")):
         assert {text[at : at + 3] for at in range(0, len(text), 3)} == set(codes.split())
@@ -164,7 +187,7 @@ def test_the_doctor_names_the_faults_of_a_badly_set_up_head(tmp_path):
     from lallo.wire.network import is_alive, join
 
     noise = np.random.default_rng(0).normal(0, 0.01, (44100, 2))
-    soundfile.write(tmp_path / "in.wav", noise * [1, 0], 44100, "PCM_16")
+    soundfile.write(tmp_path / "in.wav", noise * [1, 0], 48_000, "PCM_16")
     bayer = camera("fakeFrameGrabber", "--capabilities RAW --bayer true --mode grid")
     with (
         PrivateYarp() as server,
@@ -184,6 +207,11 @@ def test_the_doctor_names_the_faults_of_a_badly_set_up_head(tmp_path):
         }.items():
             assert (rows[check]["result"], found in rows[check]["found"]) == ("FAIL", True)
             assert rows[check]["cure"]
+
+        session = "session", "--body", "icub", "--out", tmp_path / "study", "--consent", "features"
+        refused = lallo(*session, "--set", "microphone.input_device=headset")
+        assert "checks: face port, camera colour. Mend it, or add --no-check" in refused.stderr
+        assert not (tmp_path / "study").exists()
 
         carrier = rows["camera colour"]["cure"].split()[-1].rstrip(".")
         assert doctor("--silent", "--eye-carrier", carrier)[1]["camera colour"]["result"] == "ok"
@@ -218,25 +246,44 @@ def test_the_doctor_measures_the_simulated_robots_delay():
 @pytest.mark.slow
 @pytest.mark.usefixtures("sound_card")
 @isolated
-def test_the_heads_own_command_lines_pass_the_doctor_on_a_virtual_sound_card():
+def test_the_heads_own_command_lines_play_a_session_on_a_virtual_sound_card(tmp_path, heads_yarp):
     from lallo.wire.network import is_alive, join
 
     # The conda environment's ALSA has no plugins of its own.
     os.environ["ALSA_PLUGIN_DIR"] = str(next(Path("/usr/lib").glob("*/alsa-lib")))
+    os.chdir(tmp_path)
+    rates = "--microphone-rate", 48_000, "--speaker-rate", 48_000, "--speaker-channels", 2
+    assert lallo("launch", "--out", "site", "--board", "rfe", *rates).returncode == 0
+    ears, voice, _ = ElementTree.parse("site/applications/lallo-icub-head.xml").iter("parameters")
     face, face_bytes = serial_face(PORTS)
+    teach_corners(tmp_path / "robot", np.random.default_rng(0))
+    vowel = speak(person("woman1"), "a", np.random.default_rng(0)).audio
+    soundfile.write("a.wav", np.tile(np.pad(vowel, (0, 48_000)), 100), 16_000)
+    study = quick_study(tmp_path, 'senses = "audio"\n' + QUICK_STUDY)
     with (
         PrivateYarp(),
-        running("yarpdev", *head.microphone(PORTS).arguments()),
-        running("yarpdev", *head.speaker(PORTS).arguments()),
-        running("yarpdev", *face.arguments()),
+        running_from(heads_yarp, "yarpdev", *ears.text.split()),
+        running_from(heads_yarp, "yarpdev", *voice.text.split()),
+        running_from(heads_yarp, "yarpdev", *face.arguments()),
+        running("paplay", "--latency-msec=100", "a.wav"),
     ):
         join()
         wait_for(lambda: all(map(is_alive, (PORTS.microphone, PORTS.speaker, PORTS.face))), "ports")
-        result, rows = doctor("--board", "rfe")
+        result, rows = doctor("--site", "site")
+        assert face_bytes() == 3 * "M03M00"
+        session = lallo(
+            "session", "--body", "icub", "--site", "site", "--robot", "robot", "--study", study,
+            "--turns", 6, "--out", "study", "--consent", "features,audio",
+        )  # fmt: skip
     print(result.stdout)
     for check in ("microphone rate", "microphone blocks", "speaker to microphone"):
         assert rows[check]["result"] == "ok"
-    assert face_bytes() == 3 * "M03M00"
+    assert rows["microphone rate"]["found"].startswith("48000 Hz")
+    assert session.returncode == 0, session.stderr
+    assert "cannot hear itself" not in session.stderr
+    assert "M01" in face_bytes()
+    turns = history.played(StudyFolder(tmp_path / "study").log("P01").entries)
+    assert any(turn.attempts and turn.label for turn in turns)
 
 
 @pytest.mark.slow

@@ -1,7 +1,8 @@
 """The robot's head on one host and the rest on another, joined by a link with 20 ms of delay.
 
 Each host is a network namespace of the test's own, with its own yarprun. The head cannot see the
-desk's folder. The test needs root, iproute2, vde-switch and vde-wirefilter.
+desk's folder, and both of its clocks, the time of day and the monotonic one, are an hour ahead.
+The test needs root, iproute2, vde-switch, vde-wirefilter and faketime.
 """
 
 import os
@@ -25,7 +26,8 @@ from lallo.wire.yarpmanager import application_xml
 DESK, HEAD = "10.77.0.1", "10.77.0.2"
 ON_HEAD = ("icub_sim", "microphone", "mouth", "learner", "recognizer")
 """The last two make the robot's versions cross the link, in both directions."""
-TOOLS = ("ip", "unshare", "vde_switch", "wirefilter")
+TOOLS = ("ip", "unshare", "vde_switch", "wirefilter", "faketime")
+AHEAD_S = 3600
 
 
 def shell(script):
@@ -58,10 +60,13 @@ def test_a_session_runs_across_two_hosts(tmp_path):
             echo '{configuration.read_text().strip()}' > {configuration.name}
             echo unshared; read moved
             ip link set lo up; ip addr add {HEAD}/24 dev head; ip link set head up
+            export $(faketime -m -f +{AHEAD_S} env | grep -e ^LD_PRELOAD= -e ^FAKETIME=)
+            export FAKETIME_DONT_FAKE_MONOTONIC=1 FAKETIME_FORCE_MONOTONIC_FIX=0
             unset YARP_IP; YARP_CONFIG_HOME=$PWD exec yarprun --server /head >/dev/null
         """
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        with hub, running("unshare", "--net", "--mount", "sh", "-ec", boot, **pipes) as head:
+        apart = "--net", "--mount", "--time", "--monotonic", AHEAD_S
+        with hub, running("unshare", *apart, "sh", "-ec", boot, **pipes) as head:
             wait_for((switch / "ctl").exists, "the switch")
             with delay as wire, running("yarprun", "--server", "/desk"), host(watcher):
                 head.stdout.readline()
@@ -78,6 +83,7 @@ def test_a_session_runs_across_two_hosts(tmp_path):
                 watcher.wait_for(lambda: watcher.progress.turns >= 20, "20 turns", 600)
                 turns, faults = watcher.seen[PlayedTurn][:], watcher.faults()
                 microphone = watcher.beats["microphone"].status
+                apart_s = watcher.beats["mouth"].started_s - watcher.beats["mfcc"].started_s
                 manage(tmp_path / "app.xml", "--stop")
                 wait_for(lambda: len(descendants()) <= before, "the modules to end")
 
@@ -87,7 +93,9 @@ def test_a_session_runs_across_two_hosts(tmp_path):
     print(f"\nround trip {trip_s:.3f} s; {accepted} of {len(turns)} accepted, {rewarded} rewarded")
     print(f"median answer after {latency_s:.3f} s; microphone: {microphone}")
     assert trip_s > 0.039
-    assert accepted >= 10
+    assert apart_s == pytest.approx(AHEAD_S, abs=120)
+    assert accepted >= 0.85 * len(turns)
+    assert 0.15 < latency_s < 1
     assert rewarded
     assert " 0 lost" in microphone
     assert not faults

@@ -119,6 +119,15 @@ def tool(name, *arguments, stdin=""):
     ).stdout
 
 
+def compile_peer(source, folder):
+    """A C++ program over this environment's YARP."""
+    prefix = Path(sys.prefix)
+    flags = ["-std=c++20", f"-I{prefix}/include", f"-I{folder}", f"-L{prefix}/lib", "-lYARP_os"]
+    flags += ["-lYARP_init", f"-Wl,-rpath,{prefix}/lib", "-Wl,--allow-shlib-undefined"]
+    subprocess.run(["g++", source, "-o", folder / "peer", *flags], check=True)
+    return folder / "peer"
+
+
 def lallo(*arguments):
     command = [sys.executable, "-P", "-m", "lallo", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=200, check=False)

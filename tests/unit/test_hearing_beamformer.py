@@ -132,7 +132,7 @@ def test_a_file_and_the_live_microphone_both_keep_a_talker_at_60_degrees(tmp_pat
 
     capture = Capture()
     heard = [
-        capture.push(MicrophoneSound(7 + 0.02 * (count + 1), 48_000, block, count))
+        capture.push(MicrophoneSound(0.02 * count, 48_000, block, count), 7 + 0.02 * (count + 1))
         for count, block in enumerate(np.split(pcm, 25, axis=1))
     ]
     live = np.concatenate([audio.samples for audio in heard])

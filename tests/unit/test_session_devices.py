@@ -20,9 +20,8 @@ def test_a_beep_keeps_its_pitch_and_its_time_through_late_stamps(rate_hz, channe
     blocks = []
     for count, first in enumerate(range(0, len(time_s) - block, block)):
         stamp_s = 100 + (first + block) / rate_hz + rng.uniform(0, 0.03)
-        blocks.append(
-            capture.push(MicrophoneSound(stamp_s, rate_hz, samples[:, first:][:, :block], count))
-        )
+        sound = MicrophoneSound(stamp_s - 37, rate_hz, samples[:, first:][:, :block], count)
+        blocks.append(capture.push(sound, stamp_s + rng.exponential(0.01)))
     loud = next(audio for audio in blocks if (abs(audio.samples) > 0.1).any())
     assert loud.time_s + (abs(loud.samples) > 0.1).argmax() / 16_000 == pytest.approx(
         102, abs=0.025
@@ -35,7 +34,8 @@ def test_a_beep_keeps_its_pitch_and_its_time_through_late_stamps(rate_hz, channe
 def test_a_lost_block_is_counted_and_the_clock_jumps_with_it():
     capture, silence = Capture(), np.zeros((1, 1600), np.int16)
     heard = [
-        capture.push(MicrophoneSound(count / 10, 16_000, silence, count)) for count in (1, 2, 4)
+        capture.push(MicrophoneSound(count / 10, 16_000, silence, count), count / 10)
+        for count in (1, 2, 4)
     ]
     assert [audio.time_s for audio in heard] == pytest.approx([0, 0.1, 0.3])
     assert capture.lost_blocks == 1

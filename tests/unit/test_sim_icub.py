@@ -16,11 +16,19 @@ from lallo.sim.speech import speak
 from lallo.wire.in_process import InProcess
 
 DEAD_ROOM = Acoustics(echo_db=-100, fan_db=-120, speaker_gain=1, delay_s=0.1)
+PLAIN_HEAD = {
+    "fps": 0,
+    "rate_hz": RATE_HZ,
+    "block_s": 0.02,
+    "caregiver_angle_deg": 0,
+} | dict.fromkeys(
+    ["rate_error_ppm", "clock_offset_s", "clock_drift_ppm", "clock_step_s", "jitter_s"], 0
+)
 
 
 class Stage:
     def __init__(self, **settings):
-        self.sim = IcubSim(IcubSimSettings(**{"fps": 0, **settings}))
+        self.sim = IcubSim(IcubSimSettings(**{**PLAIN_HEAD, **settings}))
         self.wire = InProcess([self.sim])
         self.blocks = self.wire.tap(MicrophoneSound)
         self.images = self.wire.tap(EyeImage)
@@ -81,6 +89,19 @@ def test_the_caregiver_imitates_what_the_speaker_played(word, tmp_path):
     assert (act.participant, act.turn, act.said, act.faithful) == ("man2", 1, word, True)
     assert Listener().hear(stage.recorded(act.start_s, act.end_s)).phonemes == tuple(word)
     assert read_acts(tmp_path / "truth.jsonl") == [act]
+
+
+def test_the_usual_head_has_a_clock_and_a_sound_card_of_its_own():
+    with InProcess([IcubSim(IcubSimSettings(fps=0))]) as wire:
+        blocks, came_s = wire.tap(MicrophoneSound), []
+        wire.watch(MicrophoneSound, lambda _: came_s.append(wire.now_s))
+        wire.run(limit_s=45)
+    assert blocks[0].samples.shape == (2, 4000)
+    stamps_s = np.array([block.time_s for block in blocks])
+    errors_s = stamps_s - came_s
+    assert [errors_s[at] for at in (10, 300, 480)] == pytest.approx([-37, -36.5, -37], abs=0.03)
+    period_s = np.median(np.diff(stamps_s))
+    assert 4000 / 44_100 / period_s - 1 == pytest.approx(150e-6 - 100e-6, abs=15e-6)
 
 
 def test_rewards_go_by_ear_and_name_their_attempt():

@@ -122,8 +122,33 @@ def image(code, width, height, pixels):
 SOUND = struct.pack("<12i6h", 256, 5, 1, 3, 1, 2, 1, 2, 1, 44100, 256 + 64, 6, 1, 2, 3, 4, 5, 6)
 
 
-def test_a_sound_is_planar():
-    assert read_sound(MicrophoneSound, SOUND, 0.0, 0).samples.tolist() == [[1, 2, 3], [4, 5, 6]]
+SIX_ITEMS = head(256, 6) + SOUND[8:]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [SOUND, SIX_ITEMS + head(256, 0), SIX_ITEMS + head(256, 1) + head(4, 2) + b"hi"],
+    ids=["3.10", "4.0", "4.0 with a marker"],
+)
+def test_a_sound_is_planar(data):
+    assert read_sound(MicrophoneSound, data, 0.0, 0).samples.tolist() == [[1, 2, 3], [4, 5, 6]]
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (struct.pack("<10i", 256, 4, 0, 3, 1, 2, 1, 2, 1, 44100) + bytes(12), "YARP 3.9,"),
+        (
+            head(256, 2) + image("mo16", 2, 2, bytes(16)) + struct.pack("<3i", 257, 1, 8000),
+            "3.8 or",
+        ),
+        (SIX_ITEMS, "expected a 16-bit Sound"),
+        (SOUND + head(256, 0), "expected a 16-bit Sound"),
+    ],
+)
+def test_another_sound_is_refused_with_its_cause(data, cause):
+    with pytest.raises(MalformedError, match=cause):
+        read_sound(MicrophoneSound, data, 0.0, 0)
 
 
 @pytest.mark.parametrize(

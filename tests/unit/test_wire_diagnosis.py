@@ -86,10 +86,14 @@ def test_a_held_or_missing_sound_fails():
     assert results == ["ok", "FAIL", "FAIL"]
 
 
-def test_a_slow_message_is_not_a_wrong_clock():
-    assert diagnosis.clocks({"mfcc": [0.3, 0.001]}).result == "ok"
-    finding = diagnosis.clocks({"mfcc": [0.001], "the camera": [-0.2, -0.19]})
-    assert "the camera, at +200 ms" in failures([finding])["clocks"]
+def test_a_clocks_offset_is_told_and_is_no_fault():
+    finding = diagnosis.clocks({"the microphone": [37.3, 37.001], "the camera": [-0.2, -0.19]})
+    assert finding[1:3] == ("ok", "the microphone at -37.001 s, the camera at +0.200 s")
+
+
+def test_another_yarp_on_the_recorder_is_a_fault_unless_the_player_was_heard():
+    assert "--speaker-yarp 4" in diagnosis.sound_layout("4", "3", chirp_heard=False).cure
+    assert diagnosis.sound_layout("4", "3", chirp_heard=True).result == "ok"
 
 
 def test_the_disk_must_be_writable_and_have_room(tmp_path, monkeypatch):

@@ -20,6 +20,7 @@ from lallo.wire.arguments import (
     split_options,
     write_arguments,
 )
+from lallo.wire.head_settings import Head, read_head
 
 ROOT = Path(__file__).parents[2]
 
@@ -50,7 +51,7 @@ def test_no_two_topics_share_a_name():
 
 @pytest.mark.parametrize("body", ["sim", "icub"])
 def test_every_input_has_a_source(body):
-    app = application(body, extras=["console"])
+    app = application(body, extras=["console", "gaze"])
     fed = [link.kind for link in app.links()]
     assert not [kind for m in app.modules for kind in m.node_type.inputs if kind not in fed]
 
@@ -82,13 +83,49 @@ def written(site, name):
 def test_a_site_gets_its_own_hosts_ports_and_board():
     ports = BodyPorts(eye="/icub/camcalib/left/out", eye_carrier="mjpeg")
     options = {"recorder": {"out": ["my <study> & more"]}}
-    site = Site("desk", {"lip_tracker": "gpu"}, ports=ports, board="rfe", options=options)
+    site = Site(
+        "desk", {"lip_tracker": "gpu"}, head=Head(ports=ports, board="rfe"), options=options
+    )
     modules, links = written(site, "lallo-icub")
     assert (modules["lip_tracker"][0], modules["mfcc"][0]) == ("gpu", "desk")
     assert modules["mouth"][1][-2:] == ["--board", "rfe"]
     assert modules["recorder"][1][-2:] == ["--out", "my <study> & more"]
     assert [ports.eye, "/lallo/lip_tracker/image:i", "mjpeg"] in links
     assert set(modules) < set(NODES)
+
+
+@pytest.mark.parametrize(
+    "site",
+    [
+        Site(head=Head(speaker_rate_hz=48_000, speaker_channels=2)),
+        Site(options={"synthesizer": {"rate_hz": ["48000"], "channels": ["2"]}}),
+    ],
+)
+def test_the_players_format_is_given_once(site, tmp_path):
+    files = launch_files(site, tmp_path)
+    player = "--AUDIO_BASE::rate 48000 --AUDIO_BASE::channels 2 --AUDIO_BASE::samples 2880000"
+    assert player in files[tmp_path / "applications" / "lallo-icub-head.xml"]
+    synthesizer = written(site, "lallo-icub")[0]["synthesizer"][1]
+    assert synthesizer[-4:] == ["--rate_hz", "48000", "--channels", "2"]
+    (tmp_path / "head.toml").write_text(files[tmp_path / "head.toml"])
+    assert read_head(tmp_path) == Head(speaker_rate_hz=48_000, speaker_channels=2)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (None, "has no head.toml"),
+        ("board = ", "is not TOML"),
+        ("speaker_rate_hz = 48", "speaker_rate_hz: Input should be greater"),
+        ("[ports]\nnose = '/nose'", "ports.nose"),
+        ("[ports]\nspeaker_yarp = '5'", "Give 3 or 4"),
+    ],
+)
+def test_a_mistake_in_the_heads_file_is_named(text, cause, tmp_path):
+    if text:
+        (tmp_path / "head.toml").write_text(text)
+    with pytest.raises(LalloError, match=cause):
+        read_head(tmp_path)
 
 
 def test_the_head_moves_only_on_request():
@@ -104,7 +141,7 @@ def test_the_head_moves_only_on_request():
         (Site(options={"mouth": {"board": ["oak"]}}), "'classic' or 'rfe'"),
         (Site(options={"gaze": {"camera": ["right"]}}), "--gaze"),
         (Site(options={"recorder": {"out": ['a" --b "']}}), "cannot pass on"),
-        (Site(ports=BodyPorts(speaker="/speaker")), "ends in /audio:i"),
+        (Site(head=Head(ports=BodyPorts(speaker="/speaker"))), "ends in /audio:i"),
     ],
 )
 def test_a_mistake_in_a_site_is_named(site, cause):

@@ -6,13 +6,12 @@ from typing import Annotated
 
 from typer import Option
 
+from lallo.cli import robot_ports as robot
 from lallo.cli.module_settings import SetOption, by_module, pairs
-from lallo.cli.robot_ports import USUAL, EyeCarrier, EyePort, FacePort, MicrophonePort, SpeakerPort
-from lallo.devices.face_boards import Board
 from lallo.errors import LalloError
 from lallo.files.atomic import write_atomically
 from lallo.nodes.site import Site, launch_files, source_files
-from lallo.wire.application import BodyPorts
+from lallo.wire.head_settings import Head
 
 
 def main(
@@ -22,12 +21,17 @@ def main(
         list[str] | None, Option(metavar="MODULE=HOST", help="Run a module elsewhere. Repeatable.")
     ] = None,
     head_host: Annotated[str, Option(help="The yarprun server of the head.")] = Site.head_host,
-    board: Annotated[Board, Option(help="The face board: rfe on iCub 2.6 and later.")] = Site.board,
-    microphone_port: MicrophonePort = USUAL.microphone,
-    speaker_port: SpeakerPort = USUAL.speaker,
-    eye_port: EyePort = USUAL.eye,
-    eye_carrier: EyeCarrier = USUAL.eye_carrier,
-    face_port: FacePort = USUAL.face,
+    board: robot.FaceBoard = None,
+    microphone_port: robot.MicrophonePort = None,
+    speaker_port: robot.SpeakerPort = None,
+    eye_port: robot.EyePort = None,
+    eye_carrier: robot.EyeCarrier = None,
+    face_port: robot.FacePort = None,
+    microphone_rate: robot.MicrophoneRate = None,
+    microphone_channels: robot.MicrophoneChannels = None,
+    speaker_rate: robot.SpeakerRate = None,
+    speaker_channels: robot.SpeakerChannels = None,
+    speaker_yarp: robot.SpeakerYarp = None,
     microphone_card: Annotated[int, Option(help="PortAudio's number; -1 is its default.")] = -1,
     speaker_card: Annotated[int, Option(help="PortAudio's number; -1 is its default.")] = -1,
     face_line: Annotated[str, Option(help="The face board's serial line.")] = Site.face_line,
@@ -46,8 +50,19 @@ def main(
             module: where.strip("/") for module, where in pairs("--place", "MODULE=HOST", place)
         },
         head_host=head_host.strip("/"),
-        ports=BodyPorts(microphone_port, speaker_port, eye_port, face_port, eye_carrier),
-        board=board,
+        head=Head().changed(
+            board=board,
+            microphone=microphone_port,
+            speaker=speaker_port,
+            eye=eye_port,
+            eye_carrier=eye_carrier,
+            face=face_port,
+            microphone_rate_hz=microphone_rate,
+            microphone_channels=microphone_channels,
+            speaker_rate_hz=speaker_rate,
+            speaker_channels=speaker_channels,
+            speaker_yarp=speaker_yarp,
+        ),
         microphone_card=microphone_card,
         speaker_card=speaker_card,
         face_line=face_line,

@@ -6,6 +6,8 @@ from typing import Annotated
 from typer import Option
 
 from lallo.cli.module_settings import SetOption, by_module
+from lallo.cli.preflight import check_set_up
+from lallo.cli.robot_ports import SiteFolder
 from lallo.console.launching import with_console
 from lallo.errors import LalloError
 from lallo.experiments.rehearsal import SIMULATED_CONSENT
@@ -22,6 +24,7 @@ from lallo.records.participant_log import ParticipantLog
 from lallo.records.study_folder import StudyFolder, is_study
 from lallo.wire.application import Application, BodyPorts
 from lallo.wire.arguments import Options
+from lallo.wire.head_settings import Head, read_head
 from lallo.wire.isolation import private_yarp_obstacle
 
 
@@ -38,10 +41,14 @@ def main(
     resume: Annotated[bool, Option("--resume", help="Go on with a session.")] = False,
     robot: Annotated[Path | None, Option(help="Start from this robot, not a newborn.")] = None,
     seed: Annotated[int | None, Option(min=0, help="In place of the study's.")] = None,
+    site: SiteFolder = None,
     setting: SetOption = None,
     console_port: Annotated[int, Option(min=0, max=65535, help="0 takes a free one.")] = 0,
     fast: Annotated[
         bool, Option("--fast", help="Rehearse on a virtual clock, with no YARP and no console.")
+    ] = False,
+    no_check: Annotated[
+        bool, Option("--no-check", help="Begin without the checks of 'lallo doctor'.")
     ] = False,
 ) -> None:
     """Run a caregiver session, with the console."""
@@ -61,8 +68,11 @@ def main(
             out, (participant,), scopes, study, robot, turns or 0, devices, language
         )
         design, parent = check_enrolment(enrolment, folder, seed)
-        app = _application(body, enrolment, by_module(setting), design, not fast)
+        head, options = _settings(body, read_head(site), by_module(setting))
+        app = _application(body, enrolment, options, head.ports, design, not fast)
         transport = "virtual" if fast else _transport(body)
+        if body != "sim" and not no_check:
+            check_set_up(app, head, design, out)
         if folder is None:
             if resume:  # a session may have been killed before it wrote anything
                 news = f"There is nothing to resume in {out}, so a new study begins."
@@ -99,13 +109,12 @@ def _earlier_log(
 def _application(
     body: Body,
     enrolment: Enrolment,
-    typed: dict[str, Options],
+    options: dict[str, dict[str, object]],
+    ports: BodyPorts,
     design: Study,
     console: bool,
 ) -> Application:
     """Every setting and device is checked here, before anything is written."""
-    ports = _ports(typed.pop("ports", {}))
-    options = {name: typed_settings(name, words) for name, words in typed.items()}
     options.setdefault("recorder", {}).update(recorder_options(enrolment))
     if "video" in enrolment.consent:
         options.setdefault("video_recorder", {})["out"] = enrolment.out
@@ -152,10 +161,19 @@ def _ask_consent(participant: str) -> tuple[str, ...]:
     )
 
 
-def _ports(names: Options) -> BodyPorts:
-    if unknown := names.keys() - vars(BodyPorts()):
-        raise LalloError(f"there is no ports.{unknown.pop()}. Use: {', '.join(vars(BodyPorts()))}.")
-    return BodyPorts(**{key: words[-1] for key, words in names.items()})
+def _settings(
+    body: Body, head: Head, typed: dict[str, Options]
+) -> tuple[Head, dict[str, dict[str, object]]]:
+    """The site's head and the modules' settings, with --set overruling the site."""
+    ports = typed.pop("ports", {})
+    if unknown := ports.keys() - vars(head.ports):
+        raise LalloError(f"there is no ports.{unknown.pop()}. Use: {', '.join(vars(head.ports))}.")
+    options = {name: typed_settings(name, words) for name, words in typed.items()}
+    head = head.overruled(options).changed(**{key: words[-1] for key, words in ports.items()})
+    for name, implied in head.module_options().items():
+        if name != "icub_sim" or body == "sim":
+            options[name] = implied | options.get(name, {})
+    return head, options
 
 
 def _transport(body: Body) -> Transport:

@@ -5,13 +5,14 @@ from collections import deque
 import numpy as np
 
 from lallo.arrays import RATE_HZ, Array
+from lallo.devices.stamps import StampMap
 from lallo.errors import LalloError
 from lallo.hearing.downmix import Downmix
 from lallo.msgs.body import Sound
 from lallo.msgs.senses import Audio
 
 _CLOCK_BLOCKS = 50
-_CLOCK_SLACK_S = 0.02
+_CLOCK_SLACK_S = 0.005
 
 
 class Capture:
@@ -22,7 +23,7 @@ class Capture:
         self._sequence = self._taken = self._given = 0
         self._form = RATE_HZ, 1
         self._downmix = Downmix(*self._form)
-        self._zero_s = 0.0
+        self._stamps, self._zero_s = StampMap(), 0.0
         self._zeros_s: deque[float] = deque(maxlen=_CLOCK_BLOCKS)
 
     @property
@@ -30,7 +31,8 @@ class Capture:
         """How much later the present sound reaches the second microphone than the first."""
         return self._downmix.beamformer.delay_s
 
-    def push(self, sound: Sound) -> Audio:
+    def push(self, sound: Sound, now_s: float) -> Audio:
+        """The audio is timed on the clock of `now_s`, whichever clock stamped the block."""
         samples = self._chosen(sound)
         gap = sound.sequence - self._sequence - 1 if self.blocks else 0
         self.lost_blocks += max(gap, 0)
@@ -42,7 +44,7 @@ class Capture:
         if gap > 0:
             self._zeros_s.clear()
         self._taken += samples.shape[1]
-        self._follow_clock(sound.time_s - self._taken / sound.rate_hz)
+        self._follow_clock(self._stamps.ours(sound.time_s, now_s) - self._taken / sound.rate_hz)
         audio = Audio(self._zero_s + self._given / RATE_HZ, self._downmix.push(samples))
         self._given += len(audio.samples)
         return audio

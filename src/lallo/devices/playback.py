@@ -25,6 +25,8 @@ class Playback:
 
     def add(self, audio: Array, now_s: float) -> float:
         """Queue an utterance, and tell when the player will begin it."""
+        if now_s < self._sent_s:  # the modules have taken up another host's clock
+            self._sent_s = self._ends_s = -np.inf
         start_s = max(now_s, self._ends_s) + sum(b.shape[1] for b in self._blocks) / self._rate_hz
         samples = (
             soxr.resample(audio, RATE_HZ, self._rate_hz) if self._rate_hz != RATE_HZ else audio

@@ -54,7 +54,7 @@ def answer_latencies(turns: int, seed: int) -> Latencies:
     with tempfile.TemporaryDirectory() as scratch:
         out, truth = Path(scratch, "study"), Path(scratch, "truth.jsonl")
         StudyFolder.create(out, study, None)
-        body = {"rate_hz": 44_100, "image_width": 640, "image_height": 480, "fps": 30}
+        body = {"block_s": 0.04, "image_width": 640, "image_height": 480, "fps": 30}
         application = rehearsal(
             out, ["woman1"], 0, ["console"], seed=seed, truth_logs=[truth], **body
         )

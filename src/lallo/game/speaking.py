@@ -1,5 +1,6 @@
 """The robot's part in a turn: speak, and wait until its voice has left the room."""
 
+import logging
 from dataclasses import replace
 
 from lallo.arrays import RATE_HZ
@@ -10,6 +11,8 @@ from lallo.msgs.speech import Imitate, Speak, Speaking
 _ANSWER_WITHIN_S = 5.0
 _LONGEST_ECHO_S = 1.0
 _LOOK_EVERY_S = 0.25
+
+log = logging.getLogger(__name__)
 
 
 class InterruptedTurnError(Exception):
@@ -52,4 +55,11 @@ def calibrate_room(stage: Stage, quiet_s: float) -> Script[Room]:
         delay_s, fit = locate(probe.audio, heard)
         is_back = fit >= HEARD and delay_s + span_s <= len(heard) / RATE_HZ
         if is_back or stage.now_s > probe.time_s + LONGEST_DELAY_S + span_s:
-            return measure_room(quiet, probe.audio, heard)
+            break
+    room = measure_room(quiet, probe.audio, heard)
+    if not room.hears_itself:
+        log.warning(
+            "The robot cannot hear itself, so it will learn nothing from babbling aloud. "
+            "Check the loudspeaker's volume and the microphone."
+        )
+    return room

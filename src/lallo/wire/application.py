@@ -15,6 +15,8 @@ from lallo.msgs.topics import TOPICS
 from lallo.wire.node import Node, Settings
 
 PREFIX = "/lallo"
+TIMEKEEPER = "conductor"
+"""The module whose clock the others follow."""
 CARRIER = "fast_tcp"
 """TCP without an acknowledgement of each message, so that delay costs no throughput."""
 
@@ -73,6 +75,8 @@ class BodyPorts:
     eye_carrier: str = CARRIER
     """A Bayer camera needs tcp+recv.bayer+method.nearest."""
     gaze: str = "/iKinGazeCtrl/mono:i"
+    speaker_yarp: str = "3"
+    """The major version of the player's YARP, which decides how a Sound is laid out."""
 
     PARTS: ClassVar[dict[type, str]] = {
         MicrophoneSound: "microphone",
@@ -88,6 +92,8 @@ class BodyPorts:
                 raise LalloError(
                     f"'{name}' cannot be the {part} port. Start with / and use no spaces."
                 )
+        if self.speaker_yarp not in ("3", "4"):
+            raise LalloError(f"the player's YARP cannot be '{self.speaker_yarp}'. Give 3 or 4.")
 
     def of(self, kind: type) -> str:
         return str(getattr(self, self.PARTS[kind]))

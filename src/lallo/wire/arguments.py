@@ -19,6 +19,7 @@ SHIPPED = "package://lallo/"
 BODY_OPTIONS = {
     "microphone_port": ("microphone", "The robot's microphone port."),
     "speaker_port": ("speaker", "The robot's loudspeaker port."),
+    "speaker_yarp": ("speaker_yarp", "The YARP of the robot's player: 3 (from 3.10) or 4."),
     "eye_port": ("eye", "The robot's camera port."),
     "eye_carrier": ("eye_carrier", "The carrier from the camera."),
     "face_port": ("face", "The raw port of the robot's face board."),

@@ -3,7 +3,6 @@
 import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -20,8 +19,6 @@ DEAD_STEPS = 0.7
 CLIPPED_SHARE = 0.001
 MAX_BLOCK_S = 0.12
 MAX_DELAY_S = 0.5
-MAX_OFFSET_S = 0.05
-"""Lips and voice are matched by their time stamps, and a syllable lasts about 0.2 s."""
 MIN_FPS = 15
 BLACK_LEVEL = 12
 MIN_FREE_GB = 1.0
@@ -37,6 +34,9 @@ class Finding(NamedTuple):
     """`look` is for what only a person can confirm."""
     found: str
     cure: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.check}: {self.found}. {self.cure}"
 
 
 def judge(check: str, good: bool, found: str, cure: str) -> Finding:
@@ -65,7 +65,7 @@ def microphone(blocks: Blocks) -> list[Finding]:
             "microphone rate",
             abs(speed - 1) < 0.15 and not lost,
             f"{rate_hz} Hz at {speed:.0%} of real time, {lost} blocks lost",
-            "Use a wired link, and a rate that the card supports (--AUDIO_BASE::rate).",
+            "Use a wired link, and a rate that the card supports (lallo launch --microphone-rate).",
         ),
         judge(
             "microphone blocks",
@@ -125,34 +125,42 @@ def chirp() -> Array:
 def chirp_time_s(blocks: Blocks) -> float | None:
     """When the chirp reached the microphone, on this machine's clock, or None if it did not."""
     capture = Capture()
-    parts = [capture.push(replace(sound, time_s=arrival_s)) for arrival_s, sound in blocks]
+    parts = [capture.push(sound, arrival_s) for arrival_s, sound in blocks]
     heard = np.concatenate([part.samples for part in parts])
     after_s, fit = locate(chirp(), heard)
     first_s = parts[-1].time_s - (len(heard) - len(parts[-1].samples)) / RATE_HZ
     return first_s + after_s if fit >= HEARD else None
 
 
+def sound_layout(microphone_yarp: str, speaker_yarp: str, chirp_heard: bool) -> Finding:
+    """The player cannot be asked, but it usually shares the recorder's YARP."""
+    return judge(
+        "sound layout",
+        microphone_yarp == speaker_yarp or chirp_heard,
+        f"the recorder has YARP {microphone_yarp}'s, and the player is sent YARP {speaker_yarp}'s",
+        f"Run 'lallo launch --speaker-yarp {microphone_yarp}', and give its folder as --site.",
+    )
+
+
 def loop_delay(delay_s: float | None) -> Finding:
     check = "speaker to microphone"
     if delay_s is None:
-        cure = "Start the player with --start true. Check its volume and its --audio_device_id."
-        return Finding(check, "FAIL", "the test sound was not heard", cure)
+        cure = (
+            "Start the player with --start true. Check its volume, its --audio_device_id, and that "
+            "its card takes the --speaker-rate and --speaker-channels of 'lallo launch'."
+        )
+        return Finding(
+            check, "FAIL", "the robot cannot hear itself: the test sound was not heard", cure
+        )
     cure = "Start the player with --playback_network_buffer_size 0.0."
     return judge(check, delay_s <= MAX_DELAY_S, f"{1000 * delay_s:.0f} ms", cure)
 
 
 def clocks(ages_s: Mapping[str, Sequence[float]]) -> Finding:
-    """From the age of each source's stamps on arrival. The least is offset plus network delay."""
+    """From the age of each source's stamps on arrival. No offset is a fault: it is taken out."""
     offsets_s = {source: -min(ages) for source, ages in ages_s.items() if ages}
-    if not offsets_s:
-        return Finding("clocks", "FAIL", "no time stamps arrive", "Mend the ports first.")
-    worst = max(offsets_s, key=lambda source: abs(offsets_s[source]))
-    return judge(
-        "clocks",
-        abs(offsets_s[worst]) <= MAX_OFFSET_S,
-        f"the furthest of {len(offsets_s)} is {worst}, at {round(1000 * offsets_s[worst]):+} ms",
-        "Synchronise every host to one server with chrony.",
-    )
+    found = ", ".join(f"{source} at {offset_s:+.3f} s" for source, offset_s in offsets_s.items())
+    return Finding("clocks", "ok", found or "no time stamps arrive")
 
 
 def disk(folder: Path) -> Finding:

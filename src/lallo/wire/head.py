@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from lallo.arrays import RATE_HZ
 from lallo.errors import LalloError
 from lallo.wire.application import BodyPorts
+from lallo.wire.head_settings import Head
 
-BLOCK_FRAMES = 1764
-"""40 ms at 44.1 kHz. The recorder sends one block in 20 ms at most, so it can still catch up."""
+BLOCK_S = 0.04
+"""The recorder sends one block in 20 ms at most, so it can still catch up."""
 LONGEST_SPEECH_S = 60
 
 
@@ -29,25 +29,28 @@ class Device:
         ]
 
 
-def microphone(body: BodyPorts, card: int = -1) -> Device:
+def microphone(head: Head, card: int = -1) -> Device:
+    frames = round(BLOCK_S * head.microphone_rate_hz)
     return Device(
         "audioRecorder_nws_yarp",
-        _stem(body.microphone, "/audio:o"),
+        _stem(head.ports.microphone, "/audio:o"),
         # By default nothing is sent until the recording stops. Modules start the recording.
-        f"--send_sound_on_stop false --min_samples_over_network {BLOCK_FRAMES} "
-        f"--max_samples_over_network {BLOCK_FRAMES}",
+        f"--send_sound_on_stop false --min_samples_over_network {frames} "
+        f"--max_samples_over_network {frames}",
         "portaudioRecorder",
-        f"--audio_device_id {card} --AUDIO_BASE::rate 44100 --AUDIO_BASE::channels 2",
+        f"--audio_device_id {card} --AUDIO_BASE::rate {head.microphone_rate_hz} "
+        f"--AUDIO_BASE::channels {head.microphone_channels}",
     )
 
 
-def speaker(body: BodyPorts, card: int = -1) -> Device:
+def speaker(head: Head, card: int = -1) -> Device:
+    rate_hz, channels = head.speaker_rate_hz, head.speaker_channels
     return Device(
         "AudioPlayerWrapper",
-        _stem(body.speaker, "/audio:i"),
+        _stem(head.ports.speaker, "/audio:i"),
         # By default each sound is held for 5 s, and one longer than 1 s overwrites its own start.
-        f"--start true --playback_network_buffer_size 0.0 --AUDIO_BASE::rate {RATE_HZ} "
-        f"--AUDIO_BASE::channels 1 --AUDIO_BASE::samples {LONGEST_SPEECH_S * RATE_HZ}",
+        f"--start true --playback_network_buffer_size 0.0 --AUDIO_BASE::rate {rate_hz} "
+        f"--AUDIO_BASE::channels {channels} --AUDIO_BASE::samples {LONGEST_SPEECH_S * rate_hz}",
         "portaudioPlayer",
         f"--audio_device_id {card}",
     )

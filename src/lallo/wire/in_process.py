@@ -15,6 +15,7 @@ from lallo.msgs.health import HEARTBEAT_S, Heartbeat
 from lallo.wire.application import Application
 from lallo.wire.node import Messages, Node
 from lallo.wire.runner import Runner, check_command, check_output
+from lallo.wire.timeline import Timeline
 
 M = TypeVar("M")
 Post = Callable[[str, object], None]
@@ -163,15 +164,16 @@ class _VirtualClock:
 
 class _WallClock:
     def __init__(self, nodes: dict[str, Node[Any]], post: Post) -> None:
+        self._timeline = timeline = Timeline()
         self._runners = {
-            name: Runner(name, partial(nodes.__getitem__, name), partial(post, name))
+            name: Runner(name, partial(nodes.__getitem__, name), partial(post, name), timeline)
             for name in nodes
         }
         self._threads: list[threading.Thread] = []
 
     @property
     def now_s(self) -> float:
-        return time.time()
+        return self._timeline.now_s()
 
     def deliver(self, name: str, message: object) -> None:
         self._runners[name].inbox.put(message)

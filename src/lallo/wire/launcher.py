@@ -70,7 +70,7 @@ class Launcher:
 
     @property
     def now_s(self) -> float:
-        return time.time()
+        return self._own.timeline.now_s()
 
     def run(self, until: Callable[[], bool] = lambda: False, limit_s: float = math.inf) -> bool:
         """Restart whatever dies until `until()` holds, which gives True, or for `limit_s`."""

@@ -21,8 +21,8 @@ class Node(Generic[S]):
     """A process of the robot, free of any transport.
 
     Each message class in `inputs` and `outputs` is one port. The first line of the subclass's
-    docstring describes the module. Times are in seconds on the transport's clock. Each message is
-    sent as soon as it is yielded, and no two methods ever run at once.
+    docstring describes the module. Times are in seconds, on a clock that all modules share. Each
+    message is sent as soon as it is yielded, and no two methods ever run at once.
     """
 
     name: ClassVar[str]
@@ -31,7 +31,7 @@ class Node(Generic[S]):
     settings_type: ClassVar[type[Settings]] = Settings
     tick_s: ClassVar[float | None] = None
     commands: ClassVar[dict[str, str]] = {}
-    """The node's own rpc commands, beside help, status and quit, with a line of help for each."""
+    """The node's own rpc commands, beside those of every module, with a line of help for each."""
 
     def __init__(self, settings: S) -> None:
         self.settings = settings

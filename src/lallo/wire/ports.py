@@ -17,7 +17,7 @@ from lallo.wire.bindings import (
 )
 from lallo.wire.bottles import MAX_BYTES, MalformedError
 from lallo.wire.codec import LARGEST, from_bytes, to_bytes, to_reply
-from lallo.wire.native import is_native, read_image, read_sound
+from lallo.wire.native import is_native, read_image, read_sound, sound_yarp, yarp_4_sound
 from lallo.wire.network import TIMEOUT_S, open_port
 from lallo.wire.ranges import check_range
 
@@ -66,6 +66,8 @@ class Input(Port):
         self, name: str, kind: type, deliver: Callable[[object], None], refuse: Refuse
     ) -> None:
         self.kind = kind
+        self.sound_yarp = ""
+        """The major version of the YARP that wrote the last Sound."""
         self._deliver = deliver
         self._latched = TOPICS[kind].delivery == "latched"
         self._envelope = yarp.Stamp()
@@ -78,6 +80,7 @@ class Input(Port):
     def _receive(self, data: memoryview, _: Any) -> None:
         keep_thread_state()
         if issubclass(self.kind, Sound):
+            self.sound_yarp = sound_yarp(data)
             self._deliver(read_sound(self.kind, data, *self._stamp()))
         elif issubclass(self.kind, Image):
             self._deliver(read_image(self.kind, data, self._stamp()[0]))
@@ -104,15 +107,15 @@ class Output(Port):
     Images are written in the background, so that a slow link costs frames and not the node's time.
     """
 
-    def __init__(self, name: str, kind: type, refuse: Refuse) -> None:
-        self.kind = kind
+    def __init__(self, name: str, kind: type, refuse: Refuse, sound_yarp: str = "3") -> None:
+        self.kind, self._sound_yarp = kind, sound_yarp
         self.latched = TOPICS[kind].delivery == "latched"
         # YARP reads a Stamp from the socket byte by byte, so it goes only where it is needed.
         self._stamped = self.latched or is_native(kind)
         self._lock = threading.Lock()
         self._count = self._readers = 0
         self._stamp: Any = None
-        is_image, is_sound = issubclass(kind, Image), issubclass(kind, Sound)
+        is_image, is_sound = issubclass(kind, Image), issubclass(kind, Sound) and sound_yarp == "3"
         self._payload = yarp.ImageRgb() if is_image else yarp.Sound() if is_sound else yarp.Bottle()
         super().__init__(name, _Handler(name, self._asked, refuse), timeout_s=TIMEOUT_S)
         self._port.enableBackgroundWrite(is_image)
@@ -123,6 +126,8 @@ class Output(Port):
                 if self.is_busy():
                     return
                 lend_pixels(self._payload, message.rgb)
+            elif isinstance(message, Sound) and self._sound_yarp == "4":
+                fill_bottle(self._payload, yarp_4_sound(message))
             elif isinstance(message, Sound):
                 fill_sound(self._payload, message.samples, message.rate_hz)
             elif len(data := to_bytes(message)) <= MAX_BYTES:

@@ -12,6 +12,7 @@ from lallo.errors import LalloError
 from lallo.msgs.health import HEARTBEAT_S, Heartbeat
 from lallo.wire.inbox import Inbox
 from lallo.wire.node import Messages, Node
+from lallo.wire.timeline import Timeline
 
 COMMAND_TIMEOUT_S = 10.0
 REPEAT_LOG_S = 5.0
@@ -20,6 +21,7 @@ REPEAT_LOG_S = 5.0
 COMMANDS = {
     "help": "List the commands.",
     "status": "Say what the module is doing, and count its faults.",
+    "time": "Tell the time on the modules' common clock, in seconds.",
     "quit": "Close the ports and exit.",
 }
 
@@ -46,14 +48,20 @@ def check_command(node: Node[Any], words: list[str]) -> None:
 class Runner:
     """`serve` is the node's thread. Everything else may be called from any thread."""
 
-    def __init__(self, name: str, build: Callable[[], Node[Any]], send: Callable[[object], None]):
+    def __init__(
+        self,
+        name: str,
+        build: Callable[[], Node[Any]],
+        send: Callable[[object], None],
+        timeline: Timeline,
+    ) -> None:
         self.name = name
         self.inbox = Inbox()
         self.stopping = threading.Event()
         self.failure: Exception | None = None
         self.warning = ""
         """What the transport adds to the status."""
-        self._build, self._send = build, send
+        self._build, self._send, self._now_s = build, send, timeline.now_s
         self._node: Node[Any] | None = None
         self._started_s = time.time()
         self._refused = self._failed = 0
@@ -67,7 +75,7 @@ class Runner:
         try:
             node = self._build()
             try:
-                self._emit(node, node.start(time.time()))
+                self._emit(node, node.start(self._now_s()))
                 self._node = node
                 self._send(self._heartbeat())
                 self._feed(node)
@@ -137,7 +145,7 @@ class Runner:
         if not command.done.set_running_or_notify_cancel():
             return
         try:
-            self._emit(node, node.command(command.words, time.time()))
+            self._emit(node, node.command(command.words, self._now_s()))
         except Exception as error:
             if not isinstance(error, LalloError):
                 self._fail(error)
@@ -147,7 +155,7 @@ class Runner:
 
     def _attempt(self, node: Node[Any], method: Callable[..., Messages], *item: object) -> None:
         try:
-            self._emit(node, method(*item, time.time()))
+            self._emit(node, method(*item, self._now_s()))
         except Exception as error:
             self._fail(error)
 
@@ -171,7 +179,7 @@ class Runner:
 
     def _heartbeat(self) -> Heartbeat:
         ready = self._node is not None
-        return Heartbeat(self.name, time.time(), self._started_s, ready, self.status())
+        return Heartbeat(self.name, self._now_s(), self._started_s, ready, self.status())
 
     def _pulse(self) -> None:
         self._send(self._heartbeat())

@@ -5,20 +5,22 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
-from posixpath import basename
+from posixpath import basename, dirname
 from typing import Any, Self, TypeVar
 
 from lallo.errors import LalloError
 from lallo.wire import network
-from lallo.wire.application import BodyPorts, outputs_of, port_name
+from lallo.wire.application import TIMEKEEPER, BodyPorts, is_body, outputs_of, port_name
 from lallo.wire.bottles import MalformedError, Vocab, items, parse
 from lallo.wire.codec import to_reply
 from lallo.wire.links import Links
 from lallo.wire.node import Node
 from lallo.wire.ports import Input, Output, Port, Rpc
 from lallo.wire.runner import COMMANDS, Runner
+from lallo.wire.time_link import TimeLink
+from lallo.wire.timeline import Timeline
 
-P = TypeVar("P", bound=Port)
+P = TypeVar("P", bound=Port | TimeLink)
 
 MEND_S = 1.0
 SIGNAL_POLL_S = 0.25
@@ -33,7 +35,8 @@ class YarpModule:
     def __init__(
         self, node_type: type[Node[Any]], build: Callable[[], Node[Any]], name: str, body: BodyPorts
     ) -> None:
-        self.runner = Runner(basename(name), build, self.send)
+        self.timeline = Timeline()
+        self.runner = Runner(basename(name), build, self.send, self.timeline)
         self._node_type, self._name, self._body = node_type, name, body
         self._outputs: dict[type, Output] = {}
         self._cleanup = ExitStack()
@@ -44,11 +47,18 @@ class YarpModule:
         try:
             links = self._open()
             links.make()
+            work = [self.runner.serve, lambda: self._maintain(links)]
+            # A body keeps its own clock, as the robot does.
+            if self.runner.name != TIMEKEEPER and not is_body(self._node_type):
+                keeper_rpc = f"{dirname(self._name).rstrip('/')}/{TIMEKEEPER}/rpc"
+                keeper = self._keep(TimeLink(f"{self._name}/time", keeper_rpc, self.timeline))
+                keeper.read()
+                work.append(lambda: self._keep_time(keeper))
         except BaseException:
             self._cleanup.close()
             raise
-        for work in (self.runner.serve, lambda: self._maintain(links)):
-            thread = threading.Thread(target=work, daemon=True)
+        for job in work:
+            thread = threading.Thread(target=job, daemon=True)
             thread.start()
             self._cleanup.callback(thread.join, GRACE_S)
         return self
@@ -75,7 +85,7 @@ class YarpModule:
             inputs.append(self._keep(Input(own, kind, self.runner.inbox.put, refuse)))
         for kind in outputs_of(node_type):
             own = port_name(node_type, name, kind, "o", self._body)
-            self._outputs[kind] = self._keep(Output(own, kind, refuse))
+            self._outputs[kind] = self._keep(Output(own, kind, refuse, self._body.speaker_yarp))
         rpc = self._keep(Rpc(f"{name}/rpc", self._answer, refuse))
         return Links(name, rpc, inputs, list(self._outputs.values()), self._body)
 
@@ -94,6 +104,10 @@ class YarpModule:
                 if output.latched:
                     output.greet()
 
+    def _keep_time(self, keeper: TimeLink) -> None:
+        while not self.runner.stopping.wait(MEND_S):
+            keeper.read()
+
     def _answer(self, data: memoryview) -> bytes:
         try:
             match words := _words(data):
@@ -102,6 +116,8 @@ class YarpModule:
                     return to_reply("many", *(f"{word}: {text}" for word, text in commands.items()))
                 case ["status"]:
                     return to_reply("ok", self.runner.status())
+                case ["time"]:
+                    return to_reply("ok", repr(self.timeline.now_s()))
                 case ["quit"]:
                     self.runner.stop()
                 case _:

@@ -9,17 +9,21 @@ import soundfile
 import soxr
 
 from lallo.arrays import RATE_HZ, Array
+from lallo.devices.geometry import EAR_SPACING_M, SOUND_M_PER_S
 from lallo.experiments.vowels.corpus import Corpus, Trial, heard_in
 from lallo.files.audio import read_audio
 from lallo.files.manifest import Recording
 from lallo.msgs.body import MicrophoneSound
 from lallo.msgs.senses import Audio
 from lallo.nodes.microphone import MicrophoneNode, MicrophoneSettings
+from lallo.sim.ears import Ears
+from lallo.sim.room import Acoustics, Room
 
-_ACROSS_S = 0.14 / 343
+_ACROSS_S = EAR_SPACING_M / SOUND_M_PER_S
 """The time that sound takes from one of an iCub's ears to the other."""
 _CARD_HZ, _BLOCK = 48_000, 960
 _NOISE_SOURCES = 12
+_SPEECH_DB = -23
 
 
 def conditions(corpus: Corpus, seed: int) -> Iterator[tuple[str, list[Trial]]]:
@@ -40,6 +44,12 @@ def conditions(corpus: Corpus, seed: int) -> Iterator[tuple[str, list[Trial]]]:
         yield f"{where}, live", trials([_live(_pcm(both)) for both in ears])
         yield f"{where}, one ear", trials([_from_file(_pcm(both[:1])) for both in ears])
         yield f"{where}, averaged", trials([_from_file(_pcm(both.mean(0)[None])) for both in ears])
+    for angle_deg in (0, 30, 60):
+        room = Room(Acoustics(), np.random.default_rng(seed), Ears(2, RATE_HZ))
+        ears = [_in_room(*token, room, angle_deg) for token in corpus.nine]
+        where = f"from {angle_deg} degrees in the simulator's room"
+        yield f"{where}, live", trials([_live(_pcm(both)) for both in ears])
+        yield f"{where}, one ear", trials([_live(_pcm(both[:1])) for both in ears])
 
 
 def at_ears(audio: Array, sine: float) -> Array:
@@ -59,8 +69,18 @@ def _in_crowd(recording: Recording, ears: Array, crowd: Array, rng: np.random.Ge
         ],
         axis=0,
     )
+    return np.asarray(ears + noise * (_vowel_level(recording, ears[0]) / noise.std() / 10**0.25))
+
+
+def _in_room(recording: Recording, audio: Array, room: Room, angle_deg: float) -> Array:
+    gain = 10 ** (_SPEECH_DB / 20) / _vowel_level(recording, audio)
+    room.play("caregiver", gain * audio, room.recorded_s + 0.3, azimuth_deg=angle_deg)
+    return room.record(len(audio) + round(0.7 * RATE_HZ))
+
+
+def _vowel_level(recording: Recording, audio: Array) -> float:
     first, last = (int((t or 0) * RATE_HZ) for t in (recording.start_s, recording.end_s))
-    return np.asarray(ears + noise * (ears[0, first:last].std() / noise.std() / 10**0.25))
+    return float(audio[first:last].std())
 
 
 def _pcm(channels: Array) -> Array:

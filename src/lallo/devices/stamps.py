@@ -1,0 +1,34 @@
+"""A device's time stamps, moved from its own clock to ours."""
+
+import math
+from collections import deque
+
+_MEMORY_S = 4.0
+_LONGEST_GAP_S = 0.2
+"""A silence counts for no more than this, so the backlog after a stall keeps its true times."""
+
+
+class StampMap:
+    """A message can be late but never early, so the quickest recent one gives the offset.
+
+    That follows drift and forward steps at once. Times come out late by the link's least delay.
+    """
+
+    def __init__(self) -> None:
+        self._stamp_s = self._came_s = -math.inf
+        self._flowed_s = 0.0
+        self._quickest: deque[tuple[float, float]] = deque()
+        """Time of flow and offset, of each message that no later one has beaten."""
+
+    def ours(self, stamp_s: float, now_s: float) -> float:
+        """Call it for every message of one source, as it arrives."""
+        if stamp_s <= self._stamp_s or now_s < self._came_s:  # a clock was set back, or stands
+            self._quickest.clear()
+        self._flowed_s += min(abs(now_s - self._came_s), _LONGEST_GAP_S)
+        self._stamp_s, self._came_s, offset_s = stamp_s, now_s, now_s - stamp_s
+        while self._quickest and self._quickest[-1][1] >= offset_s:
+            self._quickest.pop()
+        self._quickest.append((self._flowed_s, offset_s))
+        while self._quickest[0][0] < self._flowed_s - _MEMORY_S:
+            self._quickest.popleft()
+        return stamp_s + self._quickest[0][1]
