@@ -18,6 +18,9 @@ class LipTrackerSettings(Settings):
     overlay_fps: float = Field(
         default=5.0, ge=0, description="How often to publish the overlay image. 0 is never."
     )
+    keep_stamps: bool = Field(
+        default=False, description="Do not map the stamps: for input that is not in real time."
+    )
     camera_delay_s: float = Field(
         default=0.0, ge=0, le=1, description="The least time that an image takes to get here."
     )
@@ -33,7 +36,7 @@ class LipTrackerNode(Node[LipTrackerSettings]):
 
     def __init__(self, settings: LipTrackerSettings) -> None:
         super().__init__(settings)
-        self._stamps = StampMap()
+        self._stamps = StampMap(keep=settings.keep_stamps)
         self._session = "", "default", "audiovisual"
         self._lips, self._drawn_s, self._own_voice_until_s = Lips(0.0), -1e9, -1e9
 

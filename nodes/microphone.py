@@ -21,6 +21,9 @@ class MicrophoneSettings(Settings):
         default="",
         description="A sound card to use in place of the port: its number or part of its name.",
     )
+    keep_stamps: bool = Field(
+        default=False, description="Do not map the stamps: for input that is not in real time."
+    )
     first_ear: Literal["left", "right"] = Field(default="left", description="Channel 0's ear.")
     ear_spacing_m: float = Field(
         default=EAR_SPACING_M, ge=0.01, le=0.5, description="Between channels 0 and 1."
@@ -38,7 +41,8 @@ class MicrophoneNode(Node[MicrophoneSettings]):
 
     def __init__(self, settings: MicrophoneSettings) -> None:
         super().__init__(settings)
-        self._capture = Capture(None if settings.channel < 0 else settings.channel)
+        channel = None if settings.channel < 0 else settings.channel
+        self._capture = Capture(channel, keep_stamps=settings.keep_stamps)
         self._card: Microphone | None = None
         self._side = ""
 

@@ -10,6 +10,7 @@
     <param desc="The robot's camera port." default="/icub/cam/left">eye_port</param>
     <param desc="The carrier from the camera." default="fast_tcp">eye_carrier</param>
     <param desc="How often to publish the overlay image. 0 is never." default="5.0">overlay_fps</param>
+    <param desc="Do not map the stamps: for input that is not in real time." default="false">keep_stamps</param>
     <param desc="The least time that an image takes to get here." default="0.0">camera_delay_s</param>
   </arguments>
   <data>

@@ -10,6 +10,7 @@
     <param desc="The robot's microphone port." default="/microphone/audio:o">microphone_port</param>
     <param desc="The one channel to use, from 0. -1 steers them all towards the talker." default="-1">channel</param>
     <param desc="A sound card to use in place of the port: its number or part of its name." default="">input_device</param>
+    <param desc="Do not map the stamps: for input that is not in real time." default="false">keep_stamps</param>
     <param desc="Channel 0's ear. One of: left, right." default="left">first_ear</param>
     <param desc="Between channels 0 and 1." default="0.14">ear_spacing_m</param>
   </arguments>

@@ -41,6 +41,12 @@ def test_a_lost_block_is_counted_and_the_clock_jumps_with_it():
     assert capture.lost_blocks == 1
 
 
+def test_a_recording_that_comes_all_at_once_can_keep_its_stamps():
+    capture, silence = Capture(keep_stamps=True), np.zeros((1, 1600), np.int16)
+    heard = [capture.push(MicrophoneSound(n / 10, 16_000, silence, n), 99.0) for n in (1, 2, 3)]
+    assert [audio.time_s for audio in heard] == pytest.approx([0, 0.1, 0.2])
+
+
 def test_a_long_utterance_is_paced_for_the_stock_player():
     playback = Playback(16_000, 1, 1.0)
     audio = np.random.default_rng(0).uniform(-0.5, 0.5, 50_000)

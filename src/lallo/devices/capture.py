@@ -16,14 +16,14 @@ _CLOCK_SLACK_S = 0.005
 
 
 class Capture:
-    def __init__(self, channel: int | None = None) -> None:
+    def __init__(self, channel: int | None = None, *, keep_stamps: bool = False) -> None:
         """With no `channel`, all of them are steered towards the talker."""
         self.blocks = self.lost_blocks = 0
         self._channel = channel
         self._sequence = self._taken = self._given = 0
         self._form = RATE_HZ, 1
         self._downmix = Downmix(*self._form)
-        self._stamps, self._zero_s = StampMap(), 0.0
+        self._stamps, self._zero_s = StampMap(keep=keep_stamps), 0.0
         self._zeros_s: deque[float] = deque(maxlen=_CLOCK_BLOCKS)
 
     @property

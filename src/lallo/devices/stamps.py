@@ -14,7 +14,9 @@ class StampMap:
     That follows drift and forward steps at once. Times come out late by the link's least delay.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *, keep: bool = False) -> None:
+        """With `keep` it changes nothing, as suits a recording that is played at another speed."""
+        self._keep = keep
         self._stamp_s = self._came_s = -math.inf
         self._flowed_s = 0.0
         self._quickest: deque[tuple[float, float]] = deque()
@@ -22,6 +24,8 @@ class StampMap:
 
     def ours(self, stamp_s: float, now_s: float) -> float:
         """Call it for every message of one source, as it arrives."""
+        if self._keep:
+            return stamp_s
         if stamp_s <= self._stamp_s or now_s < self._came_s:  # a clock was set back, or stands
             self._quickest.clear()
         self._flowed_s += min(abs(now_s - self._came_s), _LONGEST_GAP_S)

@@ -74,7 +74,8 @@ def measure(quick: bool) -> Iterator[Timing]:
         print(f"Modules are not timed, since {obstacle}.", file=sys.stderr)
         return
     driver, repeats = _Driver(), 1 if quick else 5
-    modules = tuple(Module(name, CORE[name]) for name in _MODULES)
+    options = {name: {"keep_stamps": True} for name in ("microphone", "lip_tracker")}
+    modules = tuple(Module(name, CORE[name], options.get(name, {})) for name in _MODULES)
     with Launcher(Application("bench", modules), driver) as world:
         world.send(RobotVersion("bench", robot_bytes(api.babble(100))))
         world.run(lambda: driver.ready >= set(_MODULES), _PATIENCE_S)
