@@ -60,6 +60,12 @@ def test_a_long_utterance_is_paced_for_the_stock_player():
     assert np.hstack([sound.samples for sound in sent])[0] == pytest.approx(audio * 32767, abs=0.51)
 
 
+def test_a_block_that_was_slow_to_leave_is_not_followed_at_once():
+    playback = Playback(48_000, 2, 1.0)
+    playback.add(np.zeros(16_000), 0.0)
+    assert [len(playback.due(now_s)) for now_s in (0.0, 0.15, 0.2, 0.25)] == [1, 0, 0, 1]
+
+
 @pytest.mark.parametrize(
     ("board", "closed", "opened"), [("classic", "M08", "M16"), ("rfe", "M00", "M03")]
 )

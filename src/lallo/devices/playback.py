@@ -22,6 +22,7 @@ class Playback:
         self._rate_hz, self._channels, self._volume = rate_hz, channels, volume
         self._blocks: deque[Array] = deque()
         self._sent_s = self._ends_s = -np.inf
+        self._is_sending = False
 
     def add(self, audio: Array, now_s: float) -> float:
         """Queue an utterance, and tell when the player will begin it."""
@@ -38,9 +39,11 @@ class Playback:
         return start_s
 
     def due(self, now_s: float) -> list[SpeakerSound]:
+        if self._is_sending:  # the last block left some time after it was due, and by now at most
+            self._sent_s, self._is_sending = now_s, False
         if not self._blocks or now_s < max(self._sent_s + _APART_S, self._ends_s - _AHEAD_S):
             return []
         block = self._blocks.popleft()
-        self._sent_s = now_s
+        self._sent_s, self._is_sending = now_s, True
         self._ends_s = max(now_s, self._ends_s) + block.shape[1] / self._rate_hz
         return [SpeakerSound(now_s, self._rate_hz, block)]
