@@ -1,3 +1,4 @@
+import math
 from typing import Literal
 
 from pydantic import Field
@@ -9,6 +10,8 @@ from lallo.devices.sound_card import BLOCK_S, Microphone
 from lallo.msgs.body import MicrophoneSound
 from lallo.msgs.senses import Audio, Bearing
 from lallo.wire.node import Messages, Node, Settings
+
+_PEAK_S = 3.0
 
 
 class MicrophoneSettings(Settings):
@@ -44,7 +47,7 @@ class MicrophoneNode(Node[MicrophoneSettings]):
         channel = None if settings.channel < 0 else settings.channel
         self._capture = Capture(channel, keep_stamps=settings.keep_stamps)
         self._card: Microphone | None = None
-        self._side = ""
+        self._side, self._peak = "", 0.0
 
     def start(self, now_s: float) -> Messages:
         if self.settings.input_device:
@@ -70,13 +73,17 @@ class MicrophoneNode(Node[MicrophoneSettings]):
             audio = self._capture.push(sound, now_s)
             if len(audio.samples):
                 yield audio
-                yield from self._bearing(audio.time_s + len(audio.samples) / RATE_HZ)
+                yield from self._bearing(audio)
 
-    def _bearing(self, time_s: float) -> Messages:
+    def _bearing(self, audio: Audio) -> Messages:
+        duration_s, level = len(audio.samples) / RATE_HZ, float(audio.samples.std())
+        self._peak *= math.exp(-duration_s / _PEAK_S)
         if (delay_s := self._capture.delay_s) is None:
             return
         left_later_s = -delay_s if self.settings.first_ear == "left" else delay_s
-        if (angle_deg := azimuth_deg(left_later_s, self.settings.ear_spacing_m)) is not None:
-            side = "right" if angle_deg > 0 else "left"
-            self._side = f", last sound {abs(angle_deg):.0f} degrees to the {side}"
-            yield Bearing(time_s, angle_deg)
+        if (angle_deg := azimuth_deg(left_later_s, self.settings.ear_spacing_m)) is None:
+            return
+        if level > self._peak:  # an echo comes from anywhere
+            self._peak, side = level, "right" if angle_deg > 0 else "left"
+            self._side = f", last loud sound {abs(angle_deg):.0f} degrees to the {side}"
+        yield Bearing(audio.time_s + duration_s, angle_deg)

@@ -6,6 +6,7 @@ import pytest
 from lallo.arrays import RATE_HZ
 from lallo.msgs.body import EyeImage, LedCode, MicrophoneSound, SpeakerSound
 from lallo.msgs.game import Cue, Reward
+from lallo.nodes.microphone import MicrophoneNode, MicrophoneSettings
 from lallo.sim.acts import read_acts
 from lallo.sim.icub import IcubSim, IcubSimSettings
 from lallo.sim.led_face import mouth_for
@@ -102,6 +103,16 @@ def test_the_usual_head_has_a_clock_and_a_sound_card_of_its_own():
     assert [errors_s[at] for at in (10, 300, 480)] == pytest.approx([-37, -36.5, -37], abs=0.03)
     period_s = np.median(np.diff(stamps_s))
     assert 4000 / 44_100 / period_s - 1 == pytest.approx(150e-6 - 100e-6, abs=15e-6)
+
+
+@pytest.mark.parametrize(("first_ear", "side"), [("left", "right"), ("right", "left")])
+def test_the_microphones_status_tells_where_the_caregiver_spoke(first_ear, side):
+    microphone = MicrophoneNode(MicrophoneSettings(first_ear=first_ear))
+    with InProcess([IcubSim(IcubSimSettings(fps=0)), microphone]) as wire:
+        wire.send(Cue(0.0, "man1", 0, 0, "test", "caregiver", "a", ""))
+        wire.run(limit_s=4)
+    *_, angle_deg, _, _, _, told = microphone.status().split()
+    assert (int(angle_deg), told) == (pytest.approx(30, abs=8), side)
 
 
 def test_rewards_go_by_ear_and_name_their_attempt():
