@@ -5,9 +5,9 @@ import numpy as np
 from lallo.arrays import RATE_HZ, Array
 from lallo.hearing.fourier import power_of, spectra
 
-WINDOW = 640
-FLOOR_HZ = 70
-CEILING_HZ = 500
+WINDOW = 800
+FLOOR_HZ = 48
+CEILING_HZ = 850
 
 _FFT_SIZE = 1024
 _HZ = np.fft.rfftfreq(_FFT_SIZE, 1 / RATE_HZ)[:192]

@@ -14,12 +14,15 @@ _BREATHY_CUTOFF_HZ = 500.0
 _CLICK = 8.0
 """The pressure step at a release, over the peak of the jet's noise."""
 
-# A jet that strikes the teeth is sharp; one at the lips or the palate is dull. By the distance from
-# the constriction to the teeth: the noise's strength, and the double pole and zero that shape it.
-_BEHIND_TEETH_CM = (0.0, 0.3, 2.0, 3.5, 6.0, 10.0)
-_JET_LEVEL = (0.08, 0.04, 0.04, 0.25, 1.0, 0.5)
-_JET_POLE = (0.6, 0.0, 0.0, 0.7, 0.88, 0.88)
-_JET_ZERO = (0.0, 1.0, 1.0, 0.8, 0.4, 0.4)
+# A jet that strikes the teeth is sharp, one at the palate is dull, and one at the lips is flat. By
+# the distance from the constriction to the teeth: the noise's strength, the double pole and the two
+# zeros that shape it, and the pole that makes a thud of the release.
+_BEHIND_TEETH_CM = (0.0, 0.3, 1.3, 2.2, 3.3, 4.5, 6.0, 10.0)
+_JET_LEVEL = (0.022, 0.022, 0.025, 0.09, 0.4, 0.6, 1.0, 0.5)
+_JET_POLE = (0.1, 0.0, 0.0, 0.35, 0.6, 0.78, 0.88, 0.88)
+_JET_ZERO = (0.0, 0.9, 0.9, 1.0, 1.0, 0.85, 0.4, 0.4)
+_SECOND_ZERO = (0.0, 0.5, 0.6, 0.9, 0.8, 0.0, 0.0, 0.0)
+_CLICK_POLE = (0.78, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
 
 
 class Sources:
@@ -28,7 +31,7 @@ class Sources:
         self._rng = rng
         # Two periods, so that the samples between two audio samples need not wrap round.
         self._pulse = np.tile(glottis.pulse(voice), 2).astype(np.float32)
-        self._glottis_state, self._jet_state = np.zeros(6), np.zeros(3)
+        self._glottis_state, self._jet_state = np.zeros(6), np.zeros(5)
 
     def run(self, ticks: Array) -> tuple[Array, Array]:
         """The oversampled glottal source, and the jet's noise."""
@@ -72,20 +75,22 @@ def _phonate(pulse: Array, ticks: Array, chance: Array, oversampling: int, state
 @compiled
 def _hiss(ticks: Array, chance: Array, state: Array) -> Array:
     frication = np.empty(len(ticks) * SAMPLES_PER_TICK, np.float32)
-    last, once, twice = state[0], state[1], state[2]
+    click, last, last_sharp, once, twice = state[0], state[1], state[2], state[3], state[4]
     for index in range(len(ticks)):
         tick = ticks[index]
-        keep = _jet(tick.behind_teeth_cm, _JET_POLE)
-        cancel = _jet(tick.behind_teeth_cm, _JET_ZERO)
-        strength = _jet(tick.behind_teeth_cm, _JET_LEVEL) * (1 - keep) * (1 - keep)
+        place_cm = tick.behind_teeth_cm
+        keep, ring = _jet(place_cm, _JET_POLE), _jet(place_cm, _CLICK_POLE)
+        cancel, cancel_again = _jet(place_cm, _JET_ZERO), _jet(place_cm, _SECOND_ZERO)
+        strength = _jet(place_cm, _JET_LEVEL) * (1 - keep) * (1 - keep)
+        click += _CLICK * tick.release
         for sample in range(SAMPLES_PER_TICK):
-            white = (2 * chance[index, 1, sample] - 1) * tick.frication
-            if sample == 0:
-                white += _CLICK * tick.release
-            once = keep * once + strength * (white - cancel * last) + 1e-12
+            white = (2 * chance[index, 1, sample] - 1) * tick.frication + click
+            sharp = white - cancel * last
+            once = keep * once + strength * (sharp - cancel_again * last_sharp) + 1e-12
             twice = keep * twice + once
-            frication[index * SAMPLES_PER_TICK + sample], last = twice, white
-    state[0], state[1], state[2] = last, once, twice
+            frication[index * SAMPLES_PER_TICK + sample] = twice
+            click, last, last_sharp = ring * click + 1e-12, white, sharp
+    state[0], state[1], state[2], state[3], state[4] = click, last, last_sharp, once, twice
     return frication
 
 
