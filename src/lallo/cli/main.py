@@ -9,6 +9,7 @@ from lallo.errors import LalloError, explain
 
 COMMANDS = {
     "demo": "A newborn robot babbles and plays with simulated caregivers.",
+    "babble": "Train a starting robot from nothing, on speech in any language.",
     "teach": "Teach a robot with recorded caregivers.",
     "recognise": "Name the speech in audio or video files.",
     "imitate": "Say files back in the robot's own voice.",
@@ -34,6 +35,7 @@ EXPERIMENTS = {
     "clustering": "How often the gap statistic finds nine vowels.",
     "vowels": "Vowel recognition and imitation on unseen speakers.",
     "voice": "Intelligibility and acoustics of the synthesizer.",
+    "imitation": "How well words and sentences are said back.",
     "lips": "The lip tracker against reference tracks.",
     "consonants": "Learning and recognising /b d g m/.",
     "mcgurk": "Heard ba-ba with seen ga-ga.",

@@ -27,6 +27,18 @@ def check_folder(out: Path) -> None:
         raise LalloError(f"the folder {existing} is read-only. Write somewhere else.")
 
 
+def check_robot_folder(out: Path) -> None:
+    from lallo.records.study_folder import is_study  # most commands need no study
+
+    check_folder(out)
+    place = out.resolve()
+    if study := next(filter(is_study, (place, *place.parents)), None):
+        raise LalloError(
+            f"--out {out} is in the study {study}, whose robots follow from its turns alone. "
+            "Give a folder outside it."
+        )
+
+
 def _table_file(out: Path | None) -> Path | None:
     if out:
         check_file(out, ".csv", ".tsv", ".txt")

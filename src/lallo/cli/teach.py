@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +12,7 @@ import typer
 from tqdm import tqdm
 
 from lallo.cli.left_out import leaving_out
-from lallo.cli.outputs import check_folder
+from lallo.cli.outputs import check_robot_folder
 from lallo.errors import LalloError
 from lallo.files.manifest import read_manifest
 from lallo.files.tokens import cut_tokens
@@ -21,9 +22,9 @@ from lallo.learning.settings import Preset
 from lallo.learning.token import Token
 from lallo.learning.training import babble, newborn
 from lallo.records.robots import ROBOT_FILE, load_robot, save_robot
-from lallo.records.study_folder import is_study
 from lallo.sim.recorded_consonants import play_consonants, split
 from lallo.sim.recorded_games import play
+from lallo.voice.voices import MAN, VOICES, VoiceName
 
 
 def main(
@@ -38,13 +39,18 @@ def main(
     robot: Annotated[
         Path | None, typer.Option(help="Go on teaching this robot, in place of a newborn.")
     ] = None,
+    voice: Annotated[
+        VoiceName | None, typer.Option(help="By default the robot's own, or else a man's.")
+    ] = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
     """A robot babbles, and then plays both imitation games with recorded caregivers."""
-    _check_out(out)
+    check_robot_folder(out)
     pupil = load_robot(robot) if robot else newborn(preset or "default", seed)
     if preset and preset != pupil.preset:
         raise LalloError(f"{robot} has the preset {pupil.preset}. Leave out --preset.")
+    # Positions mean the same on every tract, and the stand-in hears a man's formants best.
+    its_voice, pupil = VOICES[voice] if voice else pupil.voice, replace(pupil, voice=MAN)
     recordings = read_manifest(manifests, speakers.split(","), labels.split(","))
     of_vowels, of_consonants = split(recordings)
     vowels, faults = cut_tokens(of_vowels, pupil.preset)
@@ -60,7 +66,7 @@ def main(
                 pupil = babble(pupil, seed=seed, progress=progress)
         pupil = _taught(pupil, vowels, syllables, np.random.default_rng(seed))
         _report(pupil, {recording.label for recording in recordings})
-        save_robot(pupil, out)
+        save_robot(replace(pupil, voice=its_voice), out)
 
 
 def _taught(
@@ -73,16 +79,6 @@ def _taught(
         with _bar("consonants") as progress:
             robot = play_consonants(robot, syllables, rng, progress)
     return robot
-
-
-def _check_out(out: Path) -> None:
-    check_folder(out)
-    place = out.resolve()
-    if study := next(filter(is_study, (place, *place.parents)), None):
-        raise LalloError(
-            f"--out {out} is in the study {study}, whose robots follow from its turns alone. "
-            "Give a folder outside it."
-        )
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from lallo.learning.mixture_map import MixtureMap
 from lallo.learning.motor_cluster import CORNERS, MotorCluster, Phoneme
 from lallo.learning.paper_map import PaperMap
 from lallo.learning.settings import Preset, Settings
+from lallo.learning.track_maps import TrackMaps, starting_maps
 from lallo.learning.vision_motor import VisionMotorMap
 from lallo.voice.syllables import Gesture
 from lallo.voice.voices import Voice
@@ -25,6 +26,8 @@ class Robot:
     vision_motor: VisionMotorMap
     cluster: MotorCluster
     consonants: Consonants = field(default_factory=Consonants)
+    own_maps: TrackMaps = field(default_factory=TrackMaps)
+    """From `lallo babble`. Any other robot has none, and uses the starting maps."""
     version: int = 0
     """Goes up with each bout of babbling, lesson and renaming."""
     babbles: int = 0
@@ -34,6 +37,10 @@ class Robot:
     @property
     def preset(self) -> Preset:
         return self.settings.preset
+
+    @property
+    def track_maps(self) -> TrackMaps:
+        return self.own_maps if self.own_maps.sound_motor.network.weights else starting_maps()
 
     @property
     def phonemes(self) -> tuple[Phoneme, ...]:

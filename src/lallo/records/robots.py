@@ -20,7 +20,7 @@ from lallo.ipa import normalise
 from lallo.learning.robot import Robot
 from lallo.learning.training import newborn
 
-FORMAT = 2
+FORMAT = 3
 ROBOT_FILE = "robot.safetensors"
 SUMMARY_FILE = "robot.json"
 MAX_BYTES = 256 << 20
@@ -146,6 +146,8 @@ def _flatten(part: Any, key: str, arrays: dict[str, Array], values: dict[str, An
     if dataclasses.is_dataclass(part):
         for field in dataclasses.fields(part):
             _flatten(getattr(part, field.name), f"{key}.{field.name}", arrays, values)
+    elif isinstance(part, dict):
+        arrays |= {f"{key}.{name}": np.ascontiguousarray(part[name]) for name in sorted(part)}
     elif isinstance(part, np.ndarray):
         arrays[key] = np.ascontiguousarray(part)
     else:
@@ -158,6 +160,9 @@ def _filled(template: Any, key: str, stored: dict[str, Any]) -> Any:
         names = [field.name for field in dataclasses.fields(template)]
         parts = {name: _filled(getattr(template, name), f"{key}.{name}", stored) for name in names}
         return template.__class__(**parts)
+    if isinstance(template, dict):  # a network's weights, of which formats 1 and 2 have none
+        names = [name for name in stored if name.startswith(f"{key}.")]
+        return {name.removeprefix(f"{key}."): stored[name] for name in names}
     if isinstance(template, np.ndarray):
         if len(template) and np.shape(stored[key]) != template.shape:
             raise ValueError(f"{key} has the wrong shape")

@@ -1,0 +1,1 @@
+"""How `lallo babble` trains a starting robot: babble, overhearing, practice and distillation."""

@@ -1,0 +1,49 @@
+"""The loss of the map that the robot keeps, which must find the track in any surroundings."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from lallo.hearing.features import REFERENCE_HZ
+from lallo.learning.sound_motor import LOG_SCALES, OCTAVES, OUTPUTS
+from lallo.learning.track import LOUDNESS, controls_of
+from lallo.pretraining import likeness
+from lallo.pretraining.descent import Batch, Model
+
+_WEIGHTS = torch.tensor([0.3, 0.4, 0.3, 0.25, 0.4, 0.2, 1.0, 0.8, 0.6])
+_IN_PAUSES = torch.tensor([0.1] * LOUDNESS + [2.0, 0.1, 0.1])
+"""In a pause only the breath matters."""
+_COPYING_WHEN_IMITATING = 0.5
+
+
+def copying_loss(controls: Tensor, wanted: Tensor, pause: Tensor) -> Tensor:
+    errors = functional.smooth_l1_loss(controls, wanted, reduction="none", beta=0.05)
+    return (errors * (1 - pause + pause * _IN_PAUSES)) @ _WEIGHTS
+
+
+def distillation_loss(
+    student: Model, forward: Model | None, channels: Tensor, batch: Batch
+) -> Tensor:
+    """Copy the clean track. With the forward map, also sound like the clean recording."""
+    outputs = student(batch["features"], batch)
+    controls, pause = controls_of(outputs, torch), batch["pause"][:, None]
+    copying = copying_loss(controls, batch["controls"], pause)
+    log_scales = outputs[:, LOG_SCALES]
+    misjudged = (controls.detach() - batch["controls"]).abs().add(
+        0.01
+    ) / log_scales.exp() + log_scales
+    octaves = (batch["f0_hz"] / REFERENCE_HZ).log2()
+    mistuned = functional.smooth_l1_loss(outputs[:, OCTAVES], octaves, reduction="none", beta=0.05)
+    loss: Tensor = 0.05 * misjudged.mean(1) + mistuned * (
+        0.7 * batch["voiced"] + 0.05 * (1 - pause[:, 0])
+    )
+    # Predicting the teacher's embedding too tells the hidden layers more than nine controls do.
+    embedding = outputs[:, OUTPUTS:] / likeness.EMBEDDING_GAIN
+    wanted = functional.normalize(batch["embedding"], dim=1)
+    loss += ((embedding - wanted).square() * (1 - pause)).sum(1)
+    if forward is None:
+        return (loss + copying).mean()
+    sound = likeness.Sound.of(forward, controls, batch)
+    unlike = likeness.unlikeness(sound, batch, channels) * batch["natural"]
+    loss += unlike + copying * (1 - (1 - _COPYING_WHEN_IMITATING) * batch["natural"])
+    return loss.mean() + likeness.effort(controls, batch)

@@ -1,0 +1,130 @@
+"""The losses: how well the forward map predicts, and how like a person an imitation sounds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from scipy import ndimage
+from torch import Tensor
+from torch.nn import functional
+
+from lallo.arrays import Array
+from lallo.hearing import mel
+from lallo.learning.forward_map import BANDS, ENVELOPE_CENTRE, gaps_cm, motor_features
+from lallo.learning.track import LOUDNESS, POSITION, VELUM, VOICING
+from lallo.pretraining.clips import Clips, Columns
+from lallo.pretraining.descent import Batch, Model
+
+EMBEDDING_GAIN = 8.0
+"""Brings an embedding's elements to about the size of the other inputs and outputs."""
+_AUDIBLE_BELS = -4.8
+_COLOURS = torch.tensor(np.column_stack([np.ones(BANDS), 4 * mel.cosines(BANDS, 5)]).T).float()
+_WARP_PROFILE = torch.tensor(np.sin(np.linspace(0.3, np.pi, BANDS))).float()
+_SPEED_COSTS = torch.tensor([0.5, 0.25, 0.25, 0.15, 0.12, 0.4, 0.6, 0.6, 1.5])
+_PHARYNX = slice(2, 11)
+_PRIOR_FRAMES = 300
+
+
+@dataclass(frozen=True)
+class Sound:
+    """What the forward map predicts for each frame."""
+
+    envelope: Tensor
+    voiced_logit: Tensor
+    embedding: Tensor
+
+    @staticmethod
+    def of(forward: Model, controls: Tensor, batch: Batch) -> "Sound":
+        outputs = forward(motor_features(controls, torch), batch)
+        envelope, embedding = outputs[:, :BANDS] + ENVELOPE_CENTRE, outputs[:, BANDS + 1 :]
+        return Sound(envelope, 3 * outputs[:, BANDS], embedding / EMBEDDING_GAIN)
+
+
+def sound_features(batch: Batch) -> Tensor:
+    """A clean recording in the layout of the forward map's outputs."""
+    parts = batch["envelope"] - ENVELOPE_CENTRE, 2 * batch["voiced"][:, None] - 1
+    return torch.cat([*parts, batch["embedding"] * EMBEDDING_GAIN], 1)
+
+
+def prediction_loss(forward: Model, batch: Batch) -> Tensor:
+    sound = Sound.of(forward, batch["controls"], batch)
+    envelope = functional.smooth_l1_loss(sound.envelope, batch["envelope"], beta=0.2)
+    voiced = functional.binary_cross_entropy_with_logits(sound.voiced_logit, batch["voiced"])
+    embedding = (sound.embedding - batch["embedding"]).square().sum(1).mean()
+    return 3 * envelope + 0.2 * voiced + embedding
+
+
+def as_goals(speech: Clips) -> Clips:
+    """With each phrase's noise `floor` and its `pause`s, and each speaker's mean taken out."""
+    floors, pauses = [], []
+    for phrase in speech:
+        envelope = phrase["envelope"].astype(np.float32)
+        floor = np.percentile(envelope, 5, axis=0).clip(None, envelope.max() - 2.5)
+        floors.append(np.broadcast_to(floor.astype(np.float16), envelope.shape))
+        quiet = (envelope - np.maximum(floor, _AUDIBLE_BELS)).max(axis=1) < 0.9
+        # A closure is as quiet as a pause, but shorter, and breath must build up before a burst.
+        pauses.append(ndimage.binary_erosion(quiet, iterations=3, border_value=1))
+    pause = np.concatenate(pauses)
+    embedding, recordings = speech.columns["embedding"].copy(), speech.columns["recording"]
+    mean = embedding[~pause].mean(axis=0, dtype=float)
+    for recording in np.unique(recordings):
+        rows = recordings == recording
+        spoken = embedding[rows & ~pause].astype(np.float32)
+        offset = spoken.sum(axis=0) - len(spoken) * mean
+        embedding[rows] -= (offset / (len(spoken) + _PRIOR_FRAMES)).astype(np.float16)
+    return speech.with_columns(floor=np.concatenate(floors), pause=pause, embedding=embedding)
+
+
+def goal_columns(phrase: Columns) -> Columns:
+    names = "envelope", "voiced", "embedding", "floor", "pause", "recording"
+    return {name: phrase[name] for name in names}
+
+
+def new_channels(recordings: int) -> Array:
+    """For each recording, what no tongue explains: its gain, its colour, and the tract's size."""
+    return np.zeros((recordings, len(_COLOURS) + 1), np.float32)
+
+
+def unlikeness(sound: Sound, goal: Batch, channels: Tensor) -> Tensor:
+    """(frames,): how far the robot's predicted sound is from the person's."""
+    gain = channels[:, :1] - channels[:, :1].mean()  # so that the robot's own level stays put
+    channel = 2 * torch.cat([gain, channels[:, 1:]], 1)[goal["recording"].long()]
+    (slope,) = torch.gradient(sound.envelope, dim=1)
+    warped = sound.envelope + channel[:, -1:].tanh() * _WARP_PROFILE * slope
+    coloured = warped + channel[:, :-1] @ _COLOURS
+    # The robot need not say the recording's noise, nor anything too faint to hear.
+    faintest = 10**_AUDIBLE_BELS
+    mine = (10**coloured + 10 ** goal["floor"] + faintest).log10()
+    theirs = (10 ** goal["envelope"] + faintest).log10()
+    error = mine - theirs
+    loss: Tensor = functional.smooth_l1_loss(mine, theirs, reduction="none", beta=0.3).mean(1)
+    # On a scale of loudness the formants count, and the valleys between them do not.
+    loss += 24 * (10 ** (0.25 * mine) - 10 ** (0.25 * theirs)).square().mean(1)
+    loss += 0.5 * functional.pad(goal.change(error).abs().mean(1), (0, 1))
+    loss += 0.15 * functional.binary_cross_entropy_with_logits(
+        sound.voiced_logit, goal["voiced"], reduction="none", pos_weight=torch.tensor(2.0)
+    )
+    loss += 0.01 * channel.square().sum(1)
+    if sound.embedding.shape[1]:
+        length = (sound.embedding.square().sum(1) + 0.1).sqrt()
+        along = (sound.embedding * functional.normalize(goal["embedding"], dim=1)).sum(1)
+        loss += 2 * (1 - along / length) * (1 - 0.8 * goal["pause"])
+    return loss
+
+
+def effort(controls: Tensor, goal: Batch) -> Tensor:
+    """What keeps a track like speech: no haste, no strain, an open throat, and silent pauses."""
+    speed = goal.change(controls)
+    acceleration = (speed[1:] - speed[:-1]) * goal.same_clip(2)
+    haste = (speed.square().mean(0) + acceleration.square().mean(0)) / 2
+    gaps = gaps_cm(controls, torch)
+    strain = (
+        0.003 * controls[:, POSITION].square().sum(1)
+        + (-0.05 - gaps).relu().square().sum(1)
+        + (0.3 - gaps[:, _PHARYNX]).relu().square().sum(1)
+        + 0.04 * controls[:, VELUM]
+        + 0.1 * (controls[:, LOUDNESS] - 1.2).relu().square()
+    )
+    voice = 0.05 * goal["voiced"] * (1 - controls[:, VOICING]).square()
+    breath = 0.15 * goal["pause"] * (controls[:, LOUDNESS] + 0.003).sqrt()
+    return haste @ _SPEED_COSTS + (strain + voice + breath).mean()
