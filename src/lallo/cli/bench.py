@@ -20,6 +20,7 @@ PARTS = [
     "goal_babbling",
     "growth",
     "hearing",
+    "imitation",
     "lips",
     "modules",
     "ports",

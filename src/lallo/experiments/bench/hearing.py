@@ -57,8 +57,6 @@ def _through_the_api(robot: Robot, audio: Array) -> Iterator[Timing]:
     yield Timing("recognition", "api", size, each, _UNIT, *analysis)
     frames = rate(lambda sound: list(api.hear_frames(robot, sound, RATE_HZ)))
     yield Timing("recognition of frames", "api", size, frames, _UNIT, *analysis)
-    said_back = rate(lambda sound: api.imitate(robot, sound, RATE_HZ).audio)
-    yield Timing("imitation", "api", size, said_back, _UNIT)
 
 
 def _through_commands(robot: Path, sounds: Array) -> Iterator[Timing]:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lallo.arrays import RATE_HZ, Array
+from lallo.arrays import Array
+from lallo.experiments.recognisers import presented
 from lallo.experiments.voice.listeners import CONSONANTS, VOWELS, Listener
 from lallo.files.audio import read_audio
 from lallo.files.datasets import data_folder
@@ -14,11 +15,6 @@ from lallo.ipa import normalise
 from lallo.voice import reference_phonemes, syllables
 from lallo.voice.synthesizer import synthesize
 from lallo.voice.voices import Voice
-
-_MARGIN_S = 0.2
-_PEAK = 0.5
-_NOISE_DB = -55
-"""Below the peak. Digital silence is unlike anything that a recogniser was trained on."""
 
 
 @dataclass(frozen=True)
@@ -44,12 +40,6 @@ def human_syllables() -> list[Syllable]:
         for recording in read_manifest([data_folder() / "speech/klettres-cv/manifest.csv"])
         if normalise(recording.label) in CONSONANTS and recording.extra["vowel"] in VOWELS
     ]
-
-
-def presented(audio: Array, rng: np.random.Generator) -> Array:
-    """Robot and people alike: at one level, between equal margins, over the same faint noise."""
-    padded = np.pad(audio / np.abs(audio).max(), round(_MARGIN_S * RATE_HZ))
-    return (_PEAK * (padded + rng.normal(0, 10 ** (_NOISE_DB / 20), len(padded)))).astype("f")
 
 
 def confusions(listener: Listener, spoken: Iterable[Syllable], rng: np.random.Generator) -> Array:

@@ -4,14 +4,13 @@ Each is told the vowel, and gives a score to every consonant. All three know onl
 syllable is offered in each of its English spellings and their probabilities are added.
 """
 
-import importlib
 from collections.abc import Callable
-from typing import Any
+from itertools import product
 
 import numpy as np
 
-from lallo.arrays import RATE_HZ, Array
-from lallo.errors import LalloError
+from lallo.arrays import Array
+from lallo.experiments.recognisers import PocketSphinx, Whisper, bench_package
 
 CONSONANTS = "bdgptkmns"
 VOWELS = "aiu"
@@ -31,7 +30,7 @@ def wav2vec2() -> Listener:
     import torch
 
     name = "facebook/wav2vec2-base-960h"
-    transformers = _bench_package("transformers")
+    transformers = bench_package("transformers")
     model = transformers.Wav2Vec2ForCTC.from_pretrained(name).eval()
     letters = transformers.Wav2Vec2CTCTokenizer.from_pretrained(name).get_vocab()
 
@@ -53,62 +52,17 @@ def wav2vec2() -> Listener:
 
 
 def whisper() -> Listener:
-    import torch
-
-    name = "openai/whisper-tiny"
-    transformers = _bench_package("transformers")
-    model = transformers.WhisperForConditionalGeneration.from_pretrained(name).eval()
-    processor = transformers.WhisperProcessor.from_pretrained(name)
-    tokenizer = processor.tokenizer
-    prompt = tokenizer.convert_tokens_to_ids(
-        ["<|startoftranscript|>", "<|en|>", "<|transcribe|>", "<|notimestamps|>"]
-    )
-
-    @torch.inference_mode()
-    def listen(audio: Array, vowel: str) -> Array:
-        features = processor(audio, sampling_rate=RATE_HZ, return_tensors="pt").input_features
-        heard = model.model.encoder(features).last_hidden_state
-        words = [
-            tokenizer.encode(f" {word.capitalize()}.", add_special_tokens=False)
-            for word in _words(vowel)
-        ]
-        # All words go through the decoder as one sequence, each seeing only the prompt and itself.
-        tokens = torch.tensor(prompt + [token for word in words for token in word])
-        owner = torch.tensor([-1] * len(prompt) + [n for n, word in enumerate(words) for _ in word])
-        rank = torch.tensor([*range(-len(prompt), 0), *(n for w in words for n in range(len(w)))])
-        visible = ((owner[:, None] == owner) | (owner < 0)) & (rank[:, None] >= rank)
-        states = model.model.decoder(
-            input_ids=tokens[None],
-            position_ids=rank[None] + len(prompt),
-            attention_mask=torch.where(visible, 0.0, -torch.inf)[None, None],
-            encoder_hidden_states=heard,
-            use_cache=False,
-        ).last_hidden_state[0]
-        spoken = torch.nonzero(owner >= 0)[:, 0]
-        previous = torch.where(rank[spoken] == 0, len(prompt) - 1, spoken - 1)
-        chances = model.proj_out(states).log_softmax(-1)[previous, tokens[spoken]]
-        return _by_consonant(np.bincount(owner[spoken].numpy(), chances.numpy()))
-
-    return listen
+    judge = Whisper("tiny")
+    return lambda audio, vowel: _by_consonant(judge.log_chances(audio, _words(vowel)))
 
 
 def pocketsphinx() -> Listener:
-    decoder = _bench_package("pocketsphinx").Decoder(
-        lm=None, cmn="batch", bestpath=False, beam=1e-80, wbeam=1e-60, pbeam=1e-80, loglevel="FATAL"
-    )
-    for vowel, phone in _ARPABET.items():
-        words = [f"{consonant}_{vowel}" for consonant in CONSONANTS]
-        for word in words:
-            decoder.add_word(word, f"{word[0].upper()} {phone}", False)
-        decoder.add_jsgf_string(vowel, f"#JSGF V1.0; grammar g; public <s> = {' | '.join(words)};")
+    judge = PocketSphinx()
+    for consonant, (vowel, phone) in product(CONSONANTS, _ARPABET.items()):
+        judge.decoder.add_word(f"{consonant}_{vowel}", f"{consonant.upper()} {phone}", False)
 
     def listen(audio: Array, vowel: str) -> Array:
-        decoder.activate_search(vowel)
-        decoder.reinit_feat()  # forget the previous recording's noise
-        decoder.start_utt()
-        decoder.process_raw((audio * 32767).astype("<i2").tobytes(), full_utt=True)
-        decoder.end_utt()
-        heard = decoder.hyp().hypstr[:1] if decoder.hyp() else ""
+        heard = judge.choice(audio, [f"{consonant}_{vowel}" for consonant in CONSONANTS])[:1]
         return np.array([float(consonant == heard) for consonant in CONSONANTS])
 
     return listen
@@ -129,10 +83,3 @@ def _words(vowel: str) -> list[str]:
 def _by_consonant(log_chances: Array) -> Array:
     scores: Array = np.logaddexp.reduce(log_chances.reshape(len(CONSONANTS), -1), axis=1)
     return scores
-
-
-def _bench_package(name: str) -> Any:
-    try:
-        return importlib.import_module(name)
-    except ImportError as error:
-        raise LalloError(f"{name} is not installed. Run: pip install '.[bench]'") from error

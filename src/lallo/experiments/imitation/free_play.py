@@ -1,0 +1,88 @@
+"""Recordings played to the whole robot in free play, through the simulated room and microphones."""
+
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from lallo import api
+from lallo.arrays import RATE_HZ, Array
+from lallo.errors import LalloError
+from lallo.files.audio import write_wav
+from lallo.files.table_output import write_table
+from lallo.msgs.body import SpeakerSound
+from lallo.msgs.speech import Speaking
+from lallo.nodes.graph import application
+from lallo.nodes.monitor import MonitorNode
+from lallo.sim.acts import read_acts
+from lallo.wire.in_process import InProcess
+from lallo.wire.launcher import Launcher
+from lallo.wire.node import Messages
+
+_STEP = RATE_HZ // 100
+_SPEECH_DB = 30
+_STUDY = 'robot = "fresh"\n[timing]\nroom_s = 1\n'
+_UNANSWERED_S = 1.0
+
+
+@dataclass(frozen=True)
+class Answer:
+    name: str
+    """Of the sound that was played."""
+    latency_s: float
+    """From its true end to the first block at the loudspeaker. Below 0, the robot broke in."""
+    audio: Array | None
+    """None if the robot said nothing."""
+
+
+class _Stopwatch(MonitorNode):
+    inputs = (*MonitorNode.inputs, SpeakerSound, Speaking)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.blocks_s: list[float] = []
+        self.spoken: list[Speaking] = []
+
+    def receive(self, message: object, now_s: float) -> Messages:
+        if isinstance(message, SpeakerSound):
+            self.blocks_s.append(now_s)
+        elif isinstance(message, Speaking):
+            self.spoken.append(message)
+        return super().receive(message, now_s)
+
+
+def trimmed(audio: Array) -> Array:
+    """From the first to the last 10 ms that are within 30 dB of the loudest."""
+    power = (audio[: len(audio) // _STEP * _STEP].reshape(-1, _STEP) ** 2).mean(axis=1)
+    first, last = np.flatnonzero(power > power.max() / 10 ** (_SPEECH_DB / 10))[[0, -1]]
+    return audio[first * _STEP : (last + 1) * _STEP]
+
+
+def answers(robot: api.Robot, sounds: Mapping[str, Array], turns: int, yarp: bool) -> list[Answer]:
+    """A visitor says random ones of the sounds. YARP enters a private network for good."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        for name, audio in sounds.items():
+            write_wav(folder / f"{name}.wav", trimmed(audio))
+        rows = [(f"{name}.wav", "visitor", name) for name in sounds]
+        write_table(folder / "sounds.csv", ("file", "speaker", "label"), rows)
+        (folder / "study.toml").write_text(_STUDY)
+        api.save_robot(robot, folder)
+        options = {
+            "recorder": {"robot": scratch, "study": str(folder / "study.toml")},
+            "icub_sim": {"manifests": [folder / "sounds.csv"], "truth_logs": [folder / "truth"]},
+        }
+        app, watch = application("sim", options), _Stopwatch()
+        with Launcher(app, watch) if yarp else InProcess(app, watch, real_time=False) as world:
+            if not world.run(lambda: watch.cue.turn >= turns, 120 + 20 * turns):
+                raise LalloError(f"free play is stuck ({watch.status()}). Run it again.")
+        acts = [act for act in read_acts(folder / "truth") if act.turn < turns]
+    found = []
+    for act in acts:
+        said = (s for s in watch.spoken if act.start_s < s.time_s < act.end_s + _UNANSWERED_S)
+        speech = next(said, None)
+        first_s = min((s for s in watch.blocks_s if s > act.start_s), default=np.inf)
+        found.append(Answer(act.said, first_s - act.end_s, speech.audio if speech else None))
+    return found
