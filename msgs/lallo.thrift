@@ -102,11 +102,20 @@ struct MotorEstimate {
   9: list<HeardSyllable> syllables;
 }
 
+/** One row for each 15 ms frame. It is empty for a sound that is not speech. */
+struct MotorTrack {
+  1: double start_s;
+  2: Array controls (yarp.nested = "true");
+  3: Array f0_hz (yarp.nested = "true");
+  4: Array scales (yarp.nested = "true");
+}
+
 /** A finished sound, mapped to the robot's own articulation. */
 struct Heard {
   1: Utterance utterance (yarp.nested = "true");
   2: MotorEstimate estimate (yarp.nested = "true");
   3: double decided_s;
+  4: MotorTrack track (yarp.nested = "true");
 }
 
 /** An ellipse or a box in the image, in pixels, turned clockwise about its centre. */
@@ -168,6 +177,7 @@ struct Imitate {
   2: MotorEstimate estimate (yarp.nested = "true");
   3: i64 attempt;
   4: i64 seed;
+  5: MotorTrack track (yarp.nested = "true");
 }
 
 struct Trajectory {
@@ -397,6 +407,7 @@ struct Homework {
   5: i64 babbles;
   6: list<Lesson> lessons;
   7: list<string> rename;
+  8: string voice;  // man | woman | child
 }
 
 /** An immutable robot, which the other modules swap in. */

@@ -7,6 +7,7 @@ from lallo.game.turn import Turn
 from lallo.learning.lesson import Lesson
 from lallo.learning.settings import Preset
 from lallo.msgs.game import Amendment
+from lallo.voice.voices import VoiceName
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class Homework:
     lessons: tuple[Lesson, ...] = ()
     rename: tuple[str, ...] = ()
     """A phoneme's old and new name, to apply after the lessons."""
+    voice: VoiceName = "man"
+    """Of a newborn."""
 
 
 @dataclass(frozen=True)

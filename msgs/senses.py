@@ -1,11 +1,12 @@
 """From the microphone to a recognised utterance. Times are when the sound was captured."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from lallo.arrays import Array
 from lallo.hearing.endpoints import Utterance
 from lallo.hearing.frames import Frames
 from lallo.learning.estimates import MotorEstimate, Percept
+from lallo.learning.track import MotorTrack
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,8 @@ class Heard:
     estimate: MotorEstimate
     decided_s: float
     """When the sound was found to be over."""
+    track: MotorTrack = field(default_factory=MotorTrack)
+    """How the robot would say all of it. It is as private as the sound itself."""
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,11 @@
 """From the wish to speak to the sound. `request` ties the steps of one utterance together."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from lallo.arrays import Array
 from lallo.learning.estimates import MotorEstimate
+from lallo.learning.track import MotorTrack
 from lallo.voice.trajectory import Trajectory
 from lallo.voice.voices import Voice
 
@@ -28,6 +29,8 @@ class Imitate:
     estimate: MotorEstimate
     attempt: int
     seed: int
+    track: MotorTrack = field(default_factory=MotorTrack)
+    """Unless it is empty, this is said, and not the phonemes of the estimate."""
 
 
 @dataclass(frozen=True)

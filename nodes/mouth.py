@@ -6,7 +6,7 @@ from lallo.game.room import Room
 from lallo.msgs.body import LedCode
 from lallo.msgs.game import Cue
 from lallo.msgs.speech import Speaking
-from lallo.voice.maeda import lip_opening_cm
+from lallo.voice.syllable_beats import open_steps
 from lallo.voice.trajectory import STEP_S
 from lallo.wire.node import Messages, Node, Settings
 
@@ -19,7 +19,7 @@ class MouthSettings(Settings):
 
 
 class MouthNode(Node[MouthSettings]):
-    """Opens and closes the LED mouth with the sound, and smiles when it is the caregiver's turn."""
+    """Opens the LED mouth for each syllable, and smiles when it is the caregiver's turn."""
 
     name = "mouth"
     inputs = (Speaking, Room, Cue)
@@ -35,8 +35,8 @@ class MouthNode(Node[MouthSettings]):
 
     def receive(self, message: object, now_s: float) -> Messages:
         match message:
-            case Speaking(trajectory=trajectory):
-                self._is_open = lip_opening_cm(trajectory.positions) > self.settings.open_above_cm
+            case Speaking(trajectory=trajectory, audio=audio):
+                self._is_open = open_steps(trajectory, audio, self.settings.open_above_cm)
                 self._start_s = message.time_s
             case Room(hears_itself=True):
                 self._delay_s = message.delay_s

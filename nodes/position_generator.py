@@ -9,6 +9,7 @@ from lallo.game.turn import PlayedTurn
 from lallo.learning.babbling import babble_trajectory, corner, probe, prompt
 from lallo.learning.imitation import imitate
 from lallo.learning.robot import Robot
+from lallo.learning.saying_back import say_back
 from lallo.msgs.game import Amendment
 from lallo.msgs.learning import Progress, RobotVersion
 from lallo.msgs.speech import Articulation, Imitate, Speak
@@ -64,6 +65,8 @@ class PositionGeneratorNode(Node[PositionGeneratorSettings]):
     def _plan(self, robot: Robot, wish: Speak | Imitate) -> Trajectory:
         rng = np.random.default_rng(wish.seed)
         if isinstance(wish, Imitate):
+            if len(wish.track):
+                return say_back(wish.track, robot.voice)
             return imitate(robot, wish.estimate, rng, wish.attempt)
         match wish.kind:
             case "babble":

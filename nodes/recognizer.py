@@ -3,6 +3,7 @@ from dataclasses import replace
 
 from lallo.learning.perception import understand
 from lallo.learning.robot import Robot
+from lallo.learning.saying_back import with_lips
 from lallo.learning.vision_motor import SeenLips
 from lallo.msgs.learning import RobotVersion
 from lallo.msgs.senses import Heard, Understood
@@ -34,10 +35,11 @@ class RecognizerNode(Node[Settings]):
                 self._seen.append(message)
             case Heard() if self._robot is not None:
                 first_s, last_s = message.utterance.frames.time_s[[0, -1]]
-                seen = [part for part in self._seen if first_s <= part.time_s[0] <= last_s]
-                fused, percept = understand(self._robot, message.estimate, SeenLips.joined(seen))
+                seen = SeenLips.joined([s for s in self._seen if first_s <= s.time_s[0] <= last_s])
+                fused, percept = understand(self._robot, message.estimate, seen)
+                track = with_lips(self._robot, message.track, seen)
                 self._last = f"last heard: {percept.label or 'no speech'}"
-                yield Understood(replace(message, estimate=fused), percept, self._key)
+                yield Understood(replace(message, estimate=fused, track=track), percept, self._key)
 
     def status(self) -> str:
         return self._last

@@ -12,6 +12,7 @@ from lallo.game.turn import PlayedTurn
 from lallo.msgs.game import Amendment, Cue, Deck, Receipt, unless_refused
 from lallo.msgs.learning import Homework, Progress, RobotVersion
 from lallo.records.opening import Enrolment, open_session
+from lallo.voice.voices import VoiceName
 from lallo.wire.node import Messages, Node, Settings
 
 
@@ -21,6 +22,9 @@ class RecorderSettings(Settings):
     consent: tuple[str, ...] = Field(default=(), description="features, audio, video, sharing.")
     study: str = Field(default="", description="The study's TOML file.")
     robot: str = Field(default="", description="A robot folder to start from, or else a newborn.")
+    voice: VoiceName | None = Field(
+        default=None, description="In place of the study's or the robot's own."
+    )
     turns: int = Field(default=0, ge=0, description="Turns for each. 0 follows the study.")
     devices: str = Field(default="", description="The body and its devices, for the record.")
     language: Language | None = Field(
@@ -63,7 +67,7 @@ class RecorderNode(Node[RecorderSettings]):
         s = self.settings
         out, study, robot = (Path(path) if path else None for path in (s.out, s.study, s.robot))
         enrolment = Enrolment(
-            out, s.participant, s.consent, study, robot, s.turns, s.devices, s.language
+            out, s.participant, s.consent, study, robot, s.turns, s.devices, s.language, s.voice
         )
         self._session = self._held.enter_context(open_session(enrolment))
         return [

@@ -1,6 +1,8 @@
-from lallo.hearing.endpoints import Endpointer
+from lallo.hearing.endpoints import Endpointer, Utterance
 from lallo.learning.perception import estimate
 from lallo.learning.robot import Robot
+from lallo.learning.saying_back import hear_track
+from lallo.learning.track import MotorTrack
 from lallo.msgs.game import Cue
 from lallo.msgs.learning import RobotVersion
 from lallo.msgs.senses import Features, Heard, Onset
@@ -32,9 +34,13 @@ class SoundMotorNode(Node[Settings]):
                 if self._robot is None:
                     return
                 for utterance in utterances:
-                    yield Heard(utterance, estimate(self._robot, utterance, self._speaker), now_s)
+                    yield self._heard(self._robot, utterance, now_s)
                 if self._endpointer.in_speech and (utterances or not was_sounding):
                     yield Onset(float(message.frames.time_s[-1]))
+
+    def _heard(self, robot: Robot, utterance: Utterance, now_s: float) -> Heard:
+        track = hear_track(robot, utterance) if robot.settings.says_anything_back else MotorTrack()
+        return Heard(utterance, estimate(robot, utterance, self._speaker), now_s, track)
 
     def status(self) -> str:
         return "no robot yet" if self._robot is None else f"robot version {self._robot.version}"

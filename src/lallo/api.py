@@ -21,7 +21,7 @@ from lallo.errors import LalloError
 from lallo.files.audio import MAX_STREAM_S, stream_audio, stream_samples, write_wav
 from lallo.hearing.endpoints import utterances
 from lallo.hearing.nucleus import has_vowel, most_prominent
-from lallo.learning import fusion, imitation, perception, training
+from lallo.learning import fusion, imitation, perception, saying_back, training
 from lallo.learning.consonants.imitation import spelled
 from lallo.learning.estimates import Percept
 from lallo.learning.frame_listener import FrameLabels, label_frames
@@ -29,10 +29,9 @@ from lallo.learning.robot import Robot
 from lallo.learning.settings import PRESETS, Preset
 from lallo.learning.vision_motor import SeenLips
 from lallo.records import robots
-from lallo.records.robots import load_robot
 from lallo.vision.lips import LipTrack
 from lallo.voice import reference_phonemes, syllables
-from lallo.voice.trajectory import Trajectory
+from lallo.voice.trajectory import Trajectory, concatenate
 from lallo.voice.voices import MAN, VOICES, Voice, VoiceName
 
 __all__ = [
@@ -52,6 +51,7 @@ __all__ = [
     "hear_each",
     "hear_frames",
     "imitate",
+    "imitate_each",
     "load_robot",
     "save_robot",
     "say",
@@ -106,6 +106,11 @@ def babble(
     count, seed = _whole("count", count, MAX_BABBLES), _whole("seed", seed)
     newborn = training.newborn(_named("preset", preset, PRESETS), seed, _voice(voice))
     return training.babble(newborn, count, seed, progress)
+
+
+def load_robot(folder: Path | str | None = None) -> Robot:
+    """With no folder, the starting robot, which says anything back and knows no names."""
+    return training.newborn() if folder is None else robots.load_robot(folder)
 
 
 def save_robot(robot: Robot, folder: Path | str) -> None:
@@ -165,15 +170,48 @@ def say(
     return Speech(syllables.plan(words, speaker), speaker, _whole("seed", seed))
 
 
-def imitate(robot: Robot, sound: Sound, rate_hz: float | None = None, *, seed: int = 0) -> Speech:
-    """Say the sound back in the robot's own voice, each utterance at the time when it was heard."""
-    seed = _whole("seed", seed)
-    heard = utterances(_blocks(sound, rate_hz, MAX_IMITATION_S))
-    trajectory = imitation.imitate_all(_robot(robot), heard)
-    if trajectory is None:
+def imitate(
+    robot: Robot,
+    sound: Sound,
+    rate_hz: float | None = None,
+    *,
+    voice: Voice | VoiceName | None = None,
+    lips: bool | LipTrack = True,
+    seed: int = 0,
+) -> Speech:
+    """Say the sound back in the robot's own voice, each phrase at the time when it was heard."""
+    seed, speaker = _whole("seed", seed), _robot(robot).voice if voice is None else _voice(voice)
+    parts = _imitation(robot, sound, _blocks(sound, rate_hz, MAX_IMITATION_S), speaker, lips)
+    return Speech(concatenate(list(parts)), speaker, seed)
+
+
+def imitate_each(
+    robot: Robot,
+    sound: Sound,
+    rate_hz: float | None = None,
+    *,
+    voice: Voice | VoiceName | None = None,
+    lips: bool | LipTrack = True,
+) -> Iterator[Trajectory]:
+    """The trajectory of `imitate` in consecutive parts, in bounded memory."""
+    speaker = _robot(robot).voice if voice is None else _voice(voice)
+    return _imitation(robot, sound, _blocks(sound, rate_hz), speaker, lips)
+
+
+def _imitation(
+    robot: Robot, sound: Sound, blocks: Iterator[Array], voice: Voice, lips: bool | LipTrack
+) -> Iterator[Trajectory]:
+    seen = _seen(_robot(robot), sound, lips)
+    if robot.settings.says_anything_back:
+        phrases = utterances(blocks, saying_back.PHRASE_PAUSE)
+        parts = saying_back.say_back_all(robot, phrases, voice, seen)
+    else:
+        parts = imitation.imitate_all(replace(robot, voice=voice), utterances(blocks))
+    if (first := next(parts, None)) is None:
         name = sound if isinstance(sound, str | PathLike) else "the array"
         raise LalloError(f"{name} has no speech to imitate. Check the recording.")
-    return Speech(trajectory, robot.voice, seed)
+    yield first
+    yield from parts
 
 
 def track_lips(

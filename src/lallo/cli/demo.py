@@ -9,6 +9,7 @@ from lallo.experiments.demo import demo_study, run_demo
 from lallo.learning.settings import Preset
 from lallo.records.access import reading
 from lallo.records.layout import REPORT
+from lallo.voice.voices import VoiceName
 from lallo.wire.isolation import private_yarp_obstacle
 
 
@@ -16,6 +17,7 @@ def main(
     out: Annotated[Path | None, Option(help="An empty folder. By default demo, demo-2...")] = None,
     seed: Annotated[int, Option(min=0, help="Chooses the people and the babbling.")] = 0,
     preset: Annotated[Preset, Option(help="Our method or the paper's.")] = "default",
+    voice: Annotated[VoiceName, Option(help="The robot's tract and pitch.")] = "man",
     fast: Annotated[bool, Option("--fast", help="In one process, faster than real time.")] = False,
 ) -> None:
     """A newborn robot babbles, and plays both imitation games with simulated caregivers."""
@@ -26,7 +28,7 @@ def main(
         f"in one process, since {obstacle}" if obstacle else "as processes on a private yarpserver"
     )
     print(f"Running the modules {how}.", file=sys.stderr)
-    run_demo(out, demo_study(seed, preset), "virtual" if obstacle else "yarp")
+    run_demo(out, demo_study(seed, preset, voice), "virtual" if obstacle else "yarp")
 
     from lallo.report.cohorts import cohorts_of
     from lallo.report.session_report import write_report  # it starts threads, so only now

@@ -11,6 +11,7 @@ from lallo.cli.module_settings import SetOption, by_module, pairs
 from lallo.errors import LalloError
 from lallo.files.atomic import write_atomically
 from lallo.nodes.site import Site, launch_files, source_files
+from lallo.voice.voices import VoiceName
 from lallo.wire.head_settings import Head
 
 
@@ -36,6 +37,7 @@ def main(
     speaker_card: Annotated[int, Option(help="PortAudio's number; -1 is its default.")] = -1,
     face_line: Annotated[str, Option(help="The face board's serial line.")] = Site.face_line,
     gaze: Annotated[bool, Option("--gaze", help="Follow the face. This moves the head.")] = False,
+    voice: Annotated[VoiceName | None, Option(help="The robot's tract and pitch.")] = None,
     settings: SetOption = None,
     source: Annotated[
         bool, Option("--source", help="Instead, refresh the generated files of this checkout.")
@@ -67,7 +69,7 @@ def main(
         speaker_card=speaker_card,
         face_line=face_line,
         gaze=gaze,
-        options=by_module(settings),
+        options=by_module([*(settings or []), *([f"recorder.voice={voice}"] if voice else [])]),
     )
     files = source_files() if source else launch_files(site, out.absolute())
     for path, text in files.items():

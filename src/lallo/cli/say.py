@@ -4,15 +4,12 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-import numpy as np
 import typer
 
 from lallo import api
-from lallo.arrays import Array
 from lallo.errors import LalloError
+from lallo.files.articulation import COLUMNS, rows
 from lallo.files.table_output import write_table
-from lallo.voice import maeda
-from lallo.voice.trajectory import Trajectory
 from lallo.voice.voices import VoiceName
 
 
@@ -53,13 +50,7 @@ def main(
         tract_figure.check(picture, trajectory)
     speech.write_wav(out)
     if articulation:
-        write_table(articulation, *_table(trajectory))
+        write_table(articulation, COLUMNS, rows(trajectory))
     if picture:
         tract_figure.write(picture, trajectory, speech.audio)
     typer.echo(f"Wrote {out}: {trajectory.duration_s:.2f} s.", err=True)
-
-
-def _table(trajectory: Trajectory) -> tuple[tuple[str, ...], Array]:
-    tracks = ("f0_hz", "loudness", "voicing", "velum")
-    columns = [trajectory.times_s, trajectory.positions, *(getattr(trajectory, t) for t in tracks)]
-    return ("time_s", *maeda.PARAMETERS, *tracks), np.column_stack(columns).round(4)

@@ -22,6 +22,7 @@ from lallo.records.layout import SESSION_LOCK
 from lallo.records.opening import Enrolment, check_enrolment
 from lallo.records.participant_log import ParticipantLog
 from lallo.records.study_folder import StudyFolder, is_study
+from lallo.voice.voices import VoiceName
 from lallo.wire.application import Application, BodyPorts
 from lallo.wire.arguments import Options
 from lallo.wire.head_settings import Head, read_head
@@ -40,6 +41,9 @@ def main(
     ] = None,
     resume: Annotated[bool, Option("--resume", help="Go on with a session.")] = False,
     robot: Annotated[Path | None, Option(help="Start from this robot, not a newborn.")] = None,
+    voice: Annotated[
+        VoiceName | None, Option(help="In place of the study's or the robot's.")
+    ] = None,
     seed: Annotated[int | None, Option(min=0, help="In place of the study's.")] = None,
     site: SiteFolder = None,
     setting: SetOption = None,
@@ -65,7 +69,7 @@ def main(
             scopes = SIMULATED_CONSENT if body == "sim" else _ask_consent(participant)
         devices = " ".join([body, *(setting or [])])
         enrolment = Enrolment(
-            out, (participant,), scopes, study, robot, turns or 0, devices, language
+            out, (participant,), scopes, study, robot, turns or 0, devices, language, voice
         )
         design, parent = check_enrolment(enrolment, folder, seed)
         head, options = _settings(body, read_head(site), by_module(setting))

@@ -16,7 +16,7 @@ STRANGERS = ("man2", "woman2", "child2")
 _STUCK_S = 900.0
 
 
-def demo_study(seed: int, preset: str) -> Study:
+def demo_study(seed: int, preset: str, voice: str = "man") -> Study:
     cards, echo = "imitate_caregiver", "imitate_robot"
     games = (cards, cards, echo) * 2 + ("babble",) + (cards, cards, echo) * 2 + (cards,)
     return Study.model_validate(
@@ -24,6 +24,7 @@ def demo_study(seed: int, preset: str) -> Study:
             "robot": "accumulates",
             "name": "demo",
             "preset": preset,
+            "voice": voice,
             "seed": seed,
             "inventory": VOWELS,
             "calibration": (),

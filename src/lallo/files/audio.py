@@ -3,15 +3,17 @@
 import io
 import wave
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain, groupby, islice
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lallo.arrays import RATE_HZ, Array
 from lallo.errors import LalloError
-from lallo.files.atomic import write_atomically
+from lallo.files.atomic import replacing, write_atomically
 from lallo.files.levels import Levels, measure_levels
 from lallo.files.sound_track import BLOCK_SAMPLES, Block, blocks_of, floats
 from lallo.hearing.downmix import Downmix
@@ -65,12 +67,26 @@ def stream_samples(
 
 def wav_bytes(audio: Array) -> bytes:
     """16-bit WAV. Samples past full scale are clipped."""
-    pcm = np.clip(np.rint(np.asarray(audio) * 32768), -32768, 32767).astype("<i2")
     buffer = io.BytesIO()
-    with wave.open(buffer, "wb") as file:
-        file.setparams((1, 2, RATE_HZ, len(pcm), "NONE", ""))
-        file.writeframes(pcm.tobytes())
+    with _encoding_wav(buffer) as write:
+        write(audio)
     return buffer.getvalue()
+
+
+@contextmanager
+def writing_wav(path: Path) -> Iterator[Callable[[Array], None]]:
+    """Gives a function that appends samples. The file is replaced when the block ends well."""
+    with replacing(path) as file, _encoding_wav(file) as write:
+        yield write
+
+
+@contextmanager
+def _encoding_wav(target: BinaryIO) -> Iterator[Callable[[Array], None]]:
+    with wave.open(target, "wb") as file:
+        file.setparams((1, 2, RATE_HZ, 0, "NONE", ""))
+        yield lambda audio: file.writeframesraw(
+            np.clip(np.rint(np.asarray(audio) * 32768), -32768, 32767).astype("<i2").tobytes()
+        )
 
 
 def write_wav(path: Path | str, audio: Array) -> None:

@@ -5,6 +5,7 @@ import math
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -27,17 +28,29 @@ def write_table(
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
         sys.stdout.writelines(_lines(header, rows))
         return
+    _write(path, _lines(header, rows))
+
+
+def write_blocks(path: Path, header: Sequence[str], blocks: Iterable[Array]) -> None:
+    """As `write_table`, for arrays of floats that arrive one after another."""
+    _write(path, chain(_lines(header, []), map(_numbers, blocks)))
+
+
+def _write(path: Path | str, lines: Iterable[str]) -> None:
     with replacing(path) as file:
-        file.writelines(line.encode(errors="backslashreplace") for line in _lines(header, rows))
+        file.writelines(line.encode(errors="backslashreplace") for line in lines)
+
+
+def _numbers(rows: Array) -> str:
+    template = ",".join(["%.8g"] * rows.shape[1]) + "\n"
+    return (template * len(rows) % tuple(rows.ravel().tolist())).replace("nan", "")
 
 
 def _lines(header: Sequence[str], rows: Iterable[Sequence[object]] | Array) -> Iterator[str]:
     yield ",".join(map(_cell, header)) + "\n"
     if isinstance(rows, np.ndarray) and rows.dtype.kind == "f":
-        template = ",".join(["%.8g"] * len(header)) + "\n"
         for start in range(0, len(rows), 10_000):
-            part = rows[start : start + 10_000]
-            yield (template * len(part) % tuple(part.ravel().tolist())).replace("nan", "")
+            yield _numbers(rows[start : start + 10_000])
     else:
         for row in rows:
             yield ",".join(map(_cell, row)) + "\n"

@@ -20,6 +20,15 @@ def judge_turn(turn: Turn, known: Acquaintance, rules: Judging) -> Verdict:
     return verdict
 
 
+def judge_free_speech(reply: Reply, is_speech: bool) -> Verdict:
+    """Free play learns nothing, so it answers speech of any kind or length but its own."""
+    if reply.overlapped:
+        return Verdict("rejected", "it overlapped the robot's voice")
+    if reply.own_voice > OWN_VOICE:
+        return Verdict("rejected", "it was the robot's own voice")
+    return Verdict("accepted", "speech") if is_speech else Verdict("rejected", "not speech")
+
+
 def is_noise(reply: Reply, rules: Judging) -> bool:
     """A cough, a knock or a late echo, after which the real reply may still come."""
     return not reply.overlapped and any(found for found, _ in _signs_of_noise(reply, rules))

@@ -5,7 +5,7 @@ from functools import partial
 
 from lallo.arrays import RATE_HZ
 from lallo.game.acquaintance import Acquaintance
-from lallo.game.judge import is_noise, judge_turn
+from lallo.game.judge import is_noise, judge_free_speech, judge_turn
 from lallo.game.measures import measure
 from lallo.game.replies import JITTER_S, examine, is_only_the_robot
 from lallo.game.room import Room
@@ -16,6 +16,8 @@ from lallo.game.study import Study, face_of
 from lallo.game.takes import cut_take
 from lallo.game.turn import PlayedTurn, Reply, Take, Turn, Verdict
 from lallo.hearing.endpoints import LONGEST_S
+from lallo.learning.settings import PRESETS
+from lallo.learning.track import MotorTrack
 from lallo.msgs.game import Cue, Phase, Reward
 from lallo.msgs.senses import Understood
 from lallo.msgs.speech import Imitate, Speak, Speaking
@@ -93,7 +95,8 @@ class Play:
         heard = self._reply.heard
         for attempt in range(self._study.attempts):
             yield self._cue("robot", attempt)
-            wish = Imitate(0, heard.estimate, attempt, self._seed(attempt))
+            track = heard.track if self._says_anything_back else MotorTrack()
+            wish = Imitate(0, heard.estimate, attempt, self._seed(attempt), track)
             yield from self._say(wish)
             if attempt == 0:
                 latency_s = self._spoken[0].time_s - heard.utterance.end_s
@@ -118,8 +121,21 @@ class Play:
             stage.heard.clear()
             self._began_s = stage.tape_end_s
 
+    @property
+    def _says_anything_back(self) -> bool:
+        """In free play. A study's reward stores a phoneme, so there the robot says phonemes."""
+        return not self.turn.participant and PRESETS[self._study.preset].says_anything_back
+
+    def _is_noise(self, sound: Understood) -> bool:
+        if self._says_anything_back:
+            return not len(sound.heard.track)
+        return is_noise(self.turn.reply, self._study.judging)
+
     def _judge(self) -> None:
-        verdict = judge_turn(self.turn, self._known, self._study.judging)
+        if self._says_anything_back and self._reply:
+            verdict = judge_free_speech(self.turn.reply, not self._is_noise(self._reply))
+        else:
+            verdict = judge_turn(self.turn, self._known, self._study.judging)
         self.turn = replace(self.turn, verdict=verdict)
 
     def _say(self, wish: Speak | Imitate) -> Script[None]:
@@ -152,7 +168,7 @@ class Play:
                 confidence=understood.percept.confidence,
                 robot=understood.robot,
             )
-            if not is_noise(self.turn.reply, self._study.judging) or stage.now_s > deadline_s:
+            if not self._is_noise(understood) or stage.now_s > deadline_s:
                 return
 
     def _await_reward(self, attempt: int) -> Script[Reward | None]:

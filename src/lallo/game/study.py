@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, 
 from lallo.errors import LalloError
 from lallo.ipa import check_name, normalise
 from lallo.learning.settings import Preset
+from lallo.voice.voices import VoiceName
 
 
 def _card(typed: str) -> str:
@@ -102,6 +103,8 @@ class Study(Section):
     """Whether each participant meets a fresh copy of the starting robot. There is no default."""
     name: str = Field(default="", max_length=200)
     preset: Preset = "default"
+    voice: VoiceName | None = None
+    """The robot's tract and pitch. By default the starting robot's, or else a man's."""
     seed: int = Field(default=0, ge=0)
     babbles: int = Field(default=1000, ge=0, le=MAX_TURNS)
     """Trajectories that a newborn robot babbles offline, before it meets anyone."""

@@ -13,7 +13,7 @@ from lallo.hearing.frontend import FrontEnd, frames_of
 MARGIN = 10
 """Frames kept on each side of a sound. A pause of this length (150 ms) also ends it."""
 LONGEST_S = 10.0
-"""A longer sound is cut here, which bounds memory."""
+"""A longer sound is cut at a pause before this, which bounds memory."""
 
 _BANK = mel.filter_bank(8, 120, 4000).astype(np.float32)
 _START_DB = 6.0
@@ -25,6 +25,11 @@ _SHORTEST = 3
 _CLEARLY_VOICED = 0.7
 _OPENING = 4
 """Frames until the pitch window is full, and voicing can be trusted."""
+_RUNNING, _RUNNING_PAUSE = 60, 15
+"""A sound of this many frames, with a dip in it, is running speech. A longer pause ends that."""
+_FADE_DB = 0.1
+"""By which the peak of running speech falls each frame, since a sentence ends softly."""
+_CUT_WITHIN = 200
 _STEADY = 200
 """Frames after which an unbroken periodic sound is a machine's hum."""
 
@@ -34,7 +39,7 @@ class Utterance:
     """One sound, which may be speech, a cough or a slammed door."""
 
     frames: Frames
-    """With up to `MARGIN` frames before and after the sound."""
+    """With a margin before and after the sound."""
     start_s: float
     end_s: float
     snr_db: float
@@ -88,9 +93,10 @@ class NoiseFloor:
 
 
 class Endpointer:
-    """Reports each sound 165 ms after its end."""
+    """Reports each sound `pause` frames after its end, with that many before and after it."""
 
-    def __init__(self) -> None:
+    def __init__(self, pause: int = MARGIN) -> None:
+        self._pause, self._has_dipped, self._is_running = pause, False, False
         self._floor = NoiseFloor()
         self._kept = Frames.empty()
         self._first: int | None = None
@@ -113,13 +119,19 @@ class Endpointer:
                 if snr_db < _START_DB or level_db < self._peak_db - _RANGE_DB:
                     continue
                 self._first, self._peak_db, self._snr_db = row, level_db, snr_db
+                self._last, self._has_dipped, self._is_running = row, False, False
+            self._peak_db -= _FADE_DB * self._is_running
             if snr_db > _KEEP_DB and level_db > self._peak_db - _RANGE_DB:
+                self._has_dipped |= row - self._last > 1
+                self._is_running = self._has_dipped and row - self._first >= _RUNNING
                 self._last = row
                 self._peak_db = max(self._peak_db, level_db)
                 self._snr_db = max(self._snr_db, snr_db)
-            if row - self._last >= MARGIN or (row - self._first) * HOP_S >= LONGEST_S:
+            if row - self._last >= max(self._pause, _RUNNING_PAUSE * self._is_running):
                 found += self._close(row + 1)
-        needed = max(0, (len(self._kept) if self._first is None else self._first) - MARGIN)
+            elif (row - self._first) * HOP_S >= LONGEST_S:
+                found += self._cut(row)
+        needed = max(0, (len(self._kept) if self._first is None else self._first) - self._pause)
         self._kept = self._kept[needed:]
         self._last -= needed
         if self._first is not None:
@@ -130,6 +142,16 @@ class Endpointer:
         """The sound that the end of the stream cut short, if any."""
         return self._close(len(self._kept))
 
+    def _cut(self, row: int) -> list[Utterance]:
+        """Close the sound at its quietest recent moment, and begin the next one there."""
+        levels_db = np.convolve(self._kept.level_db[row - _CUT_WITHIN : row], np.ones(7), "same")
+        quietest = row - _CUT_WITHIN + 3 + int(levels_db[3:-3].argmin())
+        last, self._last = self._last, min(self._last, quietest)
+        found = self._close(quietest + 1)
+        if last > quietest:
+            self._first, self._last = quietest + 1, last
+        return found
+
     def _close(self, stop: int) -> list[Utterance]:
         first, long_enough, self._first = self._first, self.in_speech, None
         if first is None or not long_enough:
@@ -139,12 +161,13 @@ class Endpointer:
         first += int(loud.argmax())
         time_s = self._kept.time_s
         start_s, end_s = float(time_s[first] - HOP_S / 2), float(time_s[self._last] + HOP_S / 2)
-        return [Utterance(self._kept[max(0, first - MARGIN) : stop], start_s, end_s, self._snr_db)]
+        frames = self._kept[max(0, first - self._pause) : stop]
+        return [Utterance(frames, start_s, end_s, self._snr_db)]
 
 
-def utterances(blocks: Iterable[Array]) -> Iterator[Utterance]:
+def utterances(blocks: Iterable[Array], pause: int = MARGIN) -> Iterator[Utterance]:
     """Every sound in a stream of audio, in bounded memory."""
-    front_end, endpointer = FrontEnd(), Endpointer()
+    front_end, endpointer = FrontEnd(), Endpointer(pause)
     for block, skipped_s in _from_first_sound(blocks):
         yield from endpointer.push(front_end.push(block).shifted(skipped_s))
     yield from endpointer.flush()

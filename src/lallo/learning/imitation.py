@@ -1,6 +1,6 @@
 """What the robot says back."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from lallo.learning.estimates import MotorEstimate
 from lallo.learning.motor_cluster import CORNERS
 from lallo.learning.robot import Robot
 from lallo.voice import maeda
-from lallo.voice.trajectory import Trajectory, concatenate, through
+from lallo.voice.trajectory import Trajectory, through
 
 _LEAD_S = 2 * HOP_S
 """The imitation's soft onset comes before the first frame that it follows."""
@@ -61,18 +61,17 @@ def imitate(
     )
 
 
-def imitate_all(robot: Robot, utterances: Iterable[Utterance]) -> Trajectory | None:
-    """Each utterance at the time when it was heard. None if there is no speech among them."""
-    parts: list[Trajectory] = []
+def imitate_all(robot: Robot, utterances: Iterable[Utterance]) -> Iterator[Trajectory]:
+    """Each utterance that is speech, after the pause that puts it where it was heard."""
     now_s = 0.0
     for utterance in utterances:
         heard = perception.estimate(robot, utterance)
         if heard.is_speech:
             said = imitate(robot, heard)
             wait_s = max(0.0, heard.time_s[0] - _LEAD_S - now_s)
-            parts += [through(said.positions[0], [wait_s], said.f0_hz[0], loudness=0.0), said]
-            now_s += parts[-2].duration_s + said.duration_s
-    return concatenate(parts) if parts else None
+            pause = through(said.positions[0], [wait_s], said.f0_hz[0], loudness=0.0)
+            yield from (pause, said)
+            now_s += pause.duration_s + said.duration_s
 
 
 def _smoothed(estimate: MotorEstimate) -> Array:

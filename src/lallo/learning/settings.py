@@ -32,6 +32,11 @@ class Settings:
         return "first_maximum" if self.preset == "paper" else "highest"
 
     @property
+    def says_anything_back(self) -> bool:
+        """By the motor track. The paper's robot has only the map that its lessons train."""
+        return self.preset != "paper"
+
+    @property
     def vision_weight(self) -> float | None:
         """The paper sets one by hand, and does not give it. We weigh lips by their reliability."""
         return 0.5 if self.preset == "paper" else None

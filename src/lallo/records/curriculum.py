@@ -123,7 +123,8 @@ class Curriculum:
             assert change is not None
             take = self._folder.log(change.participant).take(change.number)
             lessons.append(lesson_of(change, take))
-        return Homework(key, robot, study.preset, study.seed, study.babbles, tuple(lessons), rename)
+        birth = study.preset, study.seed, study.babbles
+        return Homework(key, robot, *birth, tuple(lessons), rename, study.voice or "man")
 
     def is_learned(self) -> bool:
         """Whether the robot's folder holds the robot that has learned it all."""

@@ -15,8 +15,9 @@ class FreePlay:
         self.learned = False
         self.study = study
         birth = study.preset, study.seed, study.babbles
-        key = sha256_of(robot) or "-".join(map(str, birth))
-        self._homework = Homework(key, b"" if robot is None else robot_bytes(robot), *birth)
+        key = sha256_of(robot) or "-".join(map(str, (*birth, study.voice)))
+        stored = b"" if robot is None else robot_bytes(robot)
+        self._homework = Homework(key, stored, *birth, voice=study.voice or "man")
 
     def progress(self) -> Progress:
         return Progress(self.study.for_playing(), learned=self.learned)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from lallo.errors import LalloError
 from lallo.learning import training
@@ -10,13 +11,15 @@ from lallo.msgs.learning import Homework
 from lallo.records.curriculum import Curriculum
 from lallo.records.layout import ROBOT
 from lallo.records.robots import load_robot, robot_bytes, robot_from_bytes
+from lallo.voice.voices import VOICES
 
 
 def do_homework(homework: Homework, progress: Callable[[float], None] | None = None) -> bytes:
     """`progress` is told the share of a newborn's babbling that is done."""
     if not homework.robot:
         newborn = training.newborn(homework.preset, homework.seed)
-        return robot_bytes(training.babble(newborn, homework.babbles, homework.seed, progress))
+        babbled = training.babble(newborn, homework.babbles, homework.seed, progress)
+        return robot_bytes(replace(babbled, voice=VOICES[homework.voice]))
     robot = homework.robot
     # One at a time and through the stored form, so that a rebuilt robot equals the live one.
     for lesson in homework.lessons:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lallo.errors import LalloError
@@ -17,6 +17,7 @@ from lallo.records.robots import load_robot
 from lallo.records.session import Session
 from lallo.records.study_file import read_study
 from lallo.records.study_folder import StudyFolder, check_design, check_vacant, is_study
+from lallo.voice.voices import VOICES, VoiceName
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Enrolment:
     turns: int = 0
     devices: str = ""
     language: Language | None = None
+    voice: VoiceName | None = None
 
 
 def check_enrolment(
@@ -44,6 +46,9 @@ def check_enrolment(
             study = study.model_copy(update={"seed": folder.study.seed})
     if seed is not None:
         study = study.model_copy(update={"seed": seed})
+    if voice := enrolment.voice or study.voice or (folder.study.voice if folder else None):
+        study = study.model_copy(update={"voice": voice})
+        parent = parent and replace(parent, voice=VOICES[voice])
     if parent is not None:
         if (
             enrolment.study_file

@@ -23,11 +23,14 @@ Tracks = TypeVar("Tracks", LipTrack, Trajectory, Frames)
 
 
 def write_take(stem: Path, take: Take, with_audio: bool) -> None:
-    """Without consent to audio the frames stay out too, since a voice can be rebuilt from them."""
+    """Without consent to audio only the lips are kept.
+
+    A voice can be rebuilt from the frames, and what was said from the robot's imitation of it.
+    """
     arrays = _flatten("lips", take.lips)
-    for attempt, trajectory in enumerate(take.said):
-        arrays |= _flatten(f"said{attempt}", trajectory)
     if with_audio:
+        for attempt, trajectory in enumerate(take.said):
+            arrays |= _flatten(f"said{attempt}", trajectory)
         write_wav(stem.with_suffix(".wav"), take.audio)
         for sound in take.heard:
             arrays |= _flatten("heard", sound.frames)

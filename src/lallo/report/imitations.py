@@ -14,6 +14,7 @@ from lallo.learning.robot import Robot
 from lallo.records.outcomes import Outcome, target_of
 from lallo.records.study_folder import StudyFolder
 from lallo.voice.synthesizer import synthesize
+from lallo.voice.trajectory import concatenate
 
 MOST_CLIPS = 12
 _MARGIN_S = 0.15
@@ -42,8 +43,8 @@ def imitations(
         clip, sound = _clip(folder, outcome.turn)
         sounds = {"caregiver": clip}
         for when, robot in (("before", before), ("after", after)):
-            if (said := imitate_all(robot, [sound])) is not None:
-                sounds[when] = synthesize(said, robot.voice)
+            if said := list(imitate_all(robot, [sound])):
+                sounds[when] = synthesize(concatenate(said), robot.voice)
         found.append(Imitation(outcome, sounds))
     return found
 

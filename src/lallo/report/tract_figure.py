@@ -1,18 +1,18 @@
 """The tract in profile, alone or beside the spectrogram of what it says."""
 
-import io
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from numpy.typing import ArrayLike
 from PIL import Image
 
 from lallo.arrays import RATE_HZ, Array
 from lallo.errors import LalloError
-from lallo.files.atomic import write_atomically
+from lallo.files.atomic import replacing
 from lallo.voice import maeda
 from lallo.voice.trajectory import STEP_S, Trajectory
 
@@ -46,41 +46,50 @@ def check(path: Path, trajectory: Trajectory) -> None:
 
 
 def write(path: Path, trajectory: Trajectory, audio: Array) -> None:
-    """A GIF moves, four times slowed. The others show the tightest and widest moments."""
+    """A GIF moves. The others show the tightest and widest moments."""
     check(path, trajectory)
-    buffer = io.BytesIO()
-    if path.suffix.lower() == ".gif":
-        first, *rest = _animation(trajectory, audio)
-        frame_ms = round(1000 * STEP_S * _STEPS_PER_FRAME * _SLOW_MOTION)
-        first.save(buffer, "GIF", save_all=True, append_images=rest, duration=frame_ms, loop=0)
-    else:
-        still(trajectory, audio).savefig(buffer, format=path.suffix[1:].lower(), dpi=120)
-    write_atomically(path, buffer.getvalue())
+    if path.suffix.lower() != ".gif":
+        write_still(path, still(trajectory, audio))
+        return
+    figure = Figure(figsize=(8, 3), dpi=90)
+    shape, sound = figure.add_axes((0, 0, 0.36, 1)), figure.add_axes((0.43, 0.17, 0.55, 0.78))
+    draw_spectrogram(sound, audio)
+    write_moving(path, figure, shape, trajectory, [sound])
 
 
 def still(trajectory: Trajectory, audio: Array) -> Figure:
-    steps = _landmarks(trajectory)
     figure = Figure(figsize=(10, 5.2), layout="constrained")
-    grid = figure.add_gridspec(2, len(steps), height_ratios=(2, 3))
-    sound = figure.add_subplot(grid[1, :])
-    _draw_spectrogram(sound, audio)
-    for column, step in enumerate(steps):
-        shape, colour = figure.add_subplot(grid[0, column]), f"C{column}"
-        draw_tract(shape, trajectory.positions[step], colour)
-        shape.set_title(f"{step * STEP_S:.2f} s", color=colour)
-        sound.axvline(step * STEP_S, color=colour, linewidth=1.2)
+    grid = figure.add_gridspec(2, height_ratios=(2, 3))
+    shapes, below = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
+    draw_spectrogram(sound := below.subplots(), audio)
+    draw_landmarks(shapes, trajectory, [sound])
     return figure
 
 
-def _animation(trajectory: Trajectory, audio: Array) -> list[Image.Image]:
-    figure = Figure(figsize=(8, 3), dpi=90)
+def draw_landmarks(row: SubFigure, trajectory: Trajectory, timelines: Sequence[Axes]) -> None:
+    steps = _landmarks(trajectory)
+    for column, step in enumerate(steps):
+        shape, colour = row.add_subplot(1, len(steps), column + 1), f"C{column}"
+        draw_tract(shape, trajectory.positions[step], colour)
+        shape.set_title(f"{step * STEP_S:.2f} s", color=colour)
+        for ax in timelines:
+            ax.axvline(step * STEP_S, color=colour, linewidth=1.2)
+
+
+def write_still(path: Path, figure: Figure) -> None:
+    with replacing(path) as file:
+        figure.savefig(file, format=path.suffix[1:].lower(), dpi=120)
+
+
+def write_moving(
+    path: Path, figure: Figure, shape: Axes, trajectory: Trajectory, timelines: Sequence[Axes]
+) -> None:
+    """A GIF, four times slowed, of the tract in `shape` and a cursor on each timeline."""
     canvas = FigureCanvasAgg(figure)
-    shape, sound = figure.add_axes((0, 0, 0.36, 1)), figure.add_axes((0.43, 0.17, 0.55, 0.78))
-    _draw_spectrogram(sound, audio)
     shape.set_axis_off()
     canvas.draw()
     background = canvas.copy_from_bbox(figure.bbox)
-    cursor = sound.axvline(0, color="tab:red")
+    cursors = [ax.axvline(0, color="tab:red") for ax in timelines]
     frames: list[Image.Image] = []
     for step in range(0, len(trajectory), _STEPS_PER_FRAME):
         canvas.restore_region(background)
@@ -89,16 +98,21 @@ def _animation(trajectory: Trajectory, audio: Array) -> list[Image.Image]:
         for artist in (*shape.patches, *shape.lines):
             shape.draw_artist(artist)
             artist.remove()
-        cursor.set_xdata([step * STEP_S] * 2)
-        sound.draw_artist(cursor)
+        for cursor in cursors:
+            cursor.set_xdata([step * STEP_S] * 2)
+            figure.draw_artist(cursor)
         picture = Image.fromarray(np.asarray(canvas.buffer_rgba())[..., :3])
         frames.append(
             picture.quantize(palette=frames[0] if frames else None, dither=Image.Dither.NONE)
         )
-    return frames
+    frame_ms = round(1000 * STEP_S * _STEPS_PER_FRAME * _SLOW_MOTION)
+    with replacing(path) as file:
+        frames[0].save(
+            file, "GIF", save_all=True, append_images=frames[1:], duration=frame_ms, loop=0
+        )
 
 
-def _draw_spectrogram(ax: Axes, audio: Array) -> None:
+def draw_spectrogram(ax: Axes, audio: Array) -> None:
     """Wide-band and pre-emphasised, as phoneticians read it."""
     windows = np.lib.stride_tricks.sliding_window_view(np.pad(np.diff(audio), 48), 96)[::16]
     level_db = 20 * np.log10(np.abs(np.fft.rfft(windows * np.hanning(96), 256)) + 1e-9)

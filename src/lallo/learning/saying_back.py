@@ -1,0 +1,77 @@
+"""Saying anything back: the motor track of what was heard and seen, in the robot's own pitch."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from lallo.hearing.endpoints import Utterance
+from lallo.hearing.frames import HOP_S
+from lallo.learning import fusion
+from lallo.learning.robot import Robot
+from lallo.learning.track import POSITION, MotorTrack
+from lallo.learning.vision_motor import SeenLips
+from lallo.voice.trajectory import STEP_S, Trajectory, through
+from lallo.voice.voices import Voice
+
+PHRASE_PAUSE = 30
+"""In frames. A recording need not be answered at once, so only a pause of 450 ms ends a phrase."""
+
+_AUDIBLE = 0.05
+_CLEAR_VOICE, _LEAST_VOICED = 0.2, 3
+"""Speech has this many frames whose loudness times voicing is above that."""
+_LEAD, _TAIL = 1, 2
+"""Frames kept around the audible ones, in which the breath rises and falls."""
+_OTHER_SPEAKER_OCTAVES = 0.6
+_PAUSE_STEPS = 4000
+
+
+def hear_track(robot: Robot, utterance: Utterance) -> MotorTrack:
+    """From the first to the last audible frame. It is empty for a sound that is not speech."""
+    track = robot.track_maps.sound_motor.track(utterance.frames)
+    if np.count_nonzero(track.loudness * track.voicing > _CLEAR_VOICE) < _LEAST_VOICED:
+        return MotorTrack()
+    first, last = np.flatnonzero(track.loudness > _AUDIBLE)[[0, -1]]
+    return track[max(first - _LEAD, 0) : last + 1 + _TAIL]
+
+
+def with_lips(robot: Robot, track: MotorTrack, seen: SeenLips | None) -> MotorTrack:
+    """Seen lips count most where the sound leaves lip height in doubt."""
+    if not (seen and len(track)):
+        return track
+    variances = 2 * track.scales[:, POSITION] ** 2  # of a Laplace distribution
+    controls, weight = track.controls.copy(), robot.settings.vision_weight
+    controls[:, POSITION] = fusion.fuse(track.time_s, track.positions, variances, seen, weight)
+    return replace(track, controls=controls)
+
+
+def say_back(track: MotorTrack, voice: Voice) -> Trajectory:
+    return track.transposed(voice.f0_hz / track.usual_f0_hz).trajectory()
+
+
+def say_back_all(
+    robot: Robot, phrases: Iterable[Utterance], voice: Voice, seen: SeenLips | None = None
+) -> Iterator[Trajectory]:
+    """Phrases and the pauses before them, which together keep the recording's timing."""
+    now_s, usual_hz = 0.0, 0.0
+    for phrase in phrases:
+        track = with_lips(robot, hear_track(robot, phrase), seen)
+        # Its margins may hold the end of the phrase before, which has been said.
+        track = track[int(np.searchsorted(track.time_s, now_s + HOP_S / 2)) :]
+        if not len(track):
+            continue
+        # One transposition for a speaker keeps the tune from phrase to phrase.
+        if not usual_hz or abs(np.log2(track.usual_f0_hz / usual_hz)) > _OTHER_SPEAKER_OCTAVES:
+            usual_hz = track.usual_f0_hz
+        said = track.transposed(voice.f0_hz / usual_hz).trajectory()
+        steps = max(round((track.start_s - HOP_S - now_s) / STEP_S), 0)
+        yield from _pause(said, steps)
+        yield said
+        now_s += steps * STEP_S + said.duration_s
+
+
+def _pause(before: Trajectory, steps: int) -> Iterator[Trajectory]:
+    """In pieces, so that memory does not grow with its length."""
+    for done in range(0, steps, _PAUSE_STEPS):
+        duration_s = min(steps - done, _PAUSE_STEPS) * STEP_S
+        yield through(before.positions[0], [duration_s], before.f0_hz[0], loudness=0.0)
