@@ -5,6 +5,7 @@ from lallo.learning.perception import understand
 from lallo.learning.robot import Robot
 from lallo.learning.saying_back import with_lips
 from lallo.learning.vision_motor import SeenLips
+from lallo.learning.words import with_words
 from lallo.msgs.learning import RobotVersion
 from lallo.msgs.senses import Heard, Understood
 from lallo.records.robots import robot_from_bytes
@@ -14,7 +15,7 @@ _IMAGES_KEPT = 600
 
 
 class RecognizerNode(Node[Settings]):
-    """Fuses sound and lips, and names the utterance by the robot's motor cluster."""
+    """Fuses sound and lips, and names the utterance by the robot's phonemes and words."""
 
     name = "recognizer"
     inputs = (Heard, SeenLips, RobotVersion)
@@ -38,6 +39,7 @@ class RecognizerNode(Node[Settings]):
                 seen = SeenLips.joined([s for s in self._seen if first_s <= s.time_s[0] <= last_s])
                 fused, percept = understand(self._robot, message.estimate, seen)
                 track = with_lips(self._robot, message.track, seen)
+                percept = with_words(self._robot, percept, track)
                 self._last = f"last heard: {percept.label or 'no speech'}"
                 yield Understood(replace(message, estimate=fused, track=track), percept, self._key)
 

@@ -13,6 +13,7 @@ import numpy as np
 from lallo.arrays import RATE_HZ
 from lallo.errors import LalloError
 from lallo.files.manifest import Recording
+from lallo.ipa import is_consonant
 from lallo.learning.babbling import prompt
 from lallo.learning.imitation import imitate
 from lallo.learning.lesson import Lesson
@@ -31,7 +32,6 @@ _CHART = {
 }
 """A voiced and a voiceless stop, a nasal, and a voiceless fricative."""
 LABELS = tuple(label for row in _CHART.values() for label in row)
-_UNTEACHABLE = tuple("vzɣlrɾʁjwhʃʒθðɲʎ")
 
 _FIRST_BODY_SECTION, _FIRST_TIP_SECTION = maeda.PHARYNX_SECTIONS, 22
 _SHUT_CM2, _HISS_CM2 = 0.01, 0.15
@@ -42,15 +42,14 @@ _ROUNDS, _TURNS_PER_ROUND = 3, 4
 
 
 def split(recordings: Sequence[Recording]) -> tuple[list[Recording], list[Recording]]:
-    """Those labelled with a vowel, and those labelled with a consonant."""
-    vowels = [one for one in recordings if one.label not in LABELS]
-    consonants = [one for one in recordings if one.label in LABELS]
-    if consonants and (odd := [one.label for one in vowels if one.label in _UNTEACHABLE]):
+    """Those labelled with a vowel or a word, and those labelled with a consonant."""
+    others = [one for one in recordings if one.label not in LABELS]
+    if odd := [one.label for one in others if is_consonant(one.label)]:
         raise LalloError(
             f"the robot cannot learn the consonant {odd[0]}. "
-            f"Choose --labels among the vowels and {','.join(LABELS)}."
+            f"Choose --labels among the vowels, the words and {','.join(LABELS)}."
         )
-    return vowels, consonants
+    return others, [one for one in recordings if one.label in LABELS]
 
 
 def seen_consonants(said: Trajectory) -> list[str]:

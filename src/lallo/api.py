@@ -20,14 +20,14 @@ from lallo.arrays import RATE_HZ, Array
 from lallo.errors import LalloError
 from lallo.files.audio import MAX_STREAM_S, stream_audio, stream_samples, write_wav
 from lallo.hearing.endpoints import utterances
-from lallo.hearing.nucleus import has_vowel, most_prominent
-from lallo.learning import fusion, imitation, perception, saying_back, training
-from lallo.learning.consonants.imitation import spelled
+from lallo.hearing.nucleus import most_prominent
+from lallo.learning import fusion, imitation, perception, saying_back, training, words
 from lallo.learning.estimates import Percept
 from lallo.learning.frame_listener import FrameLabels, label_frames
 from lallo.learning.robot import Robot
 from lallo.learning.settings import PRESETS, Preset
 from lallo.learning.vision_motor import SeenLips
+from lallo.learning.word_recogniser import LIKELY
 from lallo.records import robots
 from lallo.vision.lips import LipTrack
 from lallo.voice import reference_phonemes, syllables
@@ -131,17 +131,30 @@ def hear(
     else:
         known = np.array([phoneme.position for phoneme in robot.phonemes])
         estimate = fusion.unheard(seen or SeenLips(), known, robot.voice.f0_hz)
-    return perception.recognise(robot, estimate, seen)
+    percept = perception.recognise(robot, estimate, seen)
+    if not robot.lexicon.names:
+        return percept
+    phrases = utterances(_blocks(sound, rate_hz), saying_back.PHRASE_PAUSE)
+    track = saying_back.with_lips(robot, saying_back.strongest_track(robot, phrases), seen)
+    return words.with_words(robot, percept, track)
 
 
 def hear_each(
     robot: Robot, sound: Sound, rate_hz: float | None = None, *, lips: bool | LipTrack = True
 ) -> Iterator[Heard]:
-    """Name each utterance in turn, in bounded memory. Coughs and clatter are passed over."""
+    """Name each utterance, or the taught words within it. Coughs and clatter are passed over."""
     blocks, seen = _blocks(sound, rate_hz), _seen(_robot(robot), sound, lips)
-    for utterance in filter(has_vowel, utterances(blocks)):
+    for utterance in utterances(blocks):
         percept = perception.recognise(robot, perception.estimate(robot, utterance), seen)
-        yield Heard(utterance.start_s, utterance.end_s, percept)
+        if robot.lexicon.names:
+            track = saying_back.with_lips(robot, saying_back.hear_track(robot, utterance), seen)
+            percept = words.with_words(robot, percept, track)
+            is_a_word = percept.label in robot.lexicon.words and percept.confidence >= LIKELY
+            if not is_a_word and (found := list(robot.word_recogniser.find(track))):
+                yield from (Heard(*part.time_s[[0, -1]].tolist(), word) for part, word in found)
+                continue
+        if percept.label:
+            yield Heard(utterance.start_s, utterance.end_s, percept)
 
 
 def hear_frames(robot: Robot, sound: Sound, rate_hz: float | None = None) -> Iterator[FrameLabels]:
@@ -157,7 +170,7 @@ def say(
     pitch_hz: float | None = None,
     seed: int = 0,
 ) -> Speech:
-    """Speak IPA with the robot's learned phonemes and its voice, or else with a reference table."""
+    """Speak the robot's words, and IPA in its phonemes, or with no robot by a reference table."""
     if not isinstance(text, str):
         raise LalloError(f"the text is a {type(text).__name__}. Give IPA, as in say('ba', robot).")
     if len(text) > MAX_CHARACTERS:
@@ -166,8 +179,11 @@ def say(
     speaker = own if voice is None else _voice(voice)
     if pitch_hz is not None:
         speaker = replace(speaker, f0_hz=_positive("pitch_hz", pitch_hz))
-    words = reference_phonemes.gestures(text) if robot is None else spelled(robot, text)
-    return Speech(syllables.plan(words, speaker), speaker, _whole("seed", seed))
+    if robot is None:
+        trajectory = syllables.plan(reference_phonemes.gestures(text), speaker)
+    else:
+        trajectory = words.plan_text(robot, text, speaker)
+    return Speech(trajectory, speaker, _whole("seed", seed))
 
 
 def imitate(

@@ -52,6 +52,16 @@ def is_consonant(label: str) -> bool:
     return bool(re.fullmatch(f"(?:t[sʃɕ]|d[zʒʑ]|{_CONSONANT})[\u02b0-\u036f]*", letters))
 
 
+def is_vowel(label: str) -> bool:
+    """Whether a normalised label is one IPA vowel, with any diacritics and length."""
+    return bool(re.fullmatch(f"{_VOWEL}[ːˑ˞]*", unicodedata.normalize("NFD", label)))
+
+
+def is_syllable(label: str) -> bool:
+    """Whether a normalised label is one IPA consonant and a vowel."""
+    return any(is_consonant(label[:at]) and is_vowel(label[at:]) for at in range(1, len(label)))
+
+
 def check_name(name: str) -> None:
     """A label that begins with # is a phoneme's number, so no name may."""
     shown = name.translate(_JOINERS)

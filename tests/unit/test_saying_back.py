@@ -110,7 +110,8 @@ def test_the_tune_follows_from_50_to_800_hz(robot, low_hz, high_hz):
 
 
 def test_machines_are_not_said_back(robot, data):
-    noises = [read_audio(one.file)[: 10 * RATE_HZ] for one in material.recordings("robot-noise")]
+    noises = [read_audio(path) for path in (data / "speech/robot-noise/audio").iterdir()]
+    assert len(noises) > 10
     assert sum(material.imitation(robot, noise) is not None for noise in noises) <= 2
 
 
@@ -140,9 +141,9 @@ def test_the_led_mouth_opens_once_for_each_syllable(robot, word, syllables):
         assert np.count_nonzero(np.diff(is_open.astype(int), prepend=0) > 0) == syllables
 
 
-def test_long_speech_is_cut_in_its_pauses_and_all_said_back(robot, sentence):
-    once = free_play.trimmed(sentence)
-    audio = np.concatenate([quiet(0.3), *[np.append(once, quiet(0.12))] * 9, quiet(0.6)])
+def test_long_speech_is_cut_in_its_pauses_and_all_said_back(robot):
+    once = free_play.trimmed(simulated(tuple("mamadadibumanadagi")))
+    audio = np.concatenate([quiet(0.3), *[np.append(once, quiet(0.12))] * 12, quiet(0.6)])
     phrases = list(utterances([audio], 30))
     assert len(phrases) > 1
     assert max(phrase.duration_s for phrase in phrases) <= LONGEST_S

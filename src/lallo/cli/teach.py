@@ -14,16 +14,18 @@ from tqdm import tqdm
 from lallo.cli.left_out import leaving_out
 from lallo.cli.outputs import check_robot_folder
 from lallo.errors import LalloError
-from lallo.files.manifest import read_manifest
+from lallo.files.manifest import Recording, read_manifest
 from lallo.files.tokens import cut_tokens
+from lallo.ipa import is_vowel
 from lallo.learning.network import Progress
 from lallo.learning.robot import Robot
 from lallo.learning.settings import Preset
 from lallo.learning.token import Token
-from lallo.learning.training import babble, newborn
+from lallo.learning.training import babble, learn_word, newborn
 from lallo.records.robots import ROBOT_FILE, load_robot, save_robot
 from lallo.sim.recorded_consonants import play_consonants, split
 from lallo.sim.recorded_games import play
+from lallo.sim.recorded_words import Take, are_vowels, hear_words
 from lallo.voice.voices import MAN, VOICES, VoiceName
 
 
@@ -53,20 +55,48 @@ def main(
     its_voice, pupil = VOICES[voice] if voice else pupil.voice, replace(pupil, voice=MAN)
     recordings = read_manifest(manifests, speakers.split(","), labels.split(","))
     of_vowels, of_consonants = split(recordings)
+    of_vowels, takes, bad_words = _words_apart(pupil, of_vowels)
     vowels, faults = cut_tokens(of_vowels, pupil.preset)
+    faults += bad_words
     syllables, more = cut_tokens(of_consonants, pupil.preset, skip_faint=True)
     if (faults or more) and (out / ROBOT_FILE).exists():
         kept = f" The robot in {out} is kept. To teach the rest, give a new --out."
         raise LalloError("\n".join(faults + more) + kept)
-    with leaving_out(faults + more, bool(vowels or syllables)):
+    with leaving_out(faults + more, bool(vowels or syllables or takes)):
+        _say_kinds(of_vowels, of_consonants, takes)
         if left_out := len(of_consonants) - len(syllables):
             print(f"Left out {left_out} syllables in which no vowel is heard.", file=sys.stderr)
         if robot is None:
             with _bar("babbling") as progress:
                 pupil = babble(pupil, seed=seed, progress=progress)
         pupil = _taught(pupil, vowels, syllables, np.random.default_rng(seed))
+        for name, track in takes:
+            pupil = learn_word(pupil, name, track)
         _report(pupil, {recording.label for recording in recordings})
         save_robot(replace(pupil, voice=its_voice), out)
+
+
+def _words_apart(
+    robot: Robot, recordings: list[Recording]
+) -> tuple[list[Recording], list[Take], list[str]]:
+    """The recordings of vowels, the takes of words, and what is wrong with other words."""
+    if not robot.settings.says_anything_back:
+        return recordings, [], []
+    takes, faults = hear_words(robot, [one for one in recordings if not is_vowel(one.label)])
+    if are_vowels(takes):
+        return recordings, [], []
+    return [one for one in recordings if is_vowel(one.label)], takes, faults
+
+
+def _say_kinds(vowels: list[Recording], consonants: list[Recording], takes: list[Take]) -> None:
+    labels = {
+        "Vowels": [one.label for one in vowels],
+        "Consonants before a vowel": [one.label for one in consonants],
+        "Words": [name for name, _ in takes],
+    }
+    for kind, names in labels.items():
+        if names:
+            print(f"{kind}: {', '.join(dict.fromkeys(names))}.", file=sys.stderr)
 
 
 def _taught(
@@ -90,6 +120,7 @@ def _bar(doing: str) -> Iterator[Progress]:
 def _report(robot: Robot, taught: set[str]) -> None:
     known = [phoneme.name for phoneme in robot.phonemes if phoneme.name]
     known += [consonant.name for consonant in robot.consonants.phonemes if consonant.name]
+    known += robot.lexicon.words
     if not taught.intersection(known):
         raise LalloError("no imitation earned a reward. Check that the recordings fit the labels.")
     print(f"Learned {' '.join(known)} in {robot.lessons} lessons.", file=sys.stderr)

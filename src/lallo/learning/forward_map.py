@@ -59,3 +59,9 @@ class ForwardMap:
     def envelopes(self, track: MotorTrack) -> Array:
         """(frames, BANDS): log10 power in mel bands, as the man's voice would say the track."""
         return self.network(motor_features(track.controls))[:, :BANDS] + ENVELOPE_CENTRE
+
+    def sounds(self, controls: Array) -> Array:
+        """A unit vector for each frame. Those of postures that sound alike lie close together."""
+        outputs = self.network(motor_features(controls))[:, BANDS + 1 :]
+        sounds: Array = outputs / np.linalg.norm(outputs, axis=1, keepdims=True)
+        return sounds

@@ -1,17 +1,20 @@
 """Everything that a robot has learned."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from lallo.arrays import Array
 from lallo.learning.consonants.memory import Consonants
+from lallo.learning.lexicon import Lexicon
 from lallo.learning.mixture_map import MixtureMap
 from lallo.learning.motor_cluster import CORNERS, MotorCluster, Phoneme
 from lallo.learning.paper_map import PaperMap
 from lallo.learning.settings import Preset, Settings
 from lallo.learning.track_maps import TrackMaps, starting_maps
 from lallo.learning.vision_motor import VisionMotorMap
+from lallo.learning.word_recogniser import WordRecogniser
 from lallo.voice.syllables import Gesture
 from lallo.voice.voices import Voice
 
@@ -26,6 +29,7 @@ class Robot:
     vision_motor: VisionMotorMap
     cluster: MotorCluster
     consonants: Consonants = field(default_factory=Consonants)
+    lexicon: Lexicon = field(default_factory=Lexicon)
     own_maps: TrackMaps = field(default_factory=TrackMaps)
     """From `lallo babble`. Any other robot has none, and uses the starting maps."""
     version: int = 0
@@ -41,6 +45,10 @@ class Robot:
     @property
     def track_maps(self) -> TrackMaps:
         return self.own_maps if self.own_maps.sound_motor.network.weights else starting_maps()
+
+    @cached_property
+    def word_recogniser(self) -> WordRecogniser:
+        return WordRecogniser(self.lexicon, self.track_maps.forward)
 
     @property
     def phonemes(self) -> tuple[Phoneme, ...]:

@@ -18,8 +18,6 @@ PHRASE_PAUSE = 30
 """In frames. A recording need not be answered at once, so only a pause of 450 ms ends a phrase."""
 
 _AUDIBLE = 0.05
-_CLEAR_VOICE, _LEAST_VOICED = 0.2, 3
-"""Speech has this many frames whose loudness times voicing is above that."""
 _LEAD, _TAIL = 1, 2
 """Frames kept around the audible ones, in which the breath rises and falls."""
 _OTHER_SPEAKER_OCTAVES = 0.6
@@ -29,10 +27,21 @@ _PAUSE_STEPS = 4000
 def hear_track(robot: Robot, utterance: Utterance) -> MotorTrack:
     """From the first to the last audible frame. It is empty for a sound that is not speech."""
     track = robot.track_maps.sound_motor.track(utterance.frames)
-    if np.count_nonzero(track.loudness * track.voicing > _CLEAR_VOICE) < _LEAST_VOICED:
+    if not track.is_speech:
         return MotorTrack()
     first, last = np.flatnonzero(track.loudness > _AUDIBLE)[[0, -1]]
     return track[max(first - _LEAD, 0) : last + 1 + _TAIL]
+
+
+def strongest_track(robot: Robot, phrases: Iterable[Utterance]) -> MotorTrack:
+    """Of the phrase with the most voice in it. It is empty if none is speech."""
+
+    def strength(heard: tuple[Utterance, MotorTrack]) -> float:
+        phrase, track = heard
+        return float(track.loudness @ track.voicing * 10 ** (phrase.frames.level_db.max() / 30))
+
+    heard = ((phrase, hear_track(robot, phrase)) for phrase in phrases)
+    return max(heard, key=strength, default=(None, MotorTrack()))[1]
 
 
 def with_lips(robot: Robot, track: MotorTrack, seen: SeenLips | None) -> MotorTrack:

@@ -18,6 +18,8 @@ LOUDNESS, VOICING, VELUM = range(POSITION.stop, len(CONTROLS))
 STEPS_PER_FRAME = round(HOP_S / STEP_S)
 SILENT = 0.02
 """Below this loudness the robot holds its breath."""
+_CLEAR_VOICE, _LEAST_VOICED = 0.2, 3
+"""Speech has this many frames whose loudness times voicing is above that."""
 
 # A network's outputs pass through tanh, to a middle and a half range for each control.
 _MIDDLES = np.array([0.0] * POSITION.stop + [1.0, 0.5, 0.5], np.float32)
@@ -77,6 +79,10 @@ class MotorTrack:
     @property
     def voicing(self) -> Array:
         return self.controls[:, VOICING]
+
+    @property
+    def is_speech(self) -> bool:
+        return np.count_nonzero(self.loudness * self.voicing > _CLEAR_VOICE) >= _LEAST_VOICED
 
     @property
     def usual_f0_hz(self) -> float:

@@ -18,6 +18,7 @@ from lallo.learning.paper_map import PaperMap
 from lallo.learning.resonance_ear import ResonanceEar
 from lallo.learning.robot import Robot
 from lallo.learning.settings import PRESETS, Preset, Settings
+from lallo.learning.track import MotorTrack
 from lallo.learning.vision_motor import VisionMotorMap
 from lallo.voice.trajectory import Trajectory
 from lallo.voice.voices import MAN, Voice
@@ -89,10 +90,18 @@ def learn(robot: Robot, lessons: Sequence[Lesson]) -> Robot:
     )
 
 
+def learn_word(robot: Robot, name: str, said: MotorTrack) -> Robot:
+    """The robot's imitation was rewarded, under this name."""
+    lexicon = robot.lexicon.stored(ipa.normalise(name), said)
+    return replace(robot, lexicon=lexicon, version=robot.version + 1, lessons=robot.lessons + 1)
+
+
 def rename(robot: Robot, old: str, new: str) -> Robot:
-    """`old` is a phoneme's label: its name, or "#" and its id."""
+    """`old` is a word, or a phoneme's label: its name, or "#" and its id."""
     old, new, consonants = ipa.normalise(old), ipa.normalise(new), robot.consonants
     robot = replace(robot, version=robot.version + 1)
+    if old in robot.lexicon.names:
+        return replace(robot, lexicon=robot.lexicon.renamed(old, new))
     if consonant := consonants.cluster.find(old):
         renamed = replace(consonants, cluster=consonants.cluster.renamed(consonant, new))
         return replace(robot, consonants=renamed)

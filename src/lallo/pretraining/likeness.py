@@ -21,7 +21,7 @@ _AUDIBLE_BELS = -4.8
 _COLOURS = torch.tensor(np.column_stack([np.ones(BANDS), 4 * mel.cosines(BANDS, 5)]).T).float()
 _WARP_PROFILE = torch.tensor(np.sin(np.linspace(0.3, np.pi, BANDS))).float()
 _SPEED_COSTS = torch.tensor([0.5, 0.25, 0.25, 0.15, 0.12, 0.4, 0.6, 0.6, 1.5])
-_PHARYNX = slice(2, 11)
+_PHARYNX, _TONGUE = slice(2, 11), slice(13, 24)
 _PRIOR_FRAMES = 300
 
 
@@ -125,6 +125,10 @@ def effort(controls: Tensor, goal: Batch) -> Tensor:
         + 0.04 * controls[:, VELUM]
         + 0.1 * (controls[:, LOUDNESS] - 1.2).relu().square()
     )
+    # The lips are the easiest valve, and would otherwise shut for every consonant.
+    lips_shut = torch.exp(-functional.softplus(gaps[:, -1], beta=30) / 0.2)
+    tongue_shut = torch.exp(-gaps[:, _TONGUE].detach().amin(1).relu() / 0.25)
+    strain += lips_shut * (0.07 + 0.6 * tongue_shut)
     voice = 0.05 * goal["voiced"] * (1 - controls[:, VOICING]).square()
     breath = 0.15 * goal["pause"] * (controls[:, LOUDNESS] + 0.003).sqrt()
     return haste @ _SPEED_COSTS + (strain + voice + breath).mean()

@@ -5,6 +5,7 @@ import hashlib
 import json
 import re
 import zlib
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from lallo.errors import LalloError
 from lallo.files.atomic import write_atomically
 from lallo.hearing.bands import REGIONS
 from lallo.ipa import normalise
+from lallo.learning.lexicon import Lexicon
 from lallo.learning.robot import Robot
 from lallo.learning.training import newborn
 
@@ -49,6 +51,7 @@ def save_robot(robot: Robot, folder: Path | str) -> None:
             | {"position": one.gesture.position.round(3).tolist()}
             for one in robot.consonants.phonemes
         ],
+        "words": [{"name": name, "count": n} for name, n in Counter(robot.lexicon.names).items()],
     }
     text = json.dumps(summary, indent=1, ensure_ascii=False) + "\n"
     path = Path(folder) / SUMMARY_FILE
@@ -91,6 +94,8 @@ def robot_from_bytes(data: bytes, source: str = "the robot") -> Robot:
             raise damaged
         if description["format"] == 1:
             _from_format_1(arrays, values)
+        if description["format"] < 3:
+            _flatten(Lexicon(), "robot.lexicon", arrays, values)
         template = newborn(values["robot.settings.preset"])
         robot: Robot = _filled(template, "robot", arrays | values)
     except (SafetensorError, KeyError, TypeError, ValueError) as error:

@@ -1,0 +1,77 @@
+"""Names a motor track by the lexicon's tracks. It never sees sound.
+
+Many postures sound alike, so tracks are compared by the sound that the forward map expects.
+"""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+import numpy as np
+
+from lallo.arrays import Array
+from lallo.learning.estimates import Percept
+from lallo.learning.forward_map import ForwardMap
+from lallo.learning.lexicon import Lexicon
+from lallo.learning.track import CONTROLS, MotorTrack
+from lallo.learning.warping import Templates
+
+LIKELY = 0.5
+"""The confidence from which a word counts as found."""
+
+_UNKNOWN = 0.45
+"""At this distance, a taught word is as likely as one that was never taught."""
+_SCALE = 0.03
+"""The odds of a word fall by e with this much distance."""
+_CANDIDATES = 24
+_SAME_WORD = 0.3
+"""Two spans that share more than this part of the shorter one cannot both be words."""
+
+
+class WordRecogniser:
+    def __init__(self, lexicon: Lexicon, forward: ForwardMap) -> None:
+        self._lexicon, self._forward = lexicon, forward
+        self._takes = [_sounds(forward, track.controls.tobytes()) for track in lexicon.tracks]
+        self._templates = Templates(self._takes)
+        index = {word: number for number, word in enumerate(lexicon.words)}
+        self._words = np.array([index[name] for name in lexicon.names])
+
+    def recognise(self, track: MotorTrack) -> Percept:
+        """The likeliest word for the whole track. An untaught one gets a low confidence."""
+        return self._percept(track, self._forward.sounds(track.controls))
+
+    def find(self, track: MotorTrack) -> Iterator[tuple[MotorTrack, Percept]]:
+        """The likely words within it, in order of time."""
+        if not len(track):
+            return iter(())
+        heard = self._forward.sounds(track.controls)
+        spans, costs = self._templates.best_spans(heard)
+        candidates = dict.fromkeys(map(tuple, spans[costs.argsort()[:_CANDIDATES]].tolist()))
+        named = [(a, b, self._percept(track[a:b], heard[a:b])) for a, b in candidates]
+        found: list[tuple[int, int, Percept]] = []
+        for first, stop, percept in sorted(named, key=lambda one: -one[2].confidence):
+            shared = (
+                (min(stop, b) - max(first, a)) / min(stop - first, b - a) for a, b, _ in found
+            )
+            if percept.confidence >= LIKELY and max(shared, default=0) < _SAME_WORD:
+                found.append((first, stop, percept))
+        return ((track[a:b], percept) for a, b, percept in sorted(found, key=lambda one: one[0]))
+
+    def typical_track(self, word: str) -> MotorTrack:
+        """The take that is most like the word's other takes."""
+        (own,) = np.nonzero(self._words == self._lexicon.words.index(word))
+        others = Templates([self._takes[take] for take in own])
+        spreads = [others.distances(self._takes[take]).sum() for take in own]
+        return self._lexicon.tracks[own[int(np.argmin(spreads))]]
+
+    def _percept(self, track: MotorTrack, heard: Array) -> Percept:
+        odds = np.exp((_UNKNOWN - self._templates.distances(heard).astype(float)) / _SCALE)
+        by_word = np.bincount(self._words, odds) / np.bincount(self._words)
+        position = np.average(track.positions, axis=0, weights=track.loudness + 1e-6)
+        confidence = float(by_word.max() / (1 + by_word.sum()))
+        return Percept(self._lexicon.words[by_word.argmax()], confidence, position)
+
+
+@lru_cache(maxsize=8192)
+def _sounds(forward: ForwardMap, controls: bytes) -> Array:
+    """Kept, since each version of a robot has nearly the same tracks as the one before."""
+    return forward.sounds(np.frombuffer(controls, np.float32).reshape(-1, len(CONTROLS)))
