@@ -330,6 +330,7 @@ struct Turn {
   21: string robot;
   22: i64 entries;
   23: string renamed;
+  24: bool is_word;
 }
 
 /** The measures of `Lips` as arrays in order of time. `LipTrack()` is empty: nothing seen. */
@@ -396,6 +397,7 @@ struct Lesson {
   6: Trajectory said (yarp.nested = "true");
   7: string name;
   8: LipTrack lips (yarp.nested = "true");
+  9: bool is_word;
 }
 
 /** A robot and what it has yet to learn. The learner keeps no state, so it can be restarted. */

@@ -66,7 +66,7 @@ class PositionGeneratorNode(Node[PositionGeneratorSettings]):
         rng = np.random.default_rng(wish.seed)
         if isinstance(wish, Imitate):
             if len(wish.track):
-                return say_back(wish.track, robot.voice)
+                return say_back(wish.track, robot.voice, rng, wish.attempt)
             return imitate(robot, wish.estimate, rng, wish.attempt)
         match wish.kind:
             case "babble":

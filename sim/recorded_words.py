@@ -37,17 +37,19 @@ def hear_words(robot: Robot, recordings: Sequence[Recording]) -> tuple[list[Take
     return takes, list(dict.fromkeys(faults))
 
 
-def are_vowels(takes: Sequence[Take]) -> bool:
+def are_vowels(takes: Sequence[Take], have_times: bool) -> bool:
     """Whether these names, such as iy or ah, belong to bare vowels. One take may mislead."""
     if not takes or np.mean([_is_plain_vowel(track) for _, track in takes]) < _PLAIN_TAKES:
         return False
     for name, _ in takes:
         if _ARPABET_CONSONANT.fullmatch(name):
             raise LalloError(f"the label {name} is given to bare vowels. Write a consonant in IPA.")
+        if ipa.is_syllable(name) and not have_times:
+            return False
         if ipa.is_syllable(name) and not name.startswith("h"):
             raise LalloError(
-                f"the label {name} is given to bare vowels. Make start_s and end_s span the "
-                "whole syllable, or leave them out."
+                f"the times of the label {name} hold little but its vowel. Make start_s and "
+                "end_s span the whole syllable, or leave them out."
             )
     return True
 

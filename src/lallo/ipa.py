@@ -62,6 +62,13 @@ def is_syllable(label: str) -> bool:
     return any(is_consonant(label[:at]) and is_vowel(label[at:]) for at in range(1, len(label)))
 
 
+def is_word(card: str) -> bool:
+    """False for what the robot learns phoneme by phoneme: a consonant, or open syllables."""
+    letters = re.sub("[-. ]", "", unicodedata.normalize("NFD", card))
+    syllables = re.fullmatch(f"(?:[bdgptkmnŋfsx]?{_VOWEL}[ːˑ˞]*)*", letters)
+    return not (syllables or is_consonant(card))
+
+
 def check_name(name: str) -> None:
     """A label that begins with # is a phoneme's number, so no name may."""
     shown = name.translate(_JOINERS)

@@ -36,6 +36,7 @@ EXPERIMENTS = {
     "vowels": "Vowel recognition and imitation on unseen speakers.",
     "voice": "Intelligibility and acoustics of the synthesizer.",
     "imitation": "How well words and sentences are said back.",
+    "words": "Words learned from one take, in motor space and by their sound.",
     "lips": "The lip tracker against reference tracks.",
     "consonants": "Learning and recognising /b d g m/.",
     "mcgurk": "Heard ba-ba with seen ga-ga.",

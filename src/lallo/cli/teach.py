@@ -82,8 +82,9 @@ def _words_apart(
     """The recordings of vowels, the takes of words, and what is wrong with other words."""
     if not robot.settings.says_anything_back:
         return recordings, [], []
-    takes, faults = hear_words(robot, [one for one in recordings if not is_vowel(one.label)])
-    if are_vowels(takes):
+    named = [one for one in recordings if not is_vowel(one.label)]
+    takes, faults = hear_words(robot, named)
+    if are_vowels(takes, any(one.end_s for one in named)):
         return recordings, [], []
     return [one for one in recordings if is_vowel(one.label)], takes, faults
 

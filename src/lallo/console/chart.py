@@ -39,8 +39,9 @@ def _phonemes(stored: bytes) -> list[Panels]:
         }
         for vowel in robot.phonemes
     ]
-    # A closure has no formants to chart, but the operator may want to name it.
+    # A closure or a word has no formants to chart, but the operator may want to name it.
+    counts = [(one.label, one.count) for one in robot.consonants.phonemes]
     return charted + [
-        {"label": consonant.label, "count": consonant.count, "centre": [], "members": []}
-        for consonant in robot.consonants.phonemes
+        {"label": label, "count": count, "centre": [], "members": []}
+        for label, count in [*counts, *robot.lexicon.takes.items()]
     ]

@@ -45,7 +45,7 @@ class Acquaintance:
             is_pair = (
                 accepted if turn.game in ("calibrate", "imitate_robot") else turn.reward == "yes"
             )
-            if person.f1_hz and (is_pair or was_read):
+            if person.f1_hz and not turn.is_word and (is_pair or was_read):
                 robot = turn.model if is_pair else Measures()
                 exemplars.append(Exemplar(turn.card or turn.name, robot, person))
         return Acquaintance(tuple(reversed(exemplars)))

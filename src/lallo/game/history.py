@@ -207,4 +207,5 @@ def lesson_of(turn: Turn, take: Take) -> Lesson:
         said=take.said[-1],
         name=turn.name,
         lips=Take().lips if is_own else lips,
+        is_word=turn.is_word,
     )

@@ -14,19 +14,23 @@ def judge_turn(turn: Turn, known: Acquaintance, rules: Judging) -> Verdict:
     if turn.game in ("calibrate", "imitate_robot"):
         leeway = _CALIBRATION_LEEWAY if turn.game == "calibrate" else 1.0
         return _judge_imitation(turn.reply, turn.model, known, rules, leeway)
+    if turn.is_word:
+        return _judge_word(turn, rules)
     verdict = _judge_card(turn.reply, turn.card, known, rules)
     if verdict.outcome != "rejected" and not turn.label:
         return Verdict("rejected", "the robot found no vowel to imitate")
     return verdict
 
 
-def judge_free_speech(reply: Reply, is_speech: bool) -> Verdict:
-    """Free play learns nothing, so it answers speech of any kind or length but its own."""
-    if reply.overlapped:
+def _judge_word(turn: Turn, rules: Judging) -> Verdict:
+    """A word may be mostly voiceless. Free play learns nothing, so it answers whatever is said."""
+    if turn.participant:
+        return judge_sound(turn.reply, rules.model_copy(update={"least_voiced": 0}))
+    if turn.reply.overlapped:
         return Verdict("rejected", "it overlapped the robot's voice")
-    if reply.own_voice > OWN_VOICE:
+    if turn.reply.own_voice > OWN_VOICE:
         return Verdict("rejected", "it was the robot's own voice")
-    return Verdict("accepted", "speech") if is_speech else Verdict("rejected", "not speech")
+    return Verdict("accepted", "speech")
 
 
 def is_noise(reply: Reply, rules: Judging) -> bool:

@@ -3,9 +3,10 @@
 from dataclasses import replace
 from functools import partial
 
+from lallo import ipa
 from lallo.arrays import RATE_HZ
 from lallo.game.acquaintance import Acquaintance
-from lallo.game.judge import is_noise, judge_free_speech, judge_turn
+from lallo.game.judge import is_noise, judge_turn
 from lallo.game.measures import measure
 from lallo.game.replies import JITTER_S, examine, is_only_the_robot
 from lallo.game.room import Room
@@ -85,6 +86,9 @@ class Play:
         self._keep_signals()
 
     def _robot_imitates(self) -> Script[None]:
+        if PRESETS[self._study.preset].says_anything_back:
+            in_free_play = not self.turn.participant
+            self.turn = replace(self.turn, is_word=in_free_play or ipa.is_word(self.turn.card))
         yield from self._example()
         yield from self._listen()
         if self._reply is not None:
@@ -95,7 +99,7 @@ class Play:
         heard = self._reply.heard
         for attempt in range(self._study.attempts):
             yield self._cue("robot", attempt)
-            track = heard.track if self._says_anything_back else MotorTrack()
+            track = heard.track if self.turn.is_word else MotorTrack()
             wish = Imitate(0, heard.estimate, attempt, self._seed(attempt), track)
             yield from self._say(wish)
             if attempt == 0:
@@ -121,21 +125,8 @@ class Play:
             stage.heard.clear()
             self._began_s = stage.tape_end_s
 
-    @property
-    def _says_anything_back(self) -> bool:
-        """In free play. A study's reward stores a phoneme, so there the robot says phonemes."""
-        return not self.turn.participant and PRESETS[self._study.preset].says_anything_back
-
-    def _is_noise(self, sound: Understood) -> bool:
-        if self._says_anything_back:
-            return not len(sound.heard.track)
-        return is_noise(self.turn.reply, self._study.judging)
-
     def _judge(self) -> None:
-        if self._says_anything_back and self._reply:
-            verdict = judge_free_speech(self.turn.reply, not self._is_noise(self._reply))
-        else:
-            verdict = judge_turn(self.turn, self._known, self._study.judging)
+        verdict = judge_turn(self.turn, self._known, self._study.judging)
         self.turn = replace(self.turn, verdict=verdict)
 
     def _say(self, wish: Speak | Imitate) -> Script[None]:
@@ -160,6 +151,10 @@ class Play:
             sound = understood.heard.utterance
             if is_only_the_robot(sound, stage, self._room, self._began_s):
                 continue
+            if self.turn.is_word and not len(understood.heard.track):
+                if stage.now_s > deadline_s:
+                    return
+                continue
             self._reply = understood
             self.turn = replace(
                 self.turn,
@@ -168,7 +163,8 @@ class Play:
                 confidence=understood.percept.confidence,
                 robot=understood.robot,
             )
-            if not self._is_noise(understood) or stage.now_s > deadline_s:
+            is_reply = self.turn.is_word or not is_noise(self.turn.reply, self._study.judging)
+            if is_reply or stage.now_s > deadline_s:
                 return
 
     def _await_reward(self, attempt: int) -> Script[Reward | None]:

@@ -98,6 +98,8 @@ class Turn:
     """How long the participant's log was when the turn began."""
     renamed: str = ""
     """What that robot called the card's phoneme, if it had been given another name."""
+    is_word: bool = False
+    """The robot said the whole motor track back, and a reward keeps that."""
 
     def __post_init__(self) -> None:
         # A stored log may spell a name in another way than the robot and the study now do.

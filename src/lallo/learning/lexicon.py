@@ -1,5 +1,6 @@
 """The words that the robot knows: for each, a name and the tracks that were rewarded under it."""
 
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -21,8 +22,12 @@ class Lexicon:
     """The tracks end to end: the controls, then the pitch over the speaker's usual one."""
 
     @cached_property
+    def takes(self) -> Counter[str]:
+        return Counter(self.names)
+
+    @cached_property
     def words(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(self.names))
+        return tuple(self.takes)
 
     @cached_property
     def tracks(self) -> list[MotorTrack]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from lallo.hearing.endpoints import Utterance
 from lallo.hearing.frames import HOP_S
@@ -11,6 +12,7 @@ from lallo.learning import fusion
 from lallo.learning.robot import Robot
 from lallo.learning.track import POSITION, MotorTrack
 from lallo.learning.vision_motor import SeenLips
+from lallo.voice import maeda
 from lallo.voice.trajectory import STEP_S, Trajectory, through
 from lallo.voice.voices import Voice
 
@@ -22,6 +24,7 @@ _LEAD, _TAIL = 1, 2
 """Frames kept around the audible ones, in which the breath rises and falls."""
 _OTHER_SPEAKER_OCTAVES = 0.6
 _PAUSE_STEPS = 4000
+_STRAY_SHAPE = np.hanning(15) / np.linalg.norm(np.hanning(15))
 
 
 def hear_track(robot: Robot, utterance: Utterance) -> MotorTrack:
@@ -54,7 +57,16 @@ def with_lips(robot: Robot, track: MotorTrack, seen: SeenLips | None) -> MotorTr
     return replace(track, controls=controls)
 
 
-def say_back(track: MotorTrack, voice: Voice) -> Trajectory:
+def say_back(
+    track: MotorTrack, voice: Voice, rng: np.random.Generator | None = None, attempt: int = 0
+) -> Trajectory:
+    """After a refusal the robot strays from the track, most where it was least sure of it."""
+    if rng and attempt:
+        white = rng.standard_normal((len(track) + len(_STRAY_SHAPE) - 1, POSITION.stop))
+        smooth = sliding_window_view(white, len(_STRAY_SHAPE), axis=0) @ _STRAY_SHAPE
+        controls = track.controls.copy()
+        controls[:, POSITION] += np.sqrt(attempt) * smooth * track.scales[:, POSITION]
+        track = replace(track, controls=controls.clip(-maeda.LIMIT, maeda.LIMIT))
     return track.transposed(voice.f0_hz / track.usual_f0_hz).trajectory()
 
 

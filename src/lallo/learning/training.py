@@ -65,6 +65,9 @@ def babble(
 
 def learn(robot: Robot, lessons: Sequence[Lesson]) -> Robot:
     """A lesson with no sound between its start and its end teaches nothing."""
+    for word in (lesson for lesson in lessons if lesson.is_word):
+        robot = learn_word(robot, word.name, MotorTrack.of(word.said))
+    lessons = [lesson for lesson in lessons if not lesson.is_word]
     robot, on_vowels = learn_consonants(robot, lessons)
     cluster, vision_motor, for_the_map = robot.cluster, robot.vision_motor, []
     for lesson in on_vowels:

@@ -20,6 +20,8 @@ from lallo.pretraining.overheard import samples_of
 from lallo.pretraining.own_voice import random_voice, resampled, said
 from lallo.pretraining.psola import respoken
 
+Example = tuple[Array, Columns]
+
 PITCH_RANGE_HZ = (50.0, 800.0)
 
 _LONGEST = 170
@@ -58,25 +60,21 @@ class Augmenter:
             first, last = rng.integers(0, min(10, len(audio) // HOP // 3), 2)
             audio = audio[first * HOP : len(audio) - last * HOP]
             phrase = {name: rows[first : len(rows) - last] for name, rows in phrase.items()}
+        elif change[kind] != self._nobody and rng.random() < 0.45:
+            audio, phrase = _between_pauses(audio, phrase, rng)
         return phrase | {"features": features(frames_of(self._recorded(audio)))}
 
-    def _sung(
-        self, audio: Array, phrase: Columns, rng: np.random.Generator
-    ) -> tuple[Array, Columns]:
+    def _sung(self, audio: Array, phrase: Columns, rng: np.random.Generator) -> Example:
         return self._respoken(audio, phrase, np.arange(len(phrase["voiced"]), dtype=float), 1.0)
 
-    def _held(
-        self, audio: Array, phrase: Columns, rng: np.random.Generator
-    ) -> tuple[Array, Columns]:
+    def _held(self, audio: Array, phrase: Columns, rng: np.random.Generator) -> Example:
         """With its vowels drawn out."""
         vowel = ndimage.uniform_filter1d(ndimage.binary_erosion(_is_vowel(phrase)) * 1.0, 3)
         ends = np.cumsum(1 + vowel * np.exp(rng.uniform(-0.5, 1.9)))
         places = np.interp(np.arange(ends[-1])[:_LONGEST], ends - ends[0], np.arange(len(ends)))
         return self._respoken(audio, phrase, places, 0.3)
 
-    def _bare_vowel(
-        self, audio: Array, phrase: Columns, rng: np.random.Generator
-    ) -> tuple[Array, Columns]:
+    def _bare_vowel(self, audio: Array, phrase: Columns, rng: np.random.Generator) -> Example:
         """A piece of its longest vowel, held, with or without silence around it."""
         runs = ndimage.find_objects(ndimage.label(_is_vowel(phrase))[0])
         (run,) = max(runs, key=lambda r: r[0].stop - r[0].start, default=(slice(0, 0),))
@@ -95,7 +93,7 @@ class Augmenter:
 
     def _respoken(
         self, audio: Array, phrase: Columns, places: Array, chance_of_new_pitch: float
-    ) -> tuple[Array, Columns]:
+    ) -> Example:
         rng, f0_hz = self._rng, phrase["f0_hz"] * phrase["voiced"]
         is_stretched = len(places) != len(f0_hz) or np.abs(np.diff(places) - 1).max() > 0.01
         phrase = {name: resampled(rows, places) for name, rows in phrase.items()}
@@ -114,9 +112,7 @@ class Augmenter:
         phrase["f0_hz"] = new_hz = new_hz.clip(*PITCH_RANGE_HZ)
         return respoken(audio, f0_hz, places, new_hz, jitter, rng), phrase
 
-    def _nobody(
-        self, audio: Array, phrase: Columns, rng: np.random.Generator
-    ) -> tuple[Array, Columns]:
+    def _nobody(self, audio: Array, phrase: Columns, rng: np.random.Generator) -> Example:
         """A sound that the robot should not say back."""
         phrase = {name: rows[: rng.integers(25, 70)] for name, rows in phrase.items()}
         phrase = {name: rows[: min(map(len, phrase.values()))] for name, rows in phrase.items()}
@@ -165,7 +161,7 @@ class Augmenter:
         audio = backgrounds.filtered(audio, gain)
         if happens(0.08):  # automatic gain control
             keep = np.exp(-1 / (RATE_HZ * np.exp(rng.uniform(np.log(0.01), np.log(0.3)))))
-            power = signal.lfilter([1 - keep], [1, -keep], audio**2)
+            power = signal.lfilter([1 - keep], [1, -keep], audio**2) + 1e-12
             audio = audio * (power + power.max() * 10 ** rng.uniform(-3.5, -1)) ** -rng.uniform(
                 0.2, 0.5
             )
@@ -183,6 +179,19 @@ class Augmenter:
         return sound[(start := self._rng.integers(len(sound) - samples)) : start + samples]
 
 
+def _between_pauses(audio: Array, phrase: Columns, rng: np.random.Generator) -> Example:
+    """With long margins, in which the map hears only the background and must hold its breath."""
+    before, after = rng.integers(0, 26, 2).tolist()
+    padded = {
+        name: np.pad(rows, [(before, after)] + [(0, 0)] * (rows.ndim - 1), "edge")
+        for name, rows in phrase.items()
+    }
+    margins = np.r_[:before, len(padded["pause"]) - after : len(padded["pause"])]
+    padded["voiced"][margins] = padded["natural"][margins] = 0
+    padded["pause"][margins], padded["controls"][margins, LOUDNESS] = 1, 0
+    return np.pad(audio, (before * HOP, after * HOP)), padded
+
+
 def _is_vowel(phrase: Columns) -> Array:
     controls = phrase["controls"].astype(np.float32)
     is_open = gaps_cm(controls)[:, 2:].min(axis=1) > 0.12
@@ -192,7 +201,7 @@ def _is_vowel(phrase: Columns) -> Array:
     return vowel
 
 
-def _resized(audio: Array, phrase: Columns, rng: np.random.Generator) -> tuple[Array, Columns]:
+def _resized(audio: Array, phrase: Columns, rng: np.random.Generator) -> Example:
     """Played faster or slower, which is a smaller or a larger speaker."""
     # High voices are the most of what children overhear, so they are more often made lower.
     speed = np.exp(rng.normal(-0.07 * np.log2(np.median(phrase["f0_hz"]) / 170), 0.06))
@@ -205,7 +214,7 @@ def _resized(audio: Array, phrase: Columns, rng: np.random.Generator) -> tuple[A
     return audio[: (count + 1) * HOP], phrase | changed
 
 
-def _in_own_voice(audio: Array, phrase: Columns, rng: np.random.Generator) -> tuple[Array, Columns]:
+def _in_own_voice(audio: Array, phrase: Columns, rng: np.random.Generator) -> Example:
     voice = random_voice(rng)
     f0_hz = (phrase["f0_hz"] * voice.f0_hz / np.median(phrase["f0_hz"])).clip(*PITCH_RANGE_HZ)
     return said(phrase["controls"].astype(np.float32), f0_hz, rng, voice), phrase | {"f0_hz": f0_hz}

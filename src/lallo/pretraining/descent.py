@@ -124,7 +124,9 @@ def descend(
     momenta = [torch.zeros_like(matrix) for matrix in model.matrices]
     for step, rate in enumerate(rates):
         rate *= min(1, (step + 1) / 20)  # the momenta start afresh
-        loss().backward()
+        if not (value := loss()).isfinite():  # one bad batch would spoil every weight
+            continue
+        value.backward()
         torch.nn.utils.clip_grad_norm_([*model.matrices, *model.others], 1.0)
         adam.param_groups[0]["lr"] = rate
         adam.step()

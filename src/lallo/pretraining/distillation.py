@@ -13,7 +13,7 @@ from lallo.pretraining.descent import Batch, Model
 _WEIGHTS = torch.tensor([0.3, 0.4, 0.3, 0.25, 0.4, 0.2, 1.0, 0.8, 0.6])
 _IN_PAUSES = torch.tensor([0.1] * LOUDNESS + [2.0, 0.1, 0.1])
 """In a pause only the breath matters."""
-_COPYING_WHEN_IMITATING = 0.5
+_COPYING_WHEN_IMITATING = 0.3
 
 
 def copying_loss(controls: Tensor, wanted: Tensor, pause: Tensor) -> Tensor:

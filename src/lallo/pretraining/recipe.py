@@ -75,10 +75,10 @@ class Recipe:
         untrained = ConvNet.untrained(FEATURES, self._channels, self._blocks, outputs, rng)
         student = untrained.weights | {"channels": channels}
         for done in range(rounds):
-            imitates = done >= rounds // 2
+            imitates = done >= rounds // 4
             if imitates:
                 track = partial(_map_track, _network(student))
-                self._practise(track, 0.06 / (rounds - rounds // 2))
+                self._practise(track, 0.06 / (rounds - rounds // 4))
             work = partial(self._copy, student, speech, _rates(_MAP_RATE, done, rounds), imitates)
             student = self._stages.run(f"distilling {done + 1}", 0.51 / rounds, work)
         weights = _network(student).weights

@@ -5,7 +5,6 @@ import hashlib
 import json
 import re
 import zlib
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -51,7 +50,7 @@ def save_robot(robot: Robot, folder: Path | str) -> None:
             | {"position": one.gesture.position.round(3).tolist()}
             for one in robot.consonants.phonemes
         ],
-        "words": [{"name": name, "count": n} for name, n in Counter(robot.lexicon.names).items()],
+        "words": [{"name": name, "count": n} for name, n in robot.lexicon.takes.items()],
     }
     text = json.dumps(summary, indent=1, ensure_ascii=False) + "\n"
     path = Path(folder) / SUMMARY_FILE

@@ -40,7 +40,8 @@ class Traces:
         }
         given = {*folder.study.cards, *folder.study.calibration}
         with suppress(LalloError):  # nobody is kept in a study because its first robot is damaged
-            given.update(load_robot(folder.start).gestures)
+            first = load_robot(folder.start)
+            given.update(first.gestures, first.lexicon.words)
         return Traces(
             frozenset(people),
             frozenset(typed - others - given),

@@ -52,7 +52,11 @@ class Cohort:
     def vowels(self) -> list[Turn]:
         """The accepted replies that have formants. A babble is the robot's own voice."""
         accepted = (t for t in self.standing if t.verdict.outcome == "accepted")
-        return [turn for turn in accepted if turn.game != "babble" and turn.reply.measures.f1_hz]
+        return [
+            turn
+            for turn in accepted
+            if turn.game != "babble" and turn.reply.measures.f1_hz and not turn.is_word
+        ]
 
     @property
     def taught(self) -> list[Turn]:

@@ -14,12 +14,15 @@ class Sound:
 
 
 def rewarded_sounds(robot: Robot) -> list[Sound]:
-    """Vowels, and then consonants. A newborn's three corners were never rewarded."""
+    """Vowels, consonants, and words at their loudest. A newborn's corners were never rewarded."""
     vowels = [Sound(one.label, one.count, one.position) for one in robot.phonemes]
     consonants = [Sound(c.label, c.count, c.gesture.position) for c in robot.consonants.phonemes]
+    loudest = [track.positions[track.loudness.argmax()] for track in robot.lexicon.tracks]
+    newest = dict(zip(robot.lexicon.names, loudest, strict=True))
+    words = [Sound(name, count, newest[name]) for name, count in robot.lexicon.takes.items()]
     return [
         sound
-        for kind in (vowels, consonants)
+        for kind in (vowels, consonants, words)
         for sound in sorted(kind, key=lambda sound: sound.label)
         if sound.rewards
     ]

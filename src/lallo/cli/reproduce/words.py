@@ -1,0 +1,30 @@
+"""lallo reproduce words"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from lallo import api
+from lallo.cli.outputs import TableOut
+from lallo.experiments import words
+from lallo.experiments.imitation.material import Split
+from lallo.files.table_output import write_table
+
+
+def main(
+    robot: Annotated[Path | None, Option(help="By default the starting robot.")] = None,
+    speakers: Annotated[Split, Option(help="Settings were chosen on tuning.")] = "reporting",
+    draws: Annotated[int, Option(min=1, max=100, help="Sets of caregivers.")] = 5,
+    out: TableOut = None,
+) -> None:
+    """Teach English and Arabic words from one take, and name strangers' takes of them."""
+    pupil = api.load_robot(robot)
+    rows = (
+        (corpus, caregivers, name, round(value, 1), count)
+        for corpus in ("commands-en", "commands-ar")
+        for takes in [words.takes_of(pupil, corpus, speakers)]
+        for caregivers in (1, 3)
+        for name, value, count in words.scores(pupil, takes, caregivers, draws)
+    )
+    write_table(out, ("corpus", "caregivers", "measure", "value", "n"), rows)

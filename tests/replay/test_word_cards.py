@@ -1,0 +1,42 @@
+"""A study whose cards are words, said by a recorded person."""
+
+from lallo import api
+from lallo.experiments.imitation import free_play, material
+from lallo.files.audio import read_audio, write_wav
+from lallo.files.table_output import write_table
+from lallo.game.history import played
+from lallo.records.erasure import undo
+from lallo.records.replay import replay
+from lallo.records.study_folder import StudyFolder
+from lallo.report.session_report import write_report
+from lallo.sim.listener import Heard
+
+CARDS = ["sent", "look", "pig"]
+BLOCKS = [{"games": ["imitate_caregiver"], "turns": 3}, {"games": ["test"], "turns": 3}]
+
+
+def test_word_cards_are_said_back_learned_replayed_and_undone(data, tmp_path, playing, monkeypatch):
+    takes = {(one.speaker, one.label): one.file for one in material.recordings("rhyme-words")}
+    for card in CARDS:
+        write_wav(tmp_path / f"{card}.wav", free_play.trimmed(read_audio(takes["M3", card])))
+    manifest, out = tmp_path / "words.csv", tmp_path / "study"
+    write_table(manifest, ("file", "speaker", "label"), [(f"{c}.wav", "man1", c) for c in CARDS])
+    # The simulated caregiver has an ear only for vowels. This one refuses the very first try.
+    answers = iter([False, True, True, True])
+    monkeypatch.setattr(Heard, "passes_for", lambda *_: next(answers))
+    design = {"inventory": CARDS, "block": BLOCKS}
+    with playing(out, design=design, manifests=[manifest], fps=0) as world:
+        assert world.finish()
+
+    folder = StudyFolder(out)
+    turns, first = played(folder.log("man1").entries), folder.log("man1").take(0)
+    assert [turn.label for turn in turns[3:]] == [turn.card for turn in turns[3:]]
+    assert len(turns) == 6
+    assert abs(first.said[0].positions - first.said[1].positions).max() > 0.1
+    robot = api.load_robot(out / "robot")
+    assert (sorted(robot.lexicon.names), len(robot.cluster.positions)) == (sorted(CARDS), 0)
+    assert [decision for decision in replay(folder) if not decision.same] == []
+    write_report(folder, tmp_path / "report.html")
+    assert "can now say 3 sounds (look, pig, sent)" in (tmp_path / "report.html").read_text()
+    undo(out, turn=0)
+    assert turns[0].card not in api.load_robot(out / "robot").lexicon.names
