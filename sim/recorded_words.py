@@ -21,6 +21,8 @@ Take = tuple[str, MotorTrack]
 
 _CONTEXT_S = 0.3
 _OPEN_CM, _NASAL = 0.08, 0.35
+_LONGEST_CODE = 3
+"""Letters in a vowel's code. A key word, such as heed, names a vowel only if it has times."""
 _PLAIN_FRAMES, _PLAIN_TAKES = 0.85, 0.8
 _ARPABET_CONSONANT = re.compile("[BDFGKLMNPRSTVWYZ]|CH|DH|HH|JH|NG|SH|TH|ZH")
 
@@ -44,7 +46,7 @@ def are_vowels(takes: Sequence[Take], have_times: bool) -> bool:
     for name, _ in takes:
         if _ARPABET_CONSONANT.fullmatch(name):
             raise LalloError(f"the label {name} is given to bare vowels. Write a consonant in IPA.")
-        if ipa.is_syllable(name) and not have_times:
+        if not have_times and (ipa.is_syllable(name) or len(name) > _LONGEST_CODE):
             return False
         if ipa.is_syllable(name) and not name.startswith("h"):
             raise LalloError(

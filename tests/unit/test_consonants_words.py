@@ -165,7 +165,9 @@ def test_teach_then_recognise_names_just_the_consonant(babbled, tmp_path, capsys
     assert set(labels) == set("bdg")
     assert sum(label == row[2] for label, row in zip(labels, rows[18:], strict=True)) >= 15
 
-    (tmp_path / "manifest.csv").write_text("\n".join([*lines, f"{rows[0][0]},0,l,,"]))
+    (tmp_path / "manifest.csv").write_text(
+        "\n".join([*lines[:1], *lines[2:], f"{rows[0][0]},0,l,,"])
+    )
     with pytest.raises(LalloError, match="cannot learn the consonant l"):
         teach_command.main([tmp_path / "manifest.csv"], folder, robot=folder)
 

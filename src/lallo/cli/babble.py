@@ -76,8 +76,9 @@ def _only_training_in(out: Path) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
     try:
-        with FileLock(out / ".training.lock", timeout=0):
+        with FileLock(lock := out / ".training.lock", timeout=0):
             yield
+        lock.unlink(missing_ok=True)
     except Timeout:
         raise LalloError(f"another lallo babble is training in {out}. Wait for it.") from None
 

@@ -62,6 +62,8 @@ class ForwardMap:
 
     def sounds(self, controls: Array) -> Array:
         """A unit vector for each frame. Those of postures that sound alike lie close together."""
-        outputs = self.network(motor_features(controls))[:, BANDS + 1 :]
+        hidden = self.network.hidden(motor_features(controls))
+        embedding = self.network.output(hidden)[:, BANDS + 1 :]
+        outputs = embedding if embedding.size else hidden  # with no teacher there is none
         sounds: Array = outputs / np.linalg.norm(outputs, axis=1, keepdims=True)
         return sounds

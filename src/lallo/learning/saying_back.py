@@ -19,6 +19,8 @@ from lallo.voice.voices import Voice
 PHRASE_PAUSE = 30
 """In frames. A recording need not be answered at once, so only a pause of 450 ms ends a phrase."""
 
+_MARGIN_S = 0.3
+"""A faint consonant may lie this far outside the endpoints of a sound."""
 _AUDIBLE = 0.05
 _LEAD, _TAIL = 1, 2
 """Frames kept around the audible ones, in which the breath rises and falls."""
@@ -29,7 +31,9 @@ _STRAY_SHAPE = np.hanning(15) / np.linalg.norm(np.hanning(15))
 
 def hear_track(robot: Robot, utterance: Utterance) -> MotorTrack:
     """From the first to the last audible frame. It is empty for a sound that is not speech."""
-    track = robot.track_maps.sound_motor.track(utterance.frames)
+    reach_s = utterance.start_s - _MARGIN_S, utterance.end_s + _MARGIN_S
+    frames = utterance.frames[slice(*np.searchsorted(utterance.frames.time_s, reach_s))]
+    track = robot.track_maps.sound_motor.track(frames)
     if not track.is_speech:
         return MotorTrack()
     first, last = np.flatnonzero(track.loudness > _AUDIBLE)[[0, -1]]

@@ -12,7 +12,7 @@ from lallo.arrays import Array
 from lallo.learning.estimates import Percept
 from lallo.learning.forward_map import ForwardMap
 from lallo.learning.lexicon import Lexicon
-from lallo.learning.track import CONTROLS, MotorTrack
+from lallo.learning.track import CONTROLS, LOUDNESS, MotorTrack
 from lallo.learning.warping import Templates
 
 LIKELY = 0.5
@@ -22,6 +22,9 @@ _UNKNOWN = 0.45
 """At this distance, a taught word is as likely as one that was never taught."""
 _SCALE = 0.03
 """The odds of a word fall by e with this much distance."""
+_TAKE_SCALE = 0.1
+"""A word's distance is a soft minimum over its takes, this soft."""
+_FAINT = 0.2
 _CANDIDATES = 24
 _SAME_WORD = 0.3
 """Two spans that share more than this part of the shorter one cannot both be words."""
@@ -30,14 +33,14 @@ _SAME_WORD = 0.3
 class WordRecogniser:
     def __init__(self, lexicon: Lexicon, forward: ForwardMap) -> None:
         self._lexicon, self._forward = lexicon, forward
-        self._takes = [_sounds(forward, track.controls.tobytes()) for track in lexicon.tracks]
+        self._takes = [_stored(forward, track.controls.tobytes()) for track in lexicon.tracks]
         self._templates = Templates(self._takes)
         index = {word: number for number, word in enumerate(lexicon.words)}
         self._words = np.array([index[name] for name in lexicon.names])
 
     def recognise(self, track: MotorTrack) -> Percept:
         """The likeliest word for the whole track. An untaught one gets a low confidence."""
-        return self._percept(track, self._forward.sounds(track.controls))
+        return self._percept(track, _sounds(self._forward, track.controls))
 
     def find(self, track: MotorTrack) -> Iterator[tuple[MotorTrack, Percept]]:
         """The likely words within it, in order of time."""
@@ -64,14 +67,22 @@ class WordRecogniser:
         return self._lexicon.tracks[own[int(np.argmin(spreads))]]
 
     def _percept(self, track: MotorTrack, heard: Array) -> Percept:
-        odds = np.exp((_UNKNOWN - self._templates.distances(heard).astype(float)) / _SCALE)
-        by_word = np.bincount(self._words, odds) / np.bincount(self._words)
+        nearness = np.exp((_UNKNOWN - self._templates.distances(heard)) / _TAKE_SCALE)
+        by_word = np.bincount(self._words, nearness) / np.bincount(self._words)
+        by_word **= _TAKE_SCALE / _SCALE  # now odds against a word that was never taught
         position = np.average(track.positions, axis=0, weights=track.loudness + 1e-6)
         confidence = float(by_word.max() / (1 + by_word.sum()))
         return Percept(self._lexicon.words[by_word.argmax()], confidence, position)
 
 
+def _sounds(forward: ForwardMap, controls: Array) -> Array:
+    """Without the faint breath before and after the word, which differs from room to room."""
+    loudness = controls[:, LOUDNESS]
+    first, last = np.flatnonzero(loudness >= _FAINT * loudness.max())[[0, -1]]
+    return forward.sounds(controls)[max(first - 1, 0) : last + 2]
+
+
 @lru_cache(maxsize=8192)
-def _sounds(forward: ForwardMap, controls: bytes) -> Array:
+def _stored(forward: ForwardMap, controls: bytes) -> Array:
     """Kept, since each version of a robot has nearly the same tracks as the one before."""
-    return forward.sounds(np.frombuffer(controls, np.float32).reshape(-1, len(CONTROLS)))
+    return _sounds(forward, np.frombuffer(controls, np.float32).reshape(-1, len(CONTROLS)))
