@@ -151,7 +151,8 @@ def hear_each(
             percept = words.with_words(robot, percept, track)
             is_a_word = percept.label in robot.lexicon.words and percept.confidence >= LIKELY
             if not is_a_word and (found := list(robot.word_recogniser.find(track))):
-                yield from (Heard(*part.time_s[[0, -1]].tolist(), word) for part, word in found)
+                for part, word in found:
+                    yield Heard(part.start_s, float(part.time_s[-1]), word)
                 continue
         if percept.label:
             yield Heard(utterance.start_s, utterance.end_s, percept)

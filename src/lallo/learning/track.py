@@ -82,7 +82,7 @@ class MotorTrack:
 
     @property
     def is_speech(self) -> bool:
-        return np.count_nonzero(self.loudness * self.voicing > _CLEAR_VOICE) >= _LEAST_VOICED
+        return int((self.loudness * self.voicing > _CLEAR_VOICE).sum()) >= _LEAST_VOICED
 
     @property
     def usual_f0_hz(self) -> float:

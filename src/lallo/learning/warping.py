@@ -28,8 +28,9 @@ class Templates:
             run = np.cumsum(step, axis=0)
             total[1:] = run + np.minimum.accumulate(entered + step - run, axis=0)
             total[0] = np.inf
-        ends: Array = total[self.lengths, np.arange(len(self.lengths))]
-        return ends / (len(heard) + self.lengths)
+        ends = total[self.lengths, np.arange(len(self.lengths))]
+        means: Array = ends / (len(heard) + self.lengths)
+        return means
 
     def best_spans(self, heard: Array) -> tuple[Array, Array]:
         """For each template, the first and stop rows of `heard` that it fits best, and how ill."""

@@ -64,7 +64,7 @@ class WordRecogniser:
         (own,) = np.nonzero(self._words == self._lexicon.words.index(word))
         others = Templates([self._takes[take] for take in own])
         spreads = [others.distances(self._takes[take]).sum() for take in own]
-        return self._lexicon.tracks[own[int(np.argmin(spreads))]]
+        return self._lexicon.tracks[int(own[np.argmin(spreads)])]
 
     def _percept(self, track: MotorTrack, heard: Array) -> Percept:
         nearness = np.exp((_UNKNOWN - self._templates.distances(heard)) / _TAKE_SCALE)

@@ -131,4 +131,5 @@ def effort(controls: Tensor, goal: Batch) -> Tensor:
     strain += lips_shut * (0.07 + 0.6 * tongue_shut)
     voice = 0.05 * goal["voiced"] * (1 - controls[:, VOICING]).square()
     breath = 0.15 * goal["pause"] * (controls[:, LOUDNESS] + 0.003).sqrt()
-    return haste @ _SPEED_COSTS + (strain + voice + breath).mean()
+    total: Tensor = haste @ _SPEED_COSTS + (strain + voice + breath).mean()
+    return total

@@ -70,7 +70,7 @@ def answers(robot: api.Robot, sounds: Mapping[str, Array], turns: int, yarp: boo
         write_table(folder / "sounds.csv", ("file", "speaker", "label"), rows)
         (folder / "study.toml").write_text(_STUDY)
         api.save_robot(robot, folder)
-        options = {
+        options: dict[str, dict[str, object]] = {
             "recorder": {"robot": scratch, "study": str(folder / "study.toml")},
             "icub_sim": {"manifests": [folder / "sounds.csv"], "truth_logs": [folder / "truth"]},
         }
