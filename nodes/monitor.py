@@ -40,4 +40,6 @@ class MonitorNode(Node[Settings]):
             return "listening to the room"
         if cue.phase in ("starting", "paused", "finished"):
             return f"{cue.phase}: {cue.note}" if cue.note else cue.phase
+        if not cue.participant:
+            return f"free play, turn {cue.turn}"
         return f"{cue.participant}, turn {cue.turn}: {cue.game.replace('_', ' ')}"

@@ -22,6 +22,7 @@ class RecorderSettings(Settings):
     consent: tuple[str, ...] = Field(default=(), description="features, audio, video, sharing.")
     study: str = Field(default="", description="The study's TOML file.")
     robot: str = Field(default="", description="A robot folder to start from, or else a newborn.")
+    save_robot: str = Field(default="", description="In free play, a folder for what is learned.")
     voice: VoiceName | None = Field(
         default=None, description="In place of the study's or the robot's own."
     )
@@ -69,6 +70,7 @@ class RecorderNode(Node[RecorderSettings]):
         enrolment = Enrolment(
             out, s.participant, s.consent, study, robot, s.turns, s.devices, s.language, s.voice
         )
+        enrolment = replace(enrolment, save_robot=Path(s.save_robot) if s.save_robot else None)
         self._session = self._held.enter_context(open_session(enrolment))
         return [
             Deck(FACES.dump_json(self._session.study.card).decode()),
@@ -129,7 +131,7 @@ class RecorderNode(Node[RecorderSettings]):
     def status(self) -> str:
         progress = self._progress
         kept = f"{progress.participant}: {progress.turns} turns"
-        return progress.problem or (kept if progress.participant else "free play: nothing is kept")
+        return progress.problem or (kept if progress.participant else "free play: no sound is kept")
 
     def close(self) -> None:
         self._held.close()

@@ -9,6 +9,7 @@ from lallo.errors import LalloError, explain
 
 COMMANDS = {
     "demo": "A newborn robot babbles and plays with simulated caregivers.",
+    "play": "Talk to the robot: it says everything back, and learns words.",
     "babble": "Train a starting robot from nothing, on speech in any language.",
     "teach": "Teach a robot with recorded caregivers.",
     "recognise": "Name the speech in audio or video files.",

@@ -55,7 +55,7 @@ const refreshRewards = offerRewards(state, (request) => send({ ...request, name:
 function banner({ phase, ending, game }, { participant, turn, attempt, note }, inTurn) {
   if (phase === "lost") return [PHASES.lost, `Reconnecting. If the command has ended, ${GO_ON}`];
   if (ending === "failed") return [ENDINGS.failed[0], note];
-  if (ending) return participant ? ENDINGS[ending] : ["Free play has ended", "Nothing was kept."];
+  if (ending) return participant ? ENDINGS[ending] : ["Free play has ended", "No sound or picture was kept."];
   const where = inTurn && `Turn ${turn}: ${GAMES[game]}${attempt ? `, attempt ${attempt + 1}` : ""}`;
   return [PHASES[phase], [where, note].filter(Boolean).join("; ")];
 }
@@ -85,7 +85,7 @@ function showStage() {
   $("undo").textContent = session.change ? `Undo ${session.change.words}` : "No change to undo";
   $("undo").disabled = !session.change;
   $("repeat").disabled = $("skip").disabled = !inTurn;
-  nameField.disabled = !(inTurn && cue.game === "imitate_caregiver" && session.participant);
+  nameField.disabled = !(inTurn && cue.game === "imitate_caregiver");
   $("controls").disabled = isOver;
   if (isOver) $("stopping").close();
   refreshRewards();

@@ -49,7 +49,7 @@ function showStage({ cue, face }) {
   $("feedback").textContent = words[cue.feedback] ?? "";
   $("instruction").textContent = words[instruction(cue, face)] ?? "";
   $("card").hidden = !cue.card;
-  $("answers").hidden = !(isAnswered && cue.recording);
+  $("answers").hidden = !isAnswered;
   $("untaught").hidden = cue.learns ?? true;
   for (const id of ["yes", "no", "untaught", "muted"]) $(id).textContent = words[id];
   $("recording").textContent = cue.recording ? `${words.on}: ${kept.join(", ")}` : words.off;

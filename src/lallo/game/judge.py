@@ -23,7 +23,7 @@ def judge_turn(turn: Turn, known: Acquaintance, rules: Judging) -> Verdict:
 
 
 def _judge_word(turn: Turn, rules: Judging) -> Verdict:
-    """A word may be mostly voiceless. Free play learns nothing, so it answers whatever is said."""
+    """A word may be mostly voiceless. Free play answers whatever is said."""
     if turn.participant:
         return judge_sound(turn.reply, rules.model_copy(update={"least_voiced": 0}))
     if turn.reply.overlapped:

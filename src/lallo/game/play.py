@@ -24,6 +24,8 @@ from lallo.msgs.senses import Understood
 from lallo.msgs.speech import Imitate, Speak, Speaking
 
 _MORE_SPEECH_S = 0.25
+_STALE_S = 1.0
+_FREE_REWARD_S = 15.0
 _PAGE_LAG_S = 1.0
 _TYPING_S, _LONGEST_TYPING_S = 2.0, 30.0
 
@@ -42,7 +44,13 @@ class Play:
         self._reply: Understood | None = None
 
     def script(self) -> Script[PlayedTurn]:
-        self._stage.heard.clear()
+        stage = self._stage
+        if not self.turn.participant and stage.heard:  # a visitor does not wait for a cue
+            sound = stage.heard[-1].heard.utterance
+            if stage.tape_end_s - sound.end_s < _STALE_S:
+                self._began_s = min(self._began_s, sound.start_s - JITTER_S)
+        else:
+            stage.heard.clear()
         match self.turn.game:
             case "babble":
                 yield from self._babble()
@@ -106,7 +114,7 @@ class Play:
                 latency_s = self._spoken[0].time_s - heard.utterance.end_s
                 self.turn = replace(self.turn, latency_s=latency_s)
                 self._keep_signals()
-            if self.turn.game == "test" or not self.turn.participant:
+            if self.turn.game == "test" or not (self.turn.participant or self.turn.is_word):
                 return
             reward = yield from self._await_reward(attempt)
             if reward is None:  # no answer is not a no, and leaves an earlier no standing
@@ -178,9 +186,20 @@ class Play:
             return needs_none or stage.now_s > stage.named_s + _TYPING_S
 
         yield self._cue("reward", attempt)
-        yield from stage.wait(given, self._study.timing.reward_s)
+        if self.turn.participant:
+            yield from stage.wait(given, self._study.timing.reward_s)
+        else:
+            yield from stage.wait(lambda: given() or self._is_spoken_to(), _FREE_REWARD_S)
+            if self._is_spoken_to():
+                return given()
         yield from stage.wait(has_whole_name, _LONGEST_TYPING_S)
         return given()
+
+    def _is_spoken_to(self) -> bool:
+        """Since the robot's own voice left the room."""
+        stage, quiet_s = self._stage, window(self._room, self._spoken[-1])[1]
+        last = stage.heard[-1].heard if stage.heard else None
+        return last is not None and last.utterance.start_s > quiet_s and len(last.track) > 0
 
     def _take_reward(self, reward: Reward) -> None:
         turn, naming = self.turn, self._stage.naming

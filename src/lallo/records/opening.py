@@ -9,7 +9,7 @@ from lallo.errors import LalloError
 from lallo.game.study import Language, Study
 from lallo.learning.robot import Robot
 from lallo.records.access import recording
-from lallo.records.free_play import FreePlay
+from lallo.records.free_play import FreePlay, check_saving
 from lallo.records.layout import RECORDER_LOCK
 from lallo.records.participant_log import check_admission
 from lallo.records.provenance import provenance
@@ -31,6 +31,8 @@ class Enrolment:
     devices: str = ""
     language: Language | None = None
     voice: VoiceName | None = None
+    save_robot: Path | None = None
+    """Where free play keeps what it learns."""
 
 
 def check_enrolment(
@@ -63,6 +65,8 @@ def check_enrolment(
     if out is None:
         if enrolment.participants:
             raise LalloError("a participant's session needs a folder. Add --out.")
+        if enrolment.save_robot:
+            check_saving(enrolment.save_robot, enrolment.robot)
         return study, parent
     if not enrolment.participants:
         raise LalloError("a recorded session needs a participant. Add --participant P01.")
@@ -100,7 +104,7 @@ def open_session(enrolment: Enrolment) -> Iterator[Session | FreePlay]:
     if out is None:
         study, robot = check_enrolment(enrolment, None)
         spoken = {"language": enrolment.language or study.language}
-        yield FreePlay(study.model_copy(update=spoken), robot)
+        yield FreePlay(study.model_copy(update=spoken), robot, enrolment.save_robot)
         return
     if not is_study(out):
         StudyFolder.create(out, *check_enrolment(enrolment, None))

@@ -78,7 +78,8 @@ def answers(robot: api.Robot, sounds: Mapping[str, Array], turns: int, yarp: boo
         with Launcher(app, watch) if yarp else InProcess(app, watch, real_time=False) as world:
             if not world.run(lambda: watch.cue.turn >= turns, 120 + 20 * turns):
                 raise LalloError(f"free play is stuck ({watch.status()}). Run it again.")
-        acts = [act for act in read_acts(folder / "truth") if act.turn < turns]
+        acts = [act for act in read_acts(folder / "truth") if act.kind == "reply"]
+        acts = [act for act in acts if act.turn < turns]
     found = []
     for act in acts:
         said = (s for s in watch.spoken if act.start_s < s.time_s < act.end_s + _UNANSWERED_S)
