@@ -12,6 +12,7 @@
     <param desc="features, audio, video, sharing." default="">consent</param>
     <param desc="The study's TOML file." default="">study</param>
     <param desc="A robot folder to start from, or else a newborn." default="">robot</param>
+    <param desc="In free play, a folder for what is learned." default="">save_robot</param>
     <param desc="In place of the study's or the robot's own." default="">voice</param>
     <param desc="Turns for each. 0 follows the study." default="0">turns</param>
     <param desc="The body and its devices, for the record." default="">devices</param>

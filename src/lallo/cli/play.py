@@ -11,7 +11,7 @@ from typer import Option
 from lallo.cli import bodies
 from lallo.cli.module_settings import SetOption, by_module
 from lallo.cli.outputs import check_robot_folder
-from lallo.cli.robot_ports import SiteFolder, read_head
+from lallo.cli.robot_ports import SiteFolder
 from lallo.console.launching import with_console
 from lallo.errors import LalloError
 from lallo.game.study import Language
@@ -20,6 +20,7 @@ from lallo.nodes.running import run_session
 from lallo.records.opening import Enrolment, check_enrolment
 from lallo.records.robots import ROBOT_FILE, load_robot
 from lallo.voice.voices import VoiceName
+from lallo.wire.head_settings import read_head
 
 
 def main(

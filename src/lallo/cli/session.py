@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
+from lallo.cli import bodies
 from lallo.cli.module_settings import SetOption, by_module
 from lallo.cli.preflight import check_set_up
 from lallo.cli.robot_ports import SiteFolder
@@ -13,10 +14,9 @@ from lallo.errors import LalloError
 from lallo.experiments.rehearsal import SIMULATED_CONSENT
 from lallo.game.history import played
 from lallo.game.study import MAX_TURNS, Language, Study
-from lallo.nodes.graph import Body, application, typed_settings
-from lallo.nodes.laptop import LaptopSettings, check_devices
+from lallo.nodes.graph import Body
 from lallo.nodes.recorder import recorder_options
-from lallo.nodes.running import Transport, run_session
+from lallo.nodes.running import run_session
 from lallo.records.access import reading, recording
 from lallo.records.layout import SESSION_LOCK
 from lallo.records.opening import Enrolment, check_enrolment
@@ -24,9 +24,7 @@ from lallo.records.participant_log import ParticipantLog
 from lallo.records.study_folder import StudyFolder, is_study
 from lallo.voice.voices import VoiceName
 from lallo.wire.application import Application, BodyPorts
-from lallo.wire.arguments import Options
-from lallo.wire.head_settings import Head, read_head
-from lallo.wire.isolation import private_yarp_obstacle
+from lallo.wire.head_settings import read_head
 
 
 def main(
@@ -72,9 +70,9 @@ def main(
             out, (participant,), scopes, study, robot, turns or 0, devices, language, voice
         )
         design, parent = check_enrolment(enrolment, folder, seed)
-        head, options = _settings(body, read_head(site), by_module(setting))
+        head, options = bodies.settings(body, read_head(site), by_module(setting))
         app = _application(body, enrolment, options, head.ports, design, not fast)
-        transport = "virtual" if fast else _transport(body)
+        transport = "virtual" if fast else bodies.transport(body)
         if body != "sim" and not no_check:
             check_set_up(app, head, design, out)
         if folder is None:
@@ -118,7 +116,6 @@ def _application(
     design: Study,
     console: bool,
 ) -> Application:
-    """Every setting and device is checked here, before anything is written."""
     options.setdefault("recorder", {}).update(recorder_options(enrolment))
     if "video" in enrolment.consent:
         options.setdefault("video_recorder", {})["out"] = enrolment.out
@@ -129,16 +126,9 @@ def _application(
 
             for card in design.cards:
                 check_sayable(spell(card))
-    wanted = {
-        "console": console,
-        "video_recorder": "video" in enrolment.consent,
-        "gaze": "gaze" in options,
-    }
-    app = application(body, options, [name for name, on in wanted.items() if on], ports)
-    for module in app.modules:
-        if isinstance(settings := module.settings(), LaptopSettings):
-            check_devices(settings)
-    return app
+    wanted = {"console": console, "video_recorder": "video" in enrolment.consent}
+    extras = [name for name, on in wanted.items() if on]
+    return bodies.checked_application(body, options, ports, extras)
 
 
 def _default_participant(body: Body, folder: StudyFolder | None) -> str:
@@ -163,30 +153,3 @@ def _ask_consent(participant: str) -> tuple[str, ...]:
         for scope, question in questions.items()
         if confirm(f"Has {participant} agreed to {question}?", err=True)
     )
-
-
-def _settings(
-    body: Body, head: Head, typed: dict[str, Options]
-) -> tuple[Head, dict[str, dict[str, object]]]:
-    """The site's head and the modules' settings, with --set overruling the site."""
-    ports = typed.pop("ports", {})
-    if unknown := ports.keys() - vars(head.ports):
-        raise LalloError(f"there is no ports.{unknown.pop()}. Use: {', '.join(vars(head.ports))}.")
-    options = {name: typed_settings(name, words) for name, words in typed.items()}
-    head = head.overruled(options).changed(**{key: words[-1] for key, words in ports.items()})
-    for name, implied in head.module_options().items():
-        if name != "icub_sim" or body == "sim":
-            options[name] = implied | options.get(name, {})
-    return head, options
-
-
-def _transport(body: Body) -> Transport:
-    if body == "icub":
-        from lallo.wire.network import join
-
-        join()  # an absent name server is reported before anything is written
-        return "yarp"
-    if obstacle := private_yarp_obstacle():
-        print(f"Running in one process, since {obstacle}.", file=sys.stderr)
-        return "threads"
-    return "yarp"

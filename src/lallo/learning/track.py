@@ -18,7 +18,7 @@ LOUDNESS, VOICING, VELUM = range(POSITION.stop, len(CONTROLS))
 STEPS_PER_FRAME = round(HOP_S / STEP_S)
 SILENT = 0.02
 """Below this loudness the robot holds its breath."""
-_CLEAR_VOICE, _LEAST_VOICED = 0.2, 3
+_CLEAR_VOICE, _LEAST_VOICED = 0.4, 3
 """Speech has this many frames whose loudness times voicing is above that."""
 
 # A network's outputs pass through tanh, to a middle and a half range for each control.

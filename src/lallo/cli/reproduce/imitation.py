@@ -88,15 +88,17 @@ def _live(robot: api.Robot, rhymes: list[material.Word]) -> Iterator[Measure]:
     sounds = {"words": {text: word.audio for text, word in words.items()}}
     sounds["sentences"] = {"one": np.concatenate(read), "other": np.concatenate(read[::-1])}
     found = {
-        kind: free_play.answers(robot, sounds[kind], turns, yarp=True)
-        for kind, turns in (("words", 60), ("sentences", 12))
+        "words": free_play.answers(robot, sounds["words"], 40, yarp=True, block_s=0.04),
+        "words, iCub's blocks": free_play.answers(robot, sounds["words"], 40, yarp=True),
+        "sentences": free_play.answers(robot, sounds["sentences"], 12, yarp=True, block_s=0.04),
     }
     for kind, answers in found.items():
         times_ms = [1000 * a.latency_s for a in answers if a.audio is not None and a.latency_s > 0]
         yield f"{kind} answered after their end", len(times_ms), len(answers)
         for rank in (50, 95):
             yield f"{kind}, ms, percentile {rank}", np.percentile(times_ms, rank), len(times_ms)
-    said = [replace(words[a.name], audio=a.audio) for a in found["words"] if a.audio is not None]
+    of_words = [a for kind in found if kind != "sentences" for a in found[kind]]
+    said = [replace(words[a.name], audio=a.audio) for a in of_words if a.audio is not None]
     yield "words answered, Whisper base, %", percent_right(Whisper("base"), said, None), len(said)
 
 

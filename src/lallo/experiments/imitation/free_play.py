@@ -23,7 +23,7 @@ from lallo.wire.node import Messages
 
 _STEP = RATE_HZ // 100
 _SPEECH_DB = 30
-_STUDY = 'robot = "fresh"\n[timing]\nroom_s = 1\n'
+_STUDY = 'robot = "fresh"\nattempts = 1\n[timing]\nroom_s = 1\n'
 _UNANSWERED_S = 1.0
 
 
@@ -60,7 +60,9 @@ def trimmed(audio: Array) -> Array:
     return audio[first * _STEP : (last + 1) * _STEP]
 
 
-def answers(robot: api.Robot, sounds: Mapping[str, Array], turns: int, yarp: bool) -> list[Answer]:
+def answers(
+    robot: api.Robot, sounds: Mapping[str, Array], turns: int, yarp: bool, **body: object
+) -> list[Answer]:
     """A visitor says random ones of the sounds. YARP enters a private network for good."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -72,7 +74,8 @@ def answers(robot: api.Robot, sounds: Mapping[str, Array], turns: int, yarp: boo
         api.save_robot(robot, folder)
         options: dict[str, dict[str, object]] = {
             "recorder": {"robot": scratch, "study": str(folder / "study.toml")},
-            "icub_sim": {"manifests": [folder / "sounds.csv"], "truth_logs": [folder / "truth"]},
+            "icub_sim": {"manifests": [folder / "sounds.csv"], "truth_logs": [folder / "truth"]}
+            | body,
         }
         app, watch = application("sim", options), _Stopwatch()
         with Launcher(app, watch) if yarp else InProcess(app, watch, real_time=False) as world:
