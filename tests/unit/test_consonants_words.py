@@ -92,7 +92,7 @@ def test_prompts_offer_learned_consonants(robot):
     rng = np.random.default_rng(2)
     assert listen(robot, babbling.prompt(robot, rng, "g")).passes_for("gaga")
     assert listen(robot, babbling.prompt(robot, rng, "ba-da")).passes_for("bada")
-    offered = {as_rewarded(babbling.prompt(robot, rng))) for _ in range(60)}
+    offered = {as_rewarded(babbling.prompt(robot, rng)) for _ in range(60)}
     assert offered == {"", "bb", "dd", "gg", "mm"}
 
 

@@ -18,7 +18,7 @@ from lallo.learning.warping import Templates
 LIKELY = 0.5
 """The confidence from which a word counts as found."""
 
-_UNKNOWN = 0.45
+_UNKNOWN = 0.44
 """At this distance, a taught word is as likely as one that was never taught."""
 _SCALE = 0.03
 """The odds of a word fall by e with this much distance."""
