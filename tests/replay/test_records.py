@@ -95,8 +95,9 @@ def test_with_fresh_robots_nobody_meets_anothers_lessons(tmp_path, playing):
 
 def test_resume_goes_on_after_a_torn_line(study, playing):
     log = study / "participants" / "woman1" / "log.jsonl"
+    whole = len(turns_of(study, "woman1"))
     log.write_bytes(log.read_bytes()[:-40])
-    assert len(turns_of(study, "woman1")) == 7
+    assert len(turns_of(study, "woman1")) == whole - 1
     with playing(study, ["woman1"], 10) as world:
         assert world.finish()
     assert [turn.number for turn in turns_of(study, "woman1")] == list(range(10))

@@ -97,7 +97,7 @@ def test_the_command_keeps_a_robot_that_it_did_not_make(tmp_path):
 
 def test_labels_cannot_escape_the_folder_and_silent_files_are_named(tmp_path, capsys):
     corners, lines = newborn().stored_positions, ["file,speaker,label"]
-    for number, label in enumerate(["../i", "$a$\\x", "../I"] * 2):
+    for number, label in enumerate(["../i", "$a$\\x", "./.i"] * 2):
         position = 0.8 * corners[number % 3] + 0.02 * number
         write_wav(tmp_path / f"{number}.wav", static.sounds(position)[0])
         lines.append(f"{number}.wav,speaker,{label}")

@@ -6,6 +6,7 @@ from lallo.devices.playback import Playback
 from lallo.msgs.body import MicrophoneSound
 from lallo.msgs.speech import Speaking
 from lallo.nodes.mouth import MouthNode, MouthSettings
+from lallo.voice.synthesizer import synthesize
 from lallo.voice.trajectory import through
 
 
@@ -72,9 +73,8 @@ def test_a_block_that_was_slow_to_leave_is_not_followed_at_once():
 def test_the_mouth_shuts_where_the_lips_do(board, closed, opened):
     wide, shut = [0, 0, 0, 0, 1, 0], [0, 0, 0, 0, -2.5, 0]
     mouth = MouthNode(MouthSettings(board=board))
-    mouth.receive(
-        Speaking(1, 10.1, through([wide, shut, wide], [0.2, 0.5, 0.8]), np.zeros(1)), 10.0
-    )
+    said = through([wide, shut, wide], [0.2, 0.5, 0.8])
+    mouth.receive(Speaking(1, 10.1, said, synthesize(said)), 10.0)
     shown = [(tick / 50, led.code) for tick in range(60) for led in mouth.tick(10 + tick / 50)]
     assert [code for _, code in shown] == [closed, opened, closed, opened, closed]
     assert shown[2][0] < 0.65 < shown[3][0]

@@ -105,5 +105,5 @@ def test_the_module_turns_to_a_voice_that_is_not_its_own(both_move, robot_speaks
         list(node.receive(Speaking(1, 0, through([0] * 6, [1]), sound), 0))
     for (time_s, rgb), block in zip(both_move, np.split(sound, len(TIMES_S)), strict=True):
         seen += node.receive(EyeImage(100 + time_s, rgb), time_s)
-        list(node.receive(Audio(100 + time_s, block), time_s + 1 / FPS))
+        list(node.receive(Audio(time_s, block), time_s + 1 / FPS))
     assert sides(lips for lips in seen if isinstance(lips, Lips))[20:] == side * 20

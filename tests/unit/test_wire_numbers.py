@@ -11,7 +11,7 @@ import pytest
 from lallo.experiments.rehearsal import rehearsal
 from lallo.game.study import Study
 from lallo.msgs.body import GazeTarget
-from lallo.msgs.game import Amendment, Command
+from lallo.msgs.game import Amendment, Command, Naming
 from lallo.msgs.senses import Audio, Features
 from lallo.msgs.topics import TOPICS
 from lallo.nodes.monitor import MonitorNode
@@ -64,7 +64,7 @@ def spoiled(part, value):
 def test_whatever_a_session_sends_is_let_through(sent):
     # Other tests add topics of their own to the table.
     ours = {kind for kind in TOPICS if kind.__module__.startswith("lallo") and not is_native(kind)}
-    assert ours - set(map(type, sent)) == {GazeTarget, Command, Amendment}
+    assert ours - set(map(type, sent)) == {GazeTarget, Command, Amendment, Naming}
     for message in sent:
         assert to_bytes(crossed(message)) == to_bytes(message)
 

@@ -42,7 +42,8 @@ def main(
     seed: Annotated[int, typer.Option(min=0, help="For the breath noise in the voice.")] = 0,
 ) -> None:
     """Say each file back in the robot's own voice, with the file's timing."""
-    has_robot = not paths[0].is_file() or paths[0].name in (ROBOT_FILE, SUMMARY_FILE)
+    is_file = paths[0].is_file() or (bool(paths[0].suffix) and not paths[0].exists())
+    has_robot = not is_file or paths[0].name in (ROBOT_FILE, SUMMARY_FILE)
     files = list(dict.fromkeys(paths[has_robot:]))
     if not files:
         raise LalloError(f"there is no recording after {paths[0]}. Give files of audio or video.")

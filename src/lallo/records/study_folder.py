@@ -151,7 +151,7 @@ def check_design(folder: StudyFolder, study: Study, parent: Robot | None) -> Non
         key = next(key for key, value in study if value != getattr(begun, key))
         raise LalloError(
             f"{folder.path} was begun with another '{key}'. "
-            "Leave out the study file and seed to go on with it, or choose a new --out."
+            "Leave out the study file, seed and voice to go on with it, or choose a new --out."
         )
     # Not by the recorded hash, which is of the format that the robot then had.
     start = load_robot(folder.start) if parent and folder.parent_sha256 else None

@@ -71,7 +71,7 @@ def draw_landmarks(row: SubFigure, trajectory: Trajectory, timelines: Sequence[A
     for column, step in enumerate(steps):
         shape, colour = row.add_subplot(1, len(steps), column + 1), f"C{column}"
         draw_tract(shape, trajectory.positions[step], colour)
-        shape.set_title(f"{step * STEP_S:.2f} s", color=colour)
+        shape.set_title(f"{step * STEP_S:.2f} s", color=colour, y=0, pad=0, va="top")
         for ax in timelines:
             ax.axvline(step * STEP_S, color=colour, linewidth=1.2)
 
