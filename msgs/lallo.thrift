@@ -56,6 +56,8 @@ struct Frames {
   4: Array f0_hz (yarp.nested = "true");
   5: Array voicing (yarp.nested = "true");
   6: Array spectrum (yarp.nested = "true");
+  7: Array wide_f0_hz (yarp.nested = "true");
+  8: Array wide_voicing (yarp.nested = "true");
 }
 
 /** The next frames: MFCCs, level, pitch and spectrum. */

@@ -7,7 +7,6 @@ from lallo.game.turn import Measures
 from lallo.hearing.bands import smoothed
 from lallo.hearing.frames import BIN_HZ, FRAME
 from lallo.hearing.frontend import frames_of
-from lallo.hearing.harmonics import speaking_pitch_hz
 from lallo.hearing.nucleus import sonority_db
 from lallo.hearing.swells import swells
 
@@ -30,7 +29,7 @@ def measure(audio: Array, start_s: float, end_s: float, ceiling_hz: float = 0.0)
     frames = frames_of(samples)
     level_db = frames.level_db
     nucleus = frames[frames.voiced & (level_db > level_db.max() - _NUCLEUS_DB)]
-    f0_hz = float(np.median(speaking_pitch_hz(nucleus))) if len(nucleus) else 0.0
+    f0_hz = float(np.median(nucleus.f0_hz)) if len(nucleus) else 0.0
     ceiling_hz = ceiling_hz or ceiling_for(f0_hz)
     before = frames_of(audio[max(0, first - round(LEAD_S * RATE_HZ)) : max(0, first - FRAME)])
     noise = np.convolve(before.power.sum(axis=0) / max(len(before), 1), np.ones(5) / 5, "same")

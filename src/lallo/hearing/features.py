@@ -25,8 +25,8 @@ def features(frames: Frames) -> Array:
     power = frames.power
     loudest = np.float32(10 ** (frames.level_db.max() / 10))
     bands = np.log10(power @ _BANK / loudest + np.float32(10**-_RANGE_BELS)) / 1.5 + 2.7
-    comb = np.cos(_RADIANS / frames.f0_hz[:, None])
+    comb = np.cos(_RADIANS / frames.wide_f0_hz[:, None])
     harmonicity = (power * comb) @ _REGIONS / (power @ _REGIONS)
-    octaves = np.log2(frames.f0_hz / REFERENCE_HZ)
-    pitch = [4 * frames.voicing - 2, octaves / 2, 2 * octaves * frames.voicing**2]
+    octaves = np.log2(frames.wide_f0_hz / REFERENCE_HZ)
+    pitch = [4 * frames.wide_voicing - 2, octaves / 2, 2 * octaves * frames.wide_voicing**2]
     return np.column_stack([bands, 2 * harmonicity, *pitch])

@@ -35,12 +35,15 @@ class Frames:
     """Periodicity, from 0 to 1."""
     spectrum: Array
     """Power in dB at each of `BIN_HZ`."""
+    wide_f0_hz: Array
+    """Searched from 48 to 850 Hz, where `f0_hz` is from 70 to 500 Hz."""
+    wide_voicing: Array
 
     @staticmethod
     def empty() -> "Frames":
         none = np.zeros(0, np.float32)
         wide = (np.zeros((0, width), np.float32) for width in (CEPSTRA, len(BIN_HZ)))
-        return Frames(np.zeros(0), next(wide), none, none, none, next(wide))
+        return Frames(np.zeros(0), next(wide), none, none, none, next(wide), none, none)
 
     @staticmethod
     def joined(parts: Sequence["Frames"]) -> "Frames":

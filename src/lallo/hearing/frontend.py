@@ -33,18 +33,18 @@ class FrontEnd:
 
     def __init__(self) -> None:
         # The pitch window ends with its frame, and so reaches further into the past.
-        self._pending = np.zeros(pitch.WINDOW - FRAME, np.float32)
+        self._pending = np.zeros(pitch.WIDE.window - FRAME, np.float32)
         self._count = 0
 
     def push(self, audio: Array) -> Frames:
         """The frames that these samples complete, timed from the first sample ever pushed."""
         samples = np.concatenate([self._pending, audio], dtype=np.float32)
-        if len(samples) < pitch.WINDOW:
+        if len(samples) < pitch.WIDE.window:
             self._pending = samples
             return Frames.empty()
-        first, count = self._count, (len(samples) - pitch.WINDOW) // HOP + 1
+        first, count = self._count, (len(samples) - pitch.WIDE.window) // HOP + 1
         windows = as_strided(
-            samples, (count, pitch.WINDOW), (HOP * samples.itemsize, samples.itemsize)
+            samples, (count, pitch.WIDE.window), (HOP * samples.itemsize, samples.itemsize)
         )
         self._count += count
         self._pending = samples[count * HOP :].copy()
@@ -60,7 +60,8 @@ def frames_of(audio: Array) -> Frames:
 def _analyse(windows: Array, first: int) -> Frames:
     windows = windows - windows[:, -FRAME:].sum(axis=1, keepdims=True) / FRAME
     power = power_of(spectra(windows[:, -FRAME:], FFT_SIZE, _TAPER)) + _LEAST_POWER
-    f0_hz, voicing = pitch.pitch(windows)
+    f0_hz, voicing = pitch.SPEAKING(windows)
+    wide_f0_hz, wide_voicing = pitch.WIDE(windows)
     return Frames(
         time_s=((first + np.arange(len(windows))) * HOP + FRAME / 2) / RATE_HZ,
         mfcc=np.log(power @ _BANK) @ _COSINES,
@@ -68,4 +69,6 @@ def _analyse(windows: Array, first: int) -> Frames:
         f0_hz=f0_hz,
         voicing=voicing,
         spectrum=10 * np.log10(power),
+        wide_f0_hz=wide_f0_hz,
+        wide_voicing=wide_voicing,
     )

@@ -11,15 +11,9 @@ _LOW_VOICE_HZ = 160.0
 _MOSTLY_EVEN = 0.55
 
 
-def speaking_pitch_hz(frames: Frames) -> Array:
-    """Moved by an octave into 70 to 500 Hz. Creak and squeals say nothing of a tract's size."""
-    f0_hz = frames.f0_hz
-    return np.where(f0_hz < 70, 2 * f0_hz, np.where(f0_hz > 500, f0_hz / 2, f0_hz))
-
-
 def usual_pitch_hz(frames: Frames) -> float:
     """The clearer a frame's period, the more it counts: an echo or a clatter blurs the rest."""
-    f0_hz = float(weighted_medians(speaking_pitch_hz(frames)[None], frames.voicing[None] ** 3)[0])
+    f0_hz = float(weighted_medians(frames.f0_hz[None], frames.voicing[None] ** 3)[0])
     if f0_hz > _LOW_VOICE_HZ:
         return f0_hz
     # Another voice an octave below halves the pitch that is found, but fills few odd harmonics.

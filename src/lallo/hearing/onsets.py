@@ -9,7 +9,6 @@ from lallo.hearing import mel
 from lallo.hearing.bands import smoothed
 from lallo.hearing.endpoints import Utterance
 from lallo.hearing.frames import Frames
-from lallo.hearing.harmonics import speaking_pitch_hz
 from lallo.hearing.nucleus import nucleus, sonority_db
 from lallo.hearing.swells import swells
 
@@ -54,7 +53,7 @@ def syllables(utterance: Utterance) -> list[Syllable]:
         onset = dip + int(slopes[dip : peak + 1].argmax())
         audible_db = curve[peak] - min(_AUDIBLE * (curve[peak] - curve[end]), _FAINT_DB)
         stop = peak + 1 + int((curve[peak + 1 : end + 1] >= audible_db).sum())
-        pitches_hz = speaking_pitch_hz(frames)[onset:stop][clear[onset:stop]]
+        pitches_hz = frames.f0_hz[onset:stop][clear[onset:stop]]
         if len(pitches_hz) >= _LEAST_VOICED:
             fade = min(found[-1].stop, onset) - 1 if found else -1
             strength_db = float(10 * np.log10(np.sum(10 ** (sonority[onset:stop] / 10))))

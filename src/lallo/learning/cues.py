@@ -11,7 +11,7 @@ from lallo.hearing import bands, mel
 from lallo.hearing.bands import BANDS, REFERENCE_HZ
 from lallo.hearing.endpoints import Utterance
 from lallo.hearing.frames import Frames
-from lallo.hearing.harmonics import speaking_pitch_hz, weighted_medians
+from lallo.hearing.harmonics import weighted_medians
 from lallo.hearing.nucleus import nucleus, sonority_db
 from lallo.learning.resonance_ear import ResonanceEar
 from lallo.learning.settings import Settings
@@ -65,7 +65,7 @@ class Listening:
         """Each frame's quality now, since its vowel began, and as it began."""
         sonority = _recent(sonority_db(frames), -np.inf)
         share = np.clip((sonority - sonority.max(axis=1, keepdims=True) + 12) / 7, 0, 1)
-        f0_hz = weighted_medians(_recent(speaking_pitch_hz(frames), 1.0), share)
+        f0_hz = weighted_medians(_recent(frames.f0_hz, 1.0), share)
         quality, doubt = self.qualities(frames, f0_hz, stretch)
         age = np.cumsum(share, axis=1)
         now = (share + 0.01 * np.isfinite(sonority)) * np.exp(0.5 * np.arange(1 - _PAST, 1))

@@ -31,10 +31,12 @@ class NetworkMap:
 
 def _refined(f0_hz: Array, frames: Frames) -> Array:
     """The network knows the octave, and the autocorrelation is the more exact within it."""
-    measured_hz = np.append(frames.f0_hz[1:], frames.f0_hz[-1])  # its window lies 10 ms earlier
+    measured_hz = np.append(
+        frames.wide_f0_hz[1:], frames.wide_f0_hz[-1]
+    )  # its window lies 10 ms earlier
     octaves = np.log2(measured_hz / f0_hz)
     octaves -= np.rint(octaves)
-    trust = frames.voicing**2 * (np.abs(octaves) < _SAME_PITCH_OCTAVES)
+    trust = frames.wide_voicing**2 * (np.abs(octaves) < _SAME_PITCH_OCTAVES)
     window = np.hanning(9)
     shift = np.convolve(trust * octaves, window) / (np.convolve(trust, window) + 0.1)
     refined: Array = f0_hz * 2 ** shift[4:-4].astype(np.float32)

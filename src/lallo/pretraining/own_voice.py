@@ -6,6 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from lallo.arrays import RATE_HZ, Array
+from lallo.hearing.frames import VOICED
 from lallo.hearing.frontend import frames_of
 from lallo.learning.motor_cluster import CORNERS
 from lallo.learning.track import LOUDNESS, POSITION, VELUM, VOICING, MotorTrack
@@ -105,7 +106,7 @@ def heard_back(controls: Array, rng: np.random.Generator, embed: Embed) -> Colum
     return {
         "controls": controls.astype(np.float16),
         "envelope": envelope,
-        "voiced": frames.voiced.astype(np.float16),
+        "voiced": (frames.wide_voicing > VOICED).astype(np.float16),
         "embedding": embed(audio, len(controls)),
     }
 

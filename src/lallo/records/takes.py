@@ -46,6 +46,8 @@ def read_take(stem: Path, with_audio: bool) -> Take:
         said = tuple(_gather(Trajectory, f"said{attempt}", arrays) for attempt in range(attempts))
         heard: tuple[Utterance, ...] = ()
         if "heard" in arrays:
+            for name in ("f0_hz", "voicing"):  # a take of 0.1.0 has only the one pitch
+                arrays.setdefault(f"heard.wide_{name}", arrays[f"heard.{name}"])
             heard = (Utterance(_gather(Frames, "heard", arrays), *arrays["heard"].tolist()),)
         lips = _gather(LipTrack, "lips", arrays)
     except (SafetensorError, wave.Error, EOFError, FileNotFoundError, KeyError):

@@ -77,7 +77,10 @@ def _through_commands(robot: Path, sounds: Array) -> Iterator[Timing]:
 
 def _streamed(audio: Array) -> Timing:
     """librosa keeps no state, so each block comes with the samples that its first frame needs."""
-    starts, past = range(pitch.WINDOW, len(audio) - _LIVE_BLOCK, _LIVE_BLOCK), pitch.WINDOW - HOP
+    starts, past = (
+        range(pitch.SPEAKING.window, len(audio) - _LIVE_BLOCK, _LIVE_BLOCK),
+        pitch.SPEAKING.window - HOP,
+    )
     front_end, seconds = FrontEnd(), len(starts) * _LIVE_BLOCK / RATE_HZ
     ours = cpu_seconds(lambda: [front_end.push(audio[at : at + _LIVE_BLOCK]) for at in starts])
     theirs = cpu_seconds(

@@ -39,7 +39,10 @@ def librosa_features(audio: Array) -> object:
         n_mfcc=CEPSTRA + 1, n_fft=FFT_SIZE, win_length=FRAME, n_mels=26, **framing
     )
     return mfcc, librosa.yin(
-        fmin=pitch.FLOOR_HZ, fmax=pitch.CEILING_HZ, frame_length=pitch.WINDOW, **framing
+        fmin=pitch.SPEAKING.floor_hz,
+        fmax=pitch.SPEAKING.ceiling_hz,
+        frame_length=pitch.SPEAKING.window,
+        **framing,
     )
 
 
@@ -60,7 +63,9 @@ def praat_analysis(audio: Array) -> Peer:
 
 
 def _praat_pitch(sound: parselmouth.Sound) -> object:
-    return sound.to_pitch_ac(HOP_S, pitch.FLOOR_HZ, pitch_ceiling=pitch.CEILING_HZ)
+    return sound.to_pitch_ac(
+        HOP_S, pitch.SPEAKING.floor_hz, pitch_ceiling=pitch.SPEAKING.ceiling_hz
+    )
 
 
 def vocaltractlab_calls() -> tuple[Peer, Peer]:
