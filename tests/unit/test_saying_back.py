@@ -17,7 +17,7 @@ from lallo.experiments.imitation import free_play, material, phonetics
 from lallo.experiments.imitation.intelligibility import edit_distance, percent_right
 from lallo.experiments.recognisers import PocketSphinx
 from lallo.files.audio import read_audio, write_wav
-from lallo.hearing.endpoints import LONGEST_S, utterances
+from lallo.hearing.endpoints import LONGEST_S, Endpointer, Hiss, utterances
 from lallo.hearing.frontend import frames_of
 from lallo.learning.saying_back import hear_track, with_lips
 from lallo.learning.track_maps import STARTING_MAPS
@@ -154,6 +154,15 @@ def test_long_speech_is_cut_in_its_pauses_and_all_said_back(robot):
     answer = frames_of(api.imitate(robot, audio, RATE_HZ).audio).level_db
     theirs = frames.level_db[: len(answer)]
     assert np.corrcoef(theirs.clip(theirs.max() - 40), answer.clip(answer.max() - 40))[0, 1] > 0.8
+
+
+def test_live_a_word_lasts_through_a_faint_last_fricative():
+    vowel = free_play.trimmed(simulated(("a",)))
+    hiss = np.diff(np.random.default_rng(0).normal(size=4002), 2)
+    hiss *= vowel.std() / hiss.std() * 10 ** (-26 / 20)
+    audio = np.pad(np.append(vowel, hiss), 8000)
+    (word,) = Endpointer(hiss=Hiss()).push(frames_of(audio + quiet(len(audio) / RATE_HZ)))
+    assert word.end_s == pytest.approx(len(audio) / RATE_HZ - 0.5, abs=0.03)
 
 
 def test_memory_does_not_grow_with_the_recording(robot, tmp_path):

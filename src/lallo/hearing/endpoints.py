@@ -25,10 +25,13 @@ _SHORTEST = 3
 _CLEARLY_VOICED = 0.7
 _OPENING = 4
 """Frames until the pitch window is full, and voicing can be trusted."""
-_RUNNING, _RUNNING_PAUSE = 60, 15
+_RUNNING, _RUNNING_PAUSE = 60, 17
 """A sound of this many frames, with a dip in it, is running speech. A longer pause ends that."""
 _FADE_DB = 0.1
 """By which the peak of running speech falls each frame, since a sentence ends softly."""
+_HISS_BINS = slice(96, 240)
+"""From 3 to 7.5 kHz."""
+_HISS_ABOVE_DB, _HISS_RANGE_DB, _HISS_FADE_DB = 8.0, 10.0, 0.4
 _CUT_WITHIN = 200
 _STEADY = 200
 """Frames after which an unbroken periodic sound is a machine's hum."""
@@ -92,10 +95,28 @@ class NoiseFloor:
         return self._floor
 
 
+class Hiss:
+    """Finds fricatives and bursts. They can be fainter than a vowel's echo, but are sharper."""
+
+    def __init__(self) -> None:
+        self._floor_db, self._peak_db = np.inf, -np.inf
+
+    def push(self, frames: Frames) -> list[bool]:
+        found = []
+        for level_db in (10 * np.log10(frames.power[:, _HISS_BINS].sum(axis=1))).tolist():
+            self._floor_db = min(self._floor_db + 0.1, max(level_db, _QUIETEST_DB))
+            self._peak_db = max(self._peak_db - _HISS_FADE_DB, level_db)
+            least_db = max(self._floor_db + _HISS_ABOVE_DB, self._peak_db - _HISS_RANGE_DB)
+            found.append(level_db > least_db)
+        return found
+
+
 class Endpointer:
     """Reports each sound `pause` frames after its end, with that many before and after it."""
 
-    def __init__(self, pause: int = MARGIN) -> None:
+    def __init__(self, pause: int = MARGIN, hiss: Hiss | None = None) -> None:
+        """With `hiss`, a sound lasts through a faint last consonant, which an answer must await."""
+        self._hiss = hiss
         self._pause, self._has_dipped, self._is_running = pause, False, False
         self._floor = NoiseFloor()
         self._kept = Frames.empty()
@@ -110,6 +131,7 @@ class Endpointer:
     def push(self, frames: Frames) -> list[Utterance]:
         found = []
         heard = zip(self._floor.push(frames).tolist(), frames.level_db.tolist(), strict=True)
+        hisses = self._hiss.push(frames) if self._hiss else [False] * len(frames)
         offset = len(self._kept)
         self._kept = Frames.joined([self._kept, frames])
         for row, (snr_db, level_db) in enumerate(heard, offset):
@@ -121,7 +143,8 @@ class Endpointer:
                 self._first, self._peak_db, self._snr_db = row, level_db, snr_db
                 self._last, self._has_dipped, self._is_running = row, False, False
             self._peak_db -= _FADE_DB * self._is_running
-            if snr_db > _KEEP_DB and level_db > self._peak_db - _RANGE_DB:
+            is_loud = snr_db > _KEEP_DB and level_db > self._peak_db - _RANGE_DB
+            if is_loud or hisses[row - offset]:
                 self._has_dipped |= row - self._last > 1
                 self._is_running = self._has_dipped and row - self._first >= _RUNNING
                 self._last = row

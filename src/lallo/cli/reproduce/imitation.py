@@ -9,6 +9,7 @@ import numpy as np
 from typer import Option
 
 from lallo import api
+from lallo.arrays import RATE_HZ
 from lallo.cli.outputs import TableOut
 from lallo.errors import LalloError
 from lallo.experiments.imitation import free_play, material, phonetics
@@ -31,7 +32,8 @@ def main(
     robot: Annotated[Path | None, Option(help="By default the starting robot.")] = None,
     speakers: Annotated[Split, Option(help="Settings were chosen on tuning.")] = "reporting",
     sentences: Annotated[
-        Path | None, Option(help="For that part: a folder for each language, such as en or fr.")
+        Path | None,
+        Option(help="For that part and live: a folder for each language, such as en or fr."),
     ] = None,
     out: TableOut = None,
 ) -> None:
@@ -39,19 +41,19 @@ def main(
     chosen = [part.strip() for part in parts.split(",")]
     if unknown := [part for part in chosen if part not in PARTS]:
         raise LalloError(f"there is no part {unknown[0]!r}. Choose from: {', '.join(PARTS)}.")
-    if "sentences" in chosen and not (sentences and sentences.is_dir()):
-        raise LalloError("the part sentences needs recordings. Give --sentences a folder.")
+    if {"sentences", "live"} & {*chosen} and not (sentences and sentences.is_dir()):
+        raise LalloError("the parts sentences and live need recordings. Give --sentences a folder.")
     chosen.sort(key=lambda part: part != "live")  # its private network allows no earlier thread
     speaker = api.load_robot(robot)
-    rows = (
-        (part, name, round(float(value), 3), count)
-        for part in chosen
-        for name, value, count in (
-            _sentences(speaker, sentences)
-            if part == "sentences" and sentences
-            else _measures(part, speaker, speakers)
-        )
-    )
+
+    def measures(part: str) -> Iterator[Measure]:
+        if sentences and part == "sentences":
+            return _sentences(speaker, sentences)
+        if sentences and part == "live":
+            return _live(speaker, speakers, sentences)
+        return _measures(part, speaker, speakers)
+
+    rows = ((p, name, round(float(v), 3), n) for p in chosen for name, v, n in measures(p))
     write_table(out, ("part", "measure", "value", "n"), rows)
 
 
@@ -63,9 +65,6 @@ def _measures(part: str, robot: api.Robot, split: Split) -> Iterator[Measure]:
         yield from phonetics.lip_closures(robot, rhymes)
         yield from phonetics.vowel_formants(robot, split)
         yield from phonetics.articulators(robot)
-        return
-    if part == "live":
-        yield from _live(robot, rhymes)
         return
     sets = {"rhymes": rhymes, "commands": commands}
     if part == "surroundings":
@@ -81,24 +80,25 @@ def _measures(part: str, robot: api.Robot, split: Split) -> Iterator[Measure]:
         yield f"{name}, PocketSphinx, %", percent_right(PocketSphinx(), words, talker), len(words)
 
 
-def _live(robot: api.Robot, rhymes: list[material.Word]) -> Iterator[Measure]:
-    """Over YARP in real time: single words, and two sentences in a row that last about 5 s."""
-    words = {word.text: word for word in rhymes}
-    read = [free_play.trimmed(read_audio(r.file)) for r in material.recordings("articulators")]
-    sounds = {"words": {text: word.audio for text, word in words.items()}}
-    sounds["sentences"] = {"one": np.concatenate(read), "other": np.concatenate(read[::-1])}
-    found = {
-        "words": free_play.answers(robot, sounds["words"], 40, yarp=True, block_s=0.04),
-        "words, iCub's blocks": free_play.answers(robot, sounds["words"], 40, yarp=True),
-        "sentences": free_play.answers(robot, sounds["sentences"], 12, yarp=True, block_s=0.04),
-    }
-    for kind, answers in found.items():
-        times_ms = [1000 * a.latency_s for a in answers if a.audio is not None and a.latency_s > 0]
-        yield f"{kind} answered after their end", len(times_ms), len(answers)
-        for rank in (50, 95):
-            yield f"{kind}, ms, percentile {rank}", np.percentile(times_ms, rank), len(times_ms)
-    of_words = [a for kind in found if kind != "sentences" for a in found[kind]]
-    said = [replace(words[a.name], audio=a.audio) for a in of_words if a.audio is not None]
+def _live(robot: api.Robot, split: Split, sentences: Path) -> Iterator[Measure]:
+    """Over YARP in real time: rhymes, and those of the sentences that last 4.5 to 5.7 s."""
+    words = {word.text: word for word in material.rhymes(split)}
+    short = {text: word.audio for text, word in words.items()}
+    read = (free_play.trimmed(read_audio(path)) for path in sorted(sentences.glob("*/*")))
+    long = {f"s{n}": audio for n, audio in enumerate(read) if 4.5 < len(audio) / RATE_HZ < 5.7}
+    said = []
+    for kind, sounds, turns, block_s in (
+        ("words, blocks of 40 ms", short, 30, 0.04),
+        ("words, blocks of 91 ms", short, 20, 0.091),
+        ("sentences, blocks of 40 ms", long, 12 if long else 0, 0.04),
+    ):
+        answers = free_play.answers(robot, sounds, turns, True, block_s=block_s) if turns else []
+        answered = [(a.name, a.latency_s, a.audio) for a in answers if a.audio is not None]
+        said += [replace(words[name], audio=audio) for name, _, audio in answered if name in words]
+        times_ms = [1000 * latency_s for _, latency_s, _ in answered if latency_s > 0]
+        yield f"{kind}: answered after their end", len(times_ms), len(answers)
+        for rank in (50, 95) if times_ms else ():
+            yield f"{kind}: ms, percentile {rank}", np.percentile(times_ms, rank), len(times_ms)
     yield "words answered, Whisper base, %", percent_right(Whisper("base"), said, None), len(said)
 
 
