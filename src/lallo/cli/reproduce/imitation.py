@@ -1,7 +1,9 @@
 """lallo reproduce imitation"""
 
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Annotated
 
@@ -43,7 +45,6 @@ def main(
         raise LalloError(f"there is no part {unknown[0]!r}. Choose from: {', '.join(PARTS)}.")
     if {"sentences", "live"} & {*chosen} and not (sentences and sentences.is_dir()):
         raise LalloError("the parts sentences and live need recordings. Give --sentences a folder.")
-    chosen.sort(key=lambda part: part != "live")  # its private network allows no earlier thread
     speaker = api.load_robot(robot)
 
     def measures(part: str) -> Iterator[Measure]:
@@ -90,9 +91,14 @@ def _live(robot: api.Robot, split: Split, sentences: Path) -> Iterator[Measure]:
     for kind, sounds, turns, block_s in (
         ("words, blocks of 40 ms", short, 30, 0.04),
         ("words, blocks of 91 ms", short, 20, 0.091),
-        ("sentences, blocks of 40 ms", long, 12 if long else 0, 0.04),
+        ("sentences, blocks of 40 ms", long, 12, 0.04),
     ):
-        answers = free_play.answers(robot, sounds, turns, True, block_s=block_s) if turns else []
+        if not sounds:
+            continue
+        # A process of its own, since it stays in YARP's private network and Whisper needs the hub.
+        with ProcessPoolExecutor(1, get_context("spawn")) as process:
+            played = process.submit(free_play.answers, robot, sounds, turns, True, block_s=block_s)
+        answers = played.result()
         answered = [(a.name, a.latency_s, a.audio) for a in answers if a.audio is not None]
         said += [replace(words[name], audio=audio) for name, _, audio in answered if name in words]
         times_ms = [1000 * latency_s for _, latency_s, _ in answered if latency_s > 0]
