@@ -2,6 +2,9 @@
 
 import sys
 from collections.abc import Sequence
+from typing import Annotated
+
+from typer import Option
 
 from lallo.errors import LalloError
 from lallo.nodes.graph import Body, application, typed_settings
@@ -11,6 +14,12 @@ from lallo.wire.application import Application, BodyPorts
 from lallo.wire.arguments import Options
 from lallo.wire.head_settings import Head
 from lallo.wire.isolation import private_yarp_obstacle
+
+BodyOption = Annotated[Body, Option(help="A simulated iCub, this computer, or a real iCub.")]
+ConsolePort = Annotated[int, Option(min=0, max=65535, help="0 takes a free one.")]
+FastOption = Annotated[
+    bool, Option("--fast", help="Rehearse on a virtual clock, with no YARP and no console.")
+]
 
 
 def checked_application(

@@ -15,7 +15,6 @@ from lallo.cli.robot_ports import SiteFolder
 from lallo.console.launching import with_console
 from lallo.errors import LalloError
 from lallo.game.study import Language
-from lallo.nodes.graph import Body
 from lallo.nodes.running import run_session
 from lallo.records.opening import Enrolment, check_enrolment
 from lallo.records.robots import ROBOT_FILE, load_robot
@@ -24,7 +23,7 @@ from lallo.wire.head_settings import read_head
 
 
 def main(
-    body: Annotated[Body, Option(help="A simulated iCub, this computer, or a real iCub.")],
+    body: bodies.BodyOption,
     robot: Annotated[Path | None, Option(help="Start from this robot, not a newborn.")] = None,
     save_robot: Annotated[Path | None, Option(help="Keep what it learns in this folder.")] = None,
     minutes: Annotated[float | None, Option(help="By default, until Stop or Ctrl-C.")] = None,
@@ -32,10 +31,8 @@ def main(
     language: Annotated[Language | None, Option(help="Of the visitor's page.")] = None,
     site: SiteFolder = None,
     setting: SetOption = None,
-    console_port: Annotated[int, Option(min=0, max=65535, help="0 takes a free one.")] = 0,
-    fast: Annotated[
-        bool, Option("--fast", help="Rehearse on a virtual clock, with no YARP and no console.")
-    ] = False,
+    console_port: bodies.ConsolePort = 0,
+    fast: bodies.FastOption = False,
 ) -> None:
     """Talk to the robot. It says everything back, and a reward keeps a word."""
     if fast and not (body == "sim" and minutes):

@@ -28,7 +28,7 @@ from lallo.wire.head_settings import read_head
 
 
 def main(
-    body: Annotated[Body, Option(help="A simulated iCub, this computer, or a real iCub.")],
+    body: bodies.BodyOption,
     out: Annotated[Path, Option(help="The study folder. It holds every participant.")],
     study: Annotated[Path | None, Option(help="The study's TOML file.")] = None,
     participant: Annotated[str, Option(help="A pseudonym, such as P07.")] = "",
@@ -45,10 +45,8 @@ def main(
     seed: Annotated[int | None, Option(min=0, help="In place of the study's.")] = None,
     site: SiteFolder = None,
     setting: SetOption = None,
-    console_port: Annotated[int, Option(min=0, max=65535, help="0 takes a free one.")] = 0,
-    fast: Annotated[
-        bool, Option("--fast", help="Rehearse on a virtual clock, with no YARP and no console.")
-    ] = False,
+    console_port: bodies.ConsolePort = 0,
+    fast: bodies.FastOption = False,
     no_check: Annotated[
         bool, Option("--no-check", help="Begin without the checks of 'lallo doctor'.")
     ] = False,

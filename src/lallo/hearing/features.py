@@ -4,14 +4,14 @@ import numpy as np
 
 from lallo.arrays import Array
 from lallo.hearing import mel
-from lallo.hearing.frames import BIN_HZ, Frames
+from lallo.hearing.frames import Frames
+from lallo.hearing.harmonics import RADIANS
 
 REFERENCE_HZ = 170.0
 """Pitch is given in octaves above this."""
 
 _BANK = mel.filter_bank(64, 50, 7600).astype(np.float32)
 _REGIONS = mel.filter_bank(7, 0, 3200).astype(np.float32)
-_RADIANS = (2 * np.pi * BIN_HZ).astype(np.float32)
 _RANGE_BELS = 7.0
 
 FEATURES = _BANK.shape[1] + _REGIONS.shape[1] + 3
@@ -25,7 +25,7 @@ def features(frames: Frames) -> Array:
     power = frames.power
     loudest = np.float32(10 ** (frames.level_db.max() / 10))
     bands = np.log10(power @ _BANK / loudest + np.float32(10**-_RANGE_BELS)) / 1.5 + 2.7
-    comb = np.cos(_RADIANS / frames.wide_f0_hz[:, None])
+    comb = np.cos(RADIANS / frames.wide_f0_hz[:, None])
     harmonicity = (power * comb) @ _REGIONS / (power @ _REGIONS)
     octaves = np.log2(frames.wide_f0_hz / REFERENCE_HZ)
     pitch = [4 * frames.wide_voicing - 2, octaves / 2, 2 * octaves * frames.wide_voicing**2]

@@ -5,7 +5,7 @@ import numpy as np
 from lallo.arrays import Array
 from lallo.hearing.frames import BIN_HZ, Frames
 
-_RADIANS = (2 * np.pi * BIN_HZ).astype(np.float32)
+RADIANS = (2 * np.pi * BIN_HZ).astype(np.float32)
 _RESOLVED = (BIN_HZ > 80) & (BIN_HZ < 1500)
 _LOW_VOICE_HZ = 160.0
 _MOSTLY_EVEN = 0.55
@@ -28,7 +28,7 @@ def phases(frames: Frames, usual_hz: float | Array) -> Array:
     octaves = np.log2(frames.f0_hz / usual_hz)
     detuning = octaves - np.rint(octaves)
     pitch_hz = usual_hz * 2 ** np.where(np.abs(detuning) < 0.43, detuning, 0)
-    turns: Array = _RADIANS / pitch_hz.astype(np.float32)[:, None]
+    turns: Array = RADIANS / pitch_hz.astype(np.float32)[:, None]
     return turns
 
 

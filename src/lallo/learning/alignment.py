@@ -7,12 +7,11 @@ import numpy as np
 
 from lallo.arrays import Array
 from lallo.hearing.endpoints import Utterance
-from lallo.hearing.frames import HOP_S
 from lallo.hearing.nucleus import nucleus, voiced_rows
 from lallo.learning.lesson import Lesson
-from lallo.voice.trajectory import STEP_S, Trajectory
+from lallo.learning.track import STEPS_PER_FRAME
+from lallo.voice.trajectory import Trajectory
 
-_STEPS_PER_FRAME = round(HOP_S / STEP_S)
 _GLIDE = 0.8
 """A prompt that strays this far from its middle is a glide, and not one vowel."""
 _BAND = 0.3
@@ -30,7 +29,7 @@ class Alignment:
 
 def sounding(trajectory: Trajectory) -> tuple[Array, Array]:
     """The frames of its own sound in which the robot is well heard, and its positions there."""
-    centres = np.arange(_STEPS_PER_FRAME, len(trajectory) - _STEPS_PER_FRAME, _STEPS_PER_FRAME)
+    centres = np.arange(STEPS_PER_FRAME, len(trajectory) - STEPS_PER_FRAME, STEPS_PER_FRAME)
     loudness = trajectory.loudness[centres]
     rows = np.flatnonzero(loudness > 0.4 * loudness.max(initial=0))
     return rows, trajectory.positions[centres[rows], :6]

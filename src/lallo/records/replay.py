@@ -18,6 +18,7 @@ from lallo.learning.imitation import imitate
 from lallo.learning.perception import estimate, understand
 from lallo.learning.robot import Robot
 from lallo.learning.saying_back import hear_track, say_back, with_lips
+from lallo.learning.track import MotorTrack
 from lallo.learning.words import with_words
 from lallo.records.curriculum import Curriculum
 from lallo.records.homework import do_homework, present_robot
@@ -92,7 +93,9 @@ def _decisions(
         heard = estimate(robot, utterance, log.participant)
         lips = take.lips.between(*utterance.frames.time_s[[0, -1]])
         fused, percept = understand(robot, heard, seen := robot.vision_motor.estimate(lips))
-        track = with_lips(robot, hear_track(robot, utterance), seen)
+        track = MotorTrack()
+        if turn.is_word or robot.lexicon.names:
+            track = with_lips(robot, hear_track(robot, utterance), seen)
         percept = with_words(robot, percept, track)
         if turn.label != FORGOTTEN:
             yield "label", normalise(turn.label), normalise(percept.label)

@@ -10,21 +10,17 @@ import numpy as np
 from lallo import api
 from lallo.arrays import RATE_HZ, Array
 from lallo.errors import LalloError
+from lallo.experiments.latency import UNANSWERED_S, Stopwatch
 from lallo.files.audio import write_wav
 from lallo.files.table_output import write_table
-from lallo.msgs.body import SpeakerSound
-from lallo.msgs.speech import Speaking
 from lallo.nodes.graph import application
-from lallo.nodes.monitor import MonitorNode
 from lallo.sim.acts import read_acts
 from lallo.wire.in_process import InProcess
 from lallo.wire.launcher import Launcher
-from lallo.wire.node import Messages
 
 _STEP = RATE_HZ // 100
 _SPEECH_DB = 30
 _STUDY = 'robot = "fresh"\nattempts = 1\n[timing]\nroom_s = 1\n'
-_UNANSWERED_S = 1.0
 
 
 @dataclass(frozen=True)
@@ -35,22 +31,6 @@ class Answer:
     """From its true end to the first block at the loudspeaker. Below 0, the robot broke in."""
     audio: Array | None
     """None if the robot said nothing."""
-
-
-class _Stopwatch(MonitorNode):
-    inputs = (*MonitorNode.inputs, SpeakerSound, Speaking)
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.blocks_s: list[float] = []
-        self.spoken: list[Speaking] = []
-
-    def receive(self, message: object, now_s: float) -> Messages:
-        if isinstance(message, SpeakerSound):
-            self.blocks_s.append(now_s)
-        elif isinstance(message, Speaking):
-            self.spoken.append(message)
-        return super().receive(message, now_s)
 
 
 def trimmed(audio: Array) -> Array:
@@ -77,7 +57,7 @@ def answers(
             "icub_sim": {"manifests": [folder / "sounds.csv"], "truth_logs": [folder / "truth"]}
             | body,
         }
-        app, watch = application("sim", options), _Stopwatch()
+        app, watch = application("sim", options), Stopwatch()
         with Launcher(app, watch) if yarp else InProcess(app, watch, real_time=False) as world:
             if not world.run(lambda: watch.cue.turn >= turns, 120 + 20 * turns):
                 raise LalloError(f"free play is stuck ({watch.status()}). Run it again.")
@@ -85,8 +65,8 @@ def answers(
         acts = [act for act in acts if act.turn < turns]
     found = []
     for act in acts:
-        said = (s for s in watch.spoken if act.start_s < s.time_s < act.end_s + _UNANSWERED_S)
+        said = (s for s in watch.spoken if act.start_s < s.time_s < act.end_s + UNANSWERED_S)
         speech = next(said, None)
-        first_s = min((s for s in watch.blocks_s if s > act.start_s), default=np.inf)
+        first_s = min((s for s in watch.sounds_s if s > act.start_s), default=np.inf)
         found.append(Answer(act.said, first_s - act.end_s, speech.audio if speech else None))
     return found
