@@ -46,7 +46,7 @@ class Augmenter:
     def example(self) -> Columns:
         """The goal's columns and its `features`. `natural` is 0 where its sound no longer holds."""
         rng = self._rng
-        kind = rng.choice(6, p=[0.45, 0.15, 0.1, 0.15, 0.07, 0.08])
+        kind = rng.choice(6, p=[0.47, 0.12, 0.1, 0.19, 0.04, 0.08])
         # Single words are a quarter of the frames, and most of what the robot will hear.
         speech = self._speech
         phrase = speech[int(rng.integers(len(speech)))] if rng.random() < 0.6 else None
@@ -56,6 +56,8 @@ class Augmenter:
         phrase["natural"] = np.ones(len(phrase["voiced"]), np.float32)
         change = (_resized, self._sung, self._held, self._bare_vowel, _in_own_voice, self._nobody)
         audio, phrase = change[kind](audio, phrase, rng)
+        if rng.random() < (0.45 if change[kind] == self._bare_vowel else 0.1):
+            audio = _softened(audio, rng)
         if kind != 3 and rng.random() < 0.3:  # cut as tightly as an editor or an endpointer might
             first, last = rng.integers(0, min(10, len(audio) // HOP // 3), 2)
             audio = audio[first * HOP : len(audio) - last * HOP]
@@ -145,9 +147,9 @@ class Augmenter:
         powers = np.mean(audio.reshape(-1, HOP) ** 2, axis=1) + 1e-12
         audio = audio / np.sqrt(powers[powers > powers.max() / 300].mean())
         for sounds, chance, snr_range_db in (
-            (self._noises, 0.4, (4, 28)),
-            (self._crowds, 0.25, (6, 25)),
-            (self._machines, 0.15, (7, 25)),
+            (self._noises, 0.4, (3, 24)),
+            (self._crowds, 0.28, (5, 22)),
+            (self._machines, 0.18, (5, 22)),
             (self._talk, 0.08, (14, 30)),
             (self._noises, 5.0, (30, 65)),
         ):
@@ -177,6 +179,13 @@ class Augmenter:
     def _piece(self, sounds: list[Array], samples: int) -> Array:
         sound = sounds[self._rng.integers(len(sounds))]
         return sound[(start := self._rng.integers(len(sound) - samples)) : start + samples]
+
+
+def _softened(audio: Array, rng: np.random.Generator) -> Array:
+    """In a breathy voice, or close to a headset: a shelf lifts the lowest harmonics 5 to 22 dB."""
+    corner_hz, lift = rng.uniform(150, 450), 10 ** (rng.uniform(5, 22) / 20)
+    bass = lift / np.hypot(1, (BIN_HZ / corner_hz) ** rng.uniform(1, 3))
+    return backgrounds.filtered(audio, np.hypot(1, bass) / lift)
 
 
 def _between_pauses(audio: Array, phrase: Columns, rng: np.random.Generator) -> Example:
