@@ -1,11 +1,11 @@
 """From the microphone to a recognised utterance. Times are when the sound was captured."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from lallo.arrays import Array
 from lallo.hearing.endpoints import Utterance
 from lallo.hearing.frames import Frames
-from lallo.learning.estimates import MotorEstimate, Percept
+from lallo.learning.percept import Percept
 from lallo.learning.track import MotorTrack
 
 
@@ -46,11 +46,10 @@ class Heard:
     """A finished sound, mapped to the robot's own articulation."""
 
     utterance: Utterance
-    estimate: MotorEstimate
+    track: MotorTrack
+    """How the robot would say it, or empty if it is not speech. It is as private as the sound."""
     decided_s: float
     """When the sound was found to be over."""
-    track: MotorTrack = field(default_factory=MotorTrack)
-    """How the robot would say all of it. It is as private as the sound itself."""
 
 
 @dataclass(frozen=True)

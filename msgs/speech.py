@@ -1,10 +1,9 @@
 """From the wish to speak to the sound. `request` ties the steps of one utterance together."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
 from lallo.arrays import Array
-from lallo.learning.estimates import MotorEstimate
 from lallo.learning.track import MotorTrack
 from lallo.voice.trajectory import Trajectory
 from lallo.voice.voices import Voice
@@ -17,20 +16,18 @@ class Speak:
     request: int
     kind: Literal["babble", "goal", "prompt", "corner", "probe"]
     name: str
-    """The corner vowel i, a or u, or the phoneme to prompt with. Empty is the robot's choice."""
+    """The corner vowel i, a or u, or the entry to prompt with. Empty is the robot's choice."""
     seed: int
 
 
 @dataclass(frozen=True)
 class Imitate:
-    """Say back what was heard. Later attempts explore further from it."""
+    """Say back what was heard. Later attempts try to say it better."""
 
     request: int
-    estimate: MotorEstimate
+    track: MotorTrack
     attempt: int
     seed: int
-    track: MotorTrack = field(default_factory=MotorTrack)
-    """Unless it is empty, this is said, and not the phonemes of the estimate."""
 
 
 @dataclass(frozen=True)

@@ -61,7 +61,7 @@ class GazeNode(Node[GazeSettings]):
                 self._lips, self._seen_s = message, now_s
             case Bearing():
                 self._bearings.append(message)
-            case Heard(utterance=sound) if self._is_their_turn and message.estimate.is_speech:
+            case Heard(utterance=sound) if self._is_their_turn and len(message.track):
                 during = [b for b in self._bearings if sound.start_s <= b.time_s <= sound.end_s]
                 self._voice_deg = median(b.azimuth_deg for b in during) if during else None
             case Cue():

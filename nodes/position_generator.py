@@ -7,9 +7,8 @@ from pydantic import Field
 
 from lallo.game.turn import PlayedTurn
 from lallo.learning.babbling import babble_trajectory, corner, probe, prompt
-from lallo.learning.imitation import imitate
 from lallo.learning.robot import Robot
-from lallo.learning.saying_back import say_back
+from lallo.learning.saying_back import imitate
 from lallo.msgs.game import Amendment
 from lallo.msgs.learning import Progress, RobotVersion
 from lallo.msgs.speech import Articulation, Imitate, Speak
@@ -65,9 +64,7 @@ class PositionGeneratorNode(Node[PositionGeneratorSettings]):
     def _plan(self, robot: Robot, wish: Speak | Imitate) -> Trajectory:
         rng = np.random.default_rng(wish.seed)
         if isinstance(wish, Imitate):
-            if len(wish.track):
-                return say_back(wish.track, robot.voice, rng, wish.attempt)
-            return imitate(robot, wish.estimate, rng, wish.attempt)
+            return imitate(robot, wish.track, wish.attempt, rng)
         match wish.kind:
             case "babble":
                 return babble_trajectory(robot, rng)
@@ -86,5 +83,5 @@ class PositionGeneratorNode(Node[PositionGeneratorSettings]):
     def status(self) -> str:
         if self._robot is None:
             return "no robot yet"
-        stored = f"{len(self._robot.stored_positions)} stored positions"
+        stored = f"{sum(self._robot.lexicon.rewarded)} rewarded takes"
         return f"{stored}, {self._goals.status()}" if self._goals else stored

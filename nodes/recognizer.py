@@ -1,11 +1,9 @@
 from collections import deque
 from dataclasses import replace
 
-from lallo.learning.perception import understand
 from lallo.learning.robot import Robot
 from lallo.learning.saying_back import with_lips
 from lallo.learning.vision_motor import SeenLips
-from lallo.learning.words import with_words
 from lallo.msgs.learning import RobotVersion
 from lallo.msgs.senses import Heard, Understood
 from lallo.records.robots import robot_from_bytes
@@ -15,7 +13,7 @@ _IMAGES_KEPT = 600
 
 
 class RecognizerNode(Node[Settings]):
-    """Fuses sound and lips, and names the utterance by the robot's phonemes and words."""
+    """Fuses sound and lips, and names the utterance by the robot's lexicon."""
 
     name = "recognizer"
     inputs = (Heard, SeenLips, RobotVersion)
@@ -37,11 +35,10 @@ class RecognizerNode(Node[Settings]):
             case Heard() if self._robot is not None:
                 first_s, last_s = message.utterance.frames.time_s[[0, -1]]
                 seen = SeenLips.joined([s for s in self._seen if first_s <= s.time_s[0] <= last_s])
-                fused, percept = understand(self._robot, message.estimate, seen)
                 track = with_lips(self._robot, message.track, seen)
-                percept = with_words(self._robot, percept, track)
+                percept = self._robot.recogniser.recognise(track)
                 self._last = f"last heard: {percept.label or 'no speech'}"
-                yield Understood(replace(message, estimate=fused, track=track), percept, self._key)
+                yield Understood(replace(message, track=track), percept, self._key)
 
     def status(self) -> str:
         return self._last

@@ -14,7 +14,7 @@ class VisionMotorNode(Node[Settings]):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        self._map = VisionMotorMap.newborn()
+        self._map = VisionMotorMap()
 
     def receive(self, message: object, now_s: float) -> Messages:
         match message:

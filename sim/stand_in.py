@@ -1,6 +1,7 @@
 """A recording cannot listen, so a stand-in judges the robot on its speakers' behalf.
 
-It measures formants with Praat, and shares no code with the robot's hearing.
+It measures vowels with Praat, and shares no code with the robot's hearing. For consonants it looks
+at the robot's tract, as the paper's experimenters did.
 """
 
 from collections import defaultdict
@@ -9,11 +10,23 @@ from collections.abc import Sequence
 import numpy as np
 
 from lallo.arrays import RATE_HZ, Array
+from lallo.voice import maeda
+from lallo.voice.trajectory import STEP_S, Trajectory
 
 _TOLERANCE = 0.16
 """How far from a vowel's usual place, in log formants, an imitation may still be accepted."""
 _OVERLAP = 0.04
 """How much nearer another vowel may be: vowels overlap, and a listener knows what was meant."""
+
+_CHART = {
+    "lips": ("b", "p", "m", "f"),
+    "tip": ("d", "t", "n", "s"),
+    "body": ("g", "k", "ŋ", "x"),
+}
+"""A voiced and a voiceless stop, a nasal, and a voiceless fricative."""
+_FIRST_BODY_SECTION, _FIRST_TIP_SECTION = maeda.PHARYNX_SECTIONS, 22
+_SHUT_CM2, _HISS_CM2 = 0.01, 0.15
+_HELD_S = 0.04
 
 
 def formants_hz(audio: Array) -> Array:
@@ -33,6 +46,26 @@ def formants_hz(audio: Array) -> Array:
     heard = np.array([[tracks.get_value_at_time(n, t) for n in (1, 2, 3)] for t in tracks.ts()])
     heard = heard[~np.isnan(heard).any(axis=1)]
     return np.median(heard, axis=0) if len(heard) else np.full(3, np.nan)
+
+
+def seen_consonants(said: Trajectory) -> list[str]:
+    """What a phonetician would write for each constriction that the tract holds."""
+    areas_cm2 = maeda.area_function(said.positions)[0][:, 3:]
+    sections, least_cm2 = 3 + areas_cm2.argmin(axis=1), areas_cm2.min(axis=1)
+    narrow = least_cm2 < np.where(said.voicing > 0.5, _SHUT_CM2, _HISS_CM2)
+    edges = np.flatnonzero(np.diff(narrow, prepend=False, append=False))
+    seen = []
+    for first, stop in edges.reshape(-1, 2).tolist():
+        if (stop - first) * STEP_S < _HELD_S:
+            continue
+        step = (first + stop) // 2
+        section, voiceless = sections[step], int(said.voicing[step] < 0.5)
+        place = "body" if section < _FIRST_TIP_SECTION else "tip"
+        row = _CHART["lips" if section >= maeda.FIRST_LIP_SECTION else place]
+        shut = least_cm2[step] < _SHUT_CM2
+        column = 2 if said.velum[step] > 0.5 else voiceless if shut else 3
+        seen.append(row[column] if section >= _FIRST_BODY_SECTION else "ʡ")
+    return seen
 
 
 class StandIn:

@@ -20,14 +20,12 @@ from lallo.arrays import RATE_HZ, Array
 from lallo.errors import LalloError
 from lallo.files.audio import MAX_STREAM_S, stream_audio, stream_samples, write_wav
 from lallo.hearing.endpoints import utterances
-from lallo.hearing.nucleus import most_prominent
-from lallo.learning import fusion, imitation, perception, saying_back, training, words
-from lallo.learning.estimates import Percept
-from lallo.learning.frame_listener import FrameLabels, label_frames
+from lallo.learning import fusion, saying_back, spoken_text, training
+from lallo.learning.frame_labels import FrameLabels, label_frames
+from lallo.learning.percept import Percept
 from lallo.learning.robot import Robot
 from lallo.learning.settings import PRESETS, Preset
 from lallo.learning.vision_motor import SeenLips
-from lallo.learning.word_recogniser import LIKELY
 from lallo.records import robots
 from lallo.vision.lips import LipTrack
 from lallo.voice import reference_phonemes, syllables
@@ -126,17 +124,10 @@ def hear(
     A robot that was taught with video watches a video's lips, or a track on the sound's clock.
     """
     blocks, seen = _blocks(sound, rate_hz), _seen(_robot(robot), sound, lips)
-    if utterance := most_prominent(blocks):
-        estimate = perception.estimate(robot, utterance)
-    else:
-        known = np.array([phoneme.position for phoneme in robot.phonemes])
-        estimate = fusion.unheard(seen or SeenLips(), known, robot.voice.f0_hz)
-    percept = perception.recognise(robot, estimate, seen)
-    if not robot.lexicon.names:
-        return percept
-    phrases = utterances(_blocks(sound, rate_hz), saying_back.PHRASE_PAUSE)
-    track = saying_back.with_lips(robot, saying_back.strongest_track(robot, phrases), seen)
-    return words.with_words(robot, percept, track)
+    track = saying_back.strongest_track(robot, utterances(blocks, saying_back.PHRASE_PAUSE))
+    if seen and not len(track):
+        return fusion.seen_alone(seen, robot.phonemes)
+    return robot.recogniser.recognise(saying_back.with_lips(robot, track, seen))
 
 
 def hear_each(
@@ -145,17 +136,12 @@ def hear_each(
     """Name each utterance, or the taught words within it. Coughs and clatter are passed over."""
     blocks, seen = _blocks(sound, rate_hz), _seen(_robot(robot), sound, lips)
     for utterance in utterances(blocks):
-        percept = perception.recognise(robot, perception.estimate(robot, utterance), seen)
-        if robot.lexicon.names:
-            track = saying_back.with_lips(robot, saying_back.hear_track(robot, utterance), seen)
-            percept = words.with_words(robot, percept, track)
-            is_a_word = percept.label in robot.lexicon.words and percept.confidence >= LIKELY
-            if not is_a_word and (found := list(robot.word_recogniser.find(track))):
-                for part, word in found:
-                    yield Heard(part.start_s, float(part.time_s[-1]), word)
-                continue
-        if percept.label:
-            yield Heard(utterance.start_s, utterance.end_s, percept)
+        track = saying_back.with_lips(robot, saying_back.hear_track(robot, utterance), seen)
+        for part, percept in robot.recogniser.each(track):
+            if part is track:
+                yield Heard(utterance.start_s, utterance.end_s, percept)
+            else:
+                yield Heard(part.start_s, float(part.time_s[-1]), percept)
 
 
 def hear_frames(robot: Robot, sound: Sound, rate_hz: float | None = None) -> Iterator[FrameLabels]:
@@ -183,7 +169,7 @@ def say(
     if robot is None:
         trajectory = syllables.plan(reference_phonemes.gestures(text), speaker)
     else:
-        trajectory = words.plan_text(robot, text, speaker)
+        trajectory = spoken_text.plan_text(robot, text, speaker)
     return Speech(trajectory, speaker, _whole("seed", seed))
 
 
@@ -219,11 +205,8 @@ def _imitation(
     robot: Robot, sound: Sound, blocks: Iterator[Array], voice: Voice, lips: bool | LipTrack
 ) -> Iterator[Trajectory]:
     seen = _seen(_robot(robot), sound, lips)
-    if robot.settings.says_anything_back:
-        phrases = utterances(blocks, saying_back.PHRASE_PAUSE)
-        parts = saying_back.say_back_all(robot, phrases, voice, seen)
-    else:
-        parts = imitation.imitate_all(replace(robot, voice=voice), utterances(blocks))
+    phrases = utterances(blocks, saying_back.PHRASE_PAUSE)
+    parts = saying_back.say_back_all(robot, phrases, voice, seen)
     if (first := next(parts, None)) is None:
         name = sound if isinstance(sound, str | PathLike) else "the array"
         raise LalloError(f"{name} has no speech to imitate. Check the recording.")

@@ -15,7 +15,8 @@ from lallo.errors import LalloError
 from lallo.files.recordings import RecordingFolder
 from lallo.files.workspace import Workspace
 from lallo.learning import training
-from lallo.learning.track_maps import TrackMaps
+from lallo.learning.forward_map import ForwardMap
+from lallo.learning.sound_motor import NetworkMap
 from lallo.records.robots import ROBOT_FILE, save_robot
 from lallo.voice.voices import VOICES, VoiceName
 
@@ -65,8 +66,10 @@ def main(
             stages = Stages(workspace, minutes, seed, on_progress)
             recordings = folder.pieces if folder else babble_in_other_voices
             sound_motor, forward, overheard_s = Recipe(stages, recordings, model, minutes).train()
-        robot = training.babble(training.newborn(seed=seed, voice=VOICES[voice]), seed=seed)
-        save_robot(replace(robot, own_maps=TrackMaps.of(sound_motor, forward)), out)
+        robot = training.newborn(voice=VOICES[voice])
+        save_robot(
+            replace(robot, sound_motor=NetworkMap(sound_motor), forward=ForwardMap(forward)), out
+        )
         workspace.remove()
     print(f"The robot overheard {overheard_s / 60:.1f} minutes, and is in {out}.", file=sys.stderr)
 

@@ -16,16 +16,14 @@ from lallo.cli.outputs import check_robot_folder
 from lallo.errors import LalloError
 from lallo.files.manifest import Recording, read_manifest
 from lallo.files.tokens import cut_tokens
-from lallo.ipa import is_vowel
-from lallo.learning.network import Progress
+from lallo.ipa import is_consonant, is_vowel
 from lallo.learning.robot import Robot
 from lallo.learning.settings import Preset
-from lallo.learning.token import Token
+from lallo.learning.sound_motor import Progress
 from lallo.learning.training import babble, learn_word, newborn
 from lallo.records.robots import ROBOT_FILE, load_robot, save_robot
-from lallo.sim.recorded_consonants import play_consonants, split
-from lallo.sim.recorded_games import play
 from lallo.sim.recorded_words import Take, are_vowels, hear_words
+from lallo.sim.recordings import teach
 from lallo.voice.voices import MAN, VOICES, VoiceName
 
 
@@ -46,7 +44,7 @@ def main(
     ] = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
-    """A robot babbles, and then plays both imitation games with recorded caregivers."""
+    """A robot imitates recorded caregivers, and keeps what it said under their labels."""
     check_robot_folder(out)
     pupil = load_robot(robot) if robot else newborn(preset or "default", seed)
     if preset and preset != pupil.preset:
@@ -54,8 +52,9 @@ def main(
     # Positions mean the same on every tract, and the stand-in hears a man's formants best.
     its_voice, pupil = VOICES[voice] if voice else pupil.voice, replace(pupil, voice=MAN)
     recordings = read_manifest(manifests, speakers.split(","), labels.split(","))
-    of_vowels, of_consonants = split(recordings)
-    of_vowels, takes, bad_words = _words_apart(pupil, of_vowels)
+    of_consonants = [one for one in recordings if is_consonant(one.label)]
+    others = [one for one in recordings if not is_consonant(one.label)]
+    of_vowels, takes, bad_words = _words_apart(pupil, others)
     vowels, faults = cut_tokens(of_vowels, pupil.preset)
     faults += bad_words
     syllables, more = cut_tokens(of_consonants, pupil.preset, skip_faint=True)
@@ -66,13 +65,16 @@ def main(
         _say_kinds(of_vowels, of_consonants, takes)
         if left_out := len(of_consonants) - len(syllables):
             print(f"Left out {left_out} syllables in which no vowel is heard.", file=sys.stderr)
-        if robot is None:
+        if robot is None and not pupil.settings.says_anything_back:
             with _bar("babbling") as progress:
                 pupil = babble(pupil, seed=seed, progress=progress)
-        pupil = _taught(pupil, vowels, syllables, np.random.default_rng(seed))
+        with _bar("imitating") as progress:
+            pupil, attempts = teach(
+                pupil, vowels + syllables, np.random.default_rng(seed), progress
+            )
         for name, track in takes:
             pupil = learn_word(pupil, name, track)
-        _report(pupil, {recording.label for recording in recordings})
+        _report(pupil, {recording.label for recording in recordings}, attempts)
         save_robot(replace(pupil, voice=its_voice), out)
 
 
@@ -100,30 +102,19 @@ def _say_kinds(vowels: list[Recording], consonants: list[Recording], takes: list
             print(f"{kind}: {', '.join(dict.fromkeys(names))}.", file=sys.stderr)
 
 
-def _taught(
-    robot: Robot, vowels: list[Token], syllables: list[Token], rng: np.random.Generator
-) -> Robot:
-    if vowels:
-        with _bar("imitating") as progress:
-            robot = play(robot, vowels, rng, progress)
-    if syllables:
-        with _bar("consonants") as progress:
-            robot = play_consonants(robot, syllables, rng, progress)
-    return robot
-
-
 @contextmanager
 def _bar(doing: str) -> Iterator[Progress]:
     with tqdm(desc=doing, total=1.0, bar_format="{l_bar}{bar}| {elapsed}", disable=None) as bar:
         yield lambda done: bar.update(done - bar.n)
 
 
-def _report(robot: Robot, taught: set[str]) -> None:
-    known = [phoneme.name for phoneme in robot.phonemes if phoneme.name]
-    known += [consonant.name for consonant in robot.consonants.phonemes if consonant.name]
-    known += robot.lexicon.words
+def _report(robot: Robot, taught: set[str], attempts: list[int]) -> None:
+    known = [entry.name for entry in robot.lexicon.entries if entry.name]
     if not taught.intersection(known):
         raise LalloError("no imitation earned a reward. Check that the recordings fit the labels.")
     print(f"Learned {' '.join(known)} in {robot.lessons} lessons.", file=sys.stderr)
+    if max(attempts, default=1) > 1:
+        mean, most = np.mean(attempts), max(attempts)
+        print(f"A recording took {mean:.1f} attempts, and at most {most}.", file=sys.stderr)
     if missed := sorted(taught.difference(known)):
         print(f"Never said well enough for a reward: {' '.join(missed)}.", file=sys.stderr)

@@ -35,13 +35,13 @@ def _phonemes(stored: bytes) -> list[Panels]:
             "label": vowel.label,
             "count": vowel.count,
             "centre": points(vowel.position),
-            "members": points(robot.cluster.members(vowel)),
+            "members": points(vowel.positions),
         }
         for vowel in robot.phonemes
     ]
     # A closure or a word has no formants to chart, but the operator may want to name it.
-    counts = [(one.label, one.count) for one in robot.consonants.phonemes]
     return charted + [
-        {"label": label, "count": count, "centre": [], "members": []}
-        for label, count in [*counts, *robot.lexicon.takes.items()]
+        {"label": entry.label, "count": entry.count, "centre": [], "members": []}
+        for entry in robot.lexicon.entries
+        if entry.kind != "vowel"
     ]

@@ -11,23 +11,27 @@ from tqdm import tqdm
 
 from lallo.arrays import RATE_HZ, Array
 from lallo.hearing.endpoints import Utterance, utterances
-from lallo.learning import babbling, fusion, imitation, perception, training
-from lallo.learning.estimates import MotorEstimate
+from lallo.learning import fusion
 from lallo.learning.robot import Robot
+from lallo.learning.saying_back import hear_track, with_lips
 from lallo.learning.token import Token
+from lallo.learning.track import MotorTrack
 from lallo.sim.face import Face
+from lallo.sim.games import Caregiver, play
 from lallo.sim.listener import Listener
 from lallo.sim.people import VOWELS, Person, people
 from lallo.sim.speech import Spoken, speak
 from lallo.vision.lips import LipTrack
 from lallo.vision.tracker import LipTracker
 from lallo.voice.synthesizer import synthesize
+from lallo.voice.trajectory import Trajectory
 
 QUIET_DB = 40.0
 SNRS_DB = (QUIET_DB, 20.0, 10.0, 5.0, 0.0, -5.0)
 MARGIN_S = 0.4
 FRAME_S = 1 / 25
-ATTEMPTS = 5
+ATTEMPTS = 3
+"""As many as a live session allows by default."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,9 @@ class Gain:
     heard: float
     """The share of vowels named correctly by ear. One that was not noticed counts as wrong."""
     heard_and_seen: float
-    """Where no vowel was noticed by ear, the lips answer alone."""
+    """As live, where nothing is answered that was not heard."""
+    seen_if_unheard: float
+    """As `recognise` does for a video: where no vowel is noticed by ear, the lips answer."""
 
 
 def film(person: Person, spoken: Spoken, rng: np.random.Generator) -> LipTrack:
@@ -66,26 +72,33 @@ def longest_sound(audio: Array) -> Utterance | None:
     return max(utterances([audio]), key=lambda sound: sound.duration_s, default=None)
 
 
+def heard_track(robot: Robot, audio: Array) -> MotorTrack:
+    sound = longest_sound(audio)
+    return hear_track(robot, sound) if sound else MotorTrack()
+
+
+def filmed_token(person: Person, label: str, rng: np.random.Generator) -> Token:
+    spoken = speak(person, label, rng)
+    audio = in_noise(spoken, QUIET_DB, rng)
+    span_s = MARGIN_S, MARGIN_S + spoken.duration_s
+    return Token(person.name, label, audio, *span_s, film(person, spoken, rng))
+
+
+def listening_caregiver(robot: Robot) -> Caregiver:
+    listener = Listener()
+
+    def approves(said: Trajectory, label: str, refusals: int) -> bool:
+        return listener.hear(np.pad(synthesize(said, robot.voice), 800)).passes_for(label)
+
+    return Caregiver(approves, ATTEMPTS, ATTEMPTS, imitates=True)
+
+
 def taught_face_to_face(robot: Robot, seed: int, caregivers: int = 7) -> Robot:
     """A babbled robot after both imitation games with each caregiver, on each vowel."""
-    rng, listener = np.random.default_rng(seed), Listener()
-    for person in tqdm(people(caregivers, seed), "caregivers", leave=False, disable=None):
-        for vowel in VOWELS:
-            spoken = speak(person, vowel, rng)
-            audio, lips = in_noise(spoken, QUIET_DB, rng), film(person, spoken, rng)
-            if (sound := longest_sound(audio)) is None:
-                continue
-            token = Token(person.name, vowel, audio, sound.start_s, sound.end_s, lips)
-            estimate = perception.estimate(robot, sound)
-            for attempt in range(ATTEMPTS):
-                said = imitation.imitate(robot, estimate, rng, attempt)
-                if listener.hear(synthesize(said, robot.voice)).passes_for([vowel]):
-                    robot = training.learn(robot, [token.rewarding(said)])
-                    break
-            if any(phoneme.label == vowel for phoneme in robot.phonemes):
-                said = babbling.prompt(robot, rng, vowel)
-                robot = training.learn(robot, [token.imitating(said)])
-    return robot
+    rng = np.random.default_rng(seed)
+    each = tqdm(people(caregivers, seed), "caregivers", leave=False, disable=None)
+    tokens = [filmed_token(person, vowel, rng) for person in each for vowel in VOWELS]
+    return play(robot, tokens, listening_caregiver(robot), rng)[0]
 
 
 def vision_gain(
@@ -93,19 +106,18 @@ def vision_gain(
 ) -> list[Gain]:
     """Accuracy on the nine vowels of people who did not teach the robot."""
     rng = np.random.default_rng(seed)
-    known = np.array([phoneme.position for phoneme in robot.phonemes])
-    correct = np.zeros((len(snrs_db), 2))
+    correct = np.zeros((len(snrs_db), 3))
     for person in tqdm(people(speakers, seed + 2**32), "test speakers", leave=False, disable=None):
         for vowel in VOWELS:
             spoken = speak(person, vowel, rng)
             seen = robot.vision_motor.estimate(film(person, spoken, rng))
-            only_seen = fusion.unheard(seen, known, robot.voice.f0_hz)
+            by_eye = fusion.seen_alone(seen, robot.phonemes)
             for row, snr_db in enumerate(snrs_db):
-                sound = longest_sound(in_noise(spoken, snr_db, rng))
-                heard = perception.estimate(robot, sound) if sound else MotorEstimate.no_speech()
-                by_ear = perception.recognise(robot, heard)
-                by_both = perception.recognise(robot, heard if heard.is_speech else only_seen, seen)
-                correct[row] += by_ear.label == vowel, by_both.label == vowel
+                track = heard_track(robot, in_noise(spoken, snr_db, rng))
+                by_ear = robot.recogniser.recognise(track)
+                by_both = robot.recogniser.recognise(with_lips(robot, track, seen))
+                answers = by_ear, by_both, by_both if len(track) else by_eye
+                correct[row] += [answer.label == vowel for answer in answers]
     count = speakers * len(VOWELS)
     shares = (correct / count).tolist()
-    return [Gain(snr_db, count, *pair) for snr_db, pair in zip(snrs_db, shares, strict=True)]
+    return [Gain(snr_db, count, *row) for snr_db, row in zip(snrs_db, shares, strict=True)]

@@ -4,30 +4,36 @@ The robot gets only their sound, the pixels of their face, and the reward.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from tqdm import tqdm
 
-from lallo.experiments.audiovisual import QUIET_DB, film, in_noise, longest_sound
-from lallo.learning import babbling, imitation, perception, training
-from lallo.learning.estimates import MotorEstimate
-from lallo.learning.lesson import Lesson
-from lallo.learning.motor_cluster import CORNERS
+from lallo.experiments.audiovisual import (
+    QUIET_DB,
+    film,
+    filmed_token,
+    heard_track,
+    in_noise,
+    listening_caregiver,
+)
+from lallo.learning import babbling, training
+from lallo.learning.lexicon import CORNERS
 from lallo.learning.robot import Robot
-from lallo.learning.token import Token
+from lallo.learning.saying_back import imitate, with_lips
+from lallo.learning.track import MotorTrack
 from lallo.learning.vision_motor import SeenLips
+from lallo.sim.games import Caregiver, robot_imitates
 from lallo.sim.listener import Listener
 from lallo.sim.people import Person
-from lallo.sim.recorded_consonants import seen_consonants
 from lallo.sim.speech import Spoken, speak
+from lallo.sim.stand_in import seen_consonants
 from lallo.voice.synthesizer import synthesize
 from lallo.voice.trajectory import Trajectory, through
 
-CONSONANTS = {"paper": "bdg", "default": "bdgm"}
 _CORNERS = dict(zip("iau", CORNERS, strict=True))
 _GLIDES = ("ia", "au", "ua")
-_ATTEMPTS, _MOST_TURNS, _REWARDS = 3, 30, 2
+_MOST_TURNS, _REWARDS = 30, 2
 _ROUNDS = 6
 
 
@@ -53,18 +59,21 @@ def bring_up(robot: Robot, caregiver: Person, rng: np.random.Generator) -> Child
     """From a babbled robot: the corner vowels, glides, imitating ba-ba, and being imitated."""
     for vowel, corner in _CORNERS.items():
         said = babbling.held(robot, corner)
-        robot = training.learn(robot, [_token(caregiver, vowel, rng).rewarding(said)])
+        robot = training.learn(robot, [filmed_token(caregiver, vowel, rng).rewarding(said)])
     lessons = [
-        _token(caregiver, word, rng).imitating(through([_CORNERS[v] for v in word], [0.1, 0.45]))
+        filmed_token(caregiver, word, rng).imitating(
+            through([_CORNERS[v] for v in word], [0.1, 0.45])
+        )
         for word in _GLIDES * 3
     ]
-    robot, listener = training.learn(robot, lessons), Listener()
+    robot = training.learn(robot, lessons)
+    consonants, vowels, judge = _PROTOCOLS[robot.preset]
     attempts: dict[str, int] = {}
-    for consonant in tqdm(CONSONANTS[robot.preset], "imitating", leave=False, disable=None):
+    for consonant in tqdm(consonants, "imitating", leave=False, disable=None):
         rewards = tries = 0
         for _ in range(_MOST_TURNS):
-            token = _token(caregiver, (consonant + "a") * 2, rng)
-            lesson, count = _robot_imitates(robot, token, listener, rng)
+            token = filmed_token(caregiver, (consonant + "a") * 2, rng)
+            lesson, count = robot_imitates(robot, token, judge(robot), rng)
             tries += count
             if lesson:
                 robot, rewards = training.learn(robot, [lesson]), rewards + 1
@@ -72,11 +81,10 @@ def bring_up(robot: Robot, caregiver: Person, rng: np.random.Generator) -> Child
             if rewards == _REWARDS:
                 break
     for count in tqdm(range(_ROUNDS), "being imitated", leave=False, disable=None):
-        # The paper has only ba-ba, da-da and ga-ga.
-        vowel = "a" if robot.preset == "paper" else "aiu"[count % 3]
+        vowel = vowels[count % len(vowels)]
         for word in ((consonant + vowel) * 2 for consonant in attempts):
             said = babbling.prompt(robot, rng, word)
-            robot = training.learn(robot, [_token(caregiver, word, rng).imitating(said)])
+            robot = training.learn(robot, [filmed_token(caregiver, word, rng).imitating(said)])
     return Childhood(robot, attempts)
 
 
@@ -88,9 +96,9 @@ def score_words(
     for person in tqdm(speakers, "testing", leave=False, disable=None):
         for word in words:
             spoken = speak(person, word, rng)
-            heard, seen = sense(robot, person, spoken, spoken, rng)
-            fused, percept = perception.understand(robot, heard, seen)
-            said = synthesize(imitation.imitate(robot, fused), robot.voice)
+            track = with_lips(robot, *sense(robot, person, spoken, spoken, rng))
+            percept = robot.recogniser.recognise(track)
+            said = synthesize(imitate(robot, track), robot.voice)
             back = listener.hear(np.pad(said, 800)).phonemes
             wanted = consonants_of(word)
             right.append(
@@ -105,10 +113,9 @@ def score_words(
 
 def sense(
     robot: Robot, person: Person, sound: Spoken, face: Spoken, rng: np.random.Generator
-) -> tuple[MotorEstimate, SeenLips]:
+) -> tuple[MotorTrack, SeenLips]:
     """What the robot hears in one utterance, and sees in the pixels of another."""
-    utterance = longest_sound(in_noise(sound, QUIET_DB, rng))
-    heard = perception.estimate(robot, utterance) if utterance else MotorEstimate.no_speech()
+    heard = heard_track(robot, in_noise(sound, QUIET_DB, rng))
     return heard, robot.vision_motor.estimate(film(person, face, rng))
 
 
@@ -116,29 +123,17 @@ def consonants_of(phonemes: Sequence[str]) -> str:
     return "".join(phoneme for phoneme in phonemes if phoneme in "bdgmn")
 
 
-def _token(person: Person, word: str, rng: np.random.Generator) -> Token:
-    spoken = speak(person, word, rng)
-    audio = in_noise(spoken, QUIET_DB, rng)
-    sound = longest_sound(audio)
-    assert sound is not None
-    return Token(person.name, word, audio, sound.start_s, sound.end_s, film(person, spoken, rng))
+def _looking_caregiver(robot: Robot) -> Caregiver:
+    """The paper's experimenters looked at the tract. Ours only listens."""
 
-
-def _robot_imitates(
-    robot: Robot, token: Token, listener: Listener, rng: np.random.Generator
-) -> tuple[Lesson | None, int]:
-    """The rewarded lesson, if there is one, and the number of attempts."""
-    heard = perception.estimate(robot, token.utterance, token.speaker)
-    heard, _ = perception.understand(robot, heard, robot.vision_motor.estimate(token.lips))
-    for attempt in range(_ATTEMPTS):
-        said = imitation.imitate(robot, heard, rng, attempt)
-        if _approves(robot, said, token.label, listener):
-            return token.rewarding(said), attempt + 1
-    return None, _ATTEMPTS
-
-
-def _approves(robot: Robot, said: Trajectory, word: str, listener: Listener) -> bool:
-    """The paper's experimenters looked at the tract. Our caregiver only listens."""
-    if robot.preset == "paper":
+    def approves(said: Trajectory, word: str, refusals: int) -> bool:
         return "".join(seen_consonants(said)) == consonants_of(word)
-    return listener.hear(np.pad(synthesize(said, robot.voice), 800)).passes_for(word)
+
+    return replace(listening_caregiver(robot), approves=approves)
+
+
+_PROTOCOLS = {
+    "paper": ("bdg", "a", _looking_caregiver),
+    "default": ("bdgm", "aiu", listening_caregiver),
+}
+"""The consonants, the vowels beside them, and the judge. The paper has only ba-ba, da-da, ga-ga."""

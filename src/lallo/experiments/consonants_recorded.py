@@ -7,18 +7,17 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
+from lallo import api
 from lallo.arrays import RATE_HZ, Array
 from lallo.files.audio import read_audio
 from lallo.files.manifest import Recording, read_manifest
 from lallo.files.tokens import read_tokens
-from lallo.hearing.nucleus import most_prominent
-from lallo.learning.perception import estimate, recognise
 from lallo.learning.robot import Robot
 from lallo.learning.token import Token
-from lallo.sim.recorded_consonants import play_consonants
+from lallo.sim.recordings import teach
 
 _TEST_EVERY = 4
-"""Every fourth speaker, in order of name, is for testing. No setting was chosen on them."""
+"""Every fourth speaker, in order of name, is for testing. The starting map overheard them all."""
 _TRANSITION = 0.5
 """The control hears what is left of the vowel after this part of it."""
 _FADE_S, _SILENCE_S = 0.01, 0.15
@@ -45,7 +44,7 @@ def recorded_scores(
     tests = [one for one in recordings if one.speaker in unseen]
     lessons = [one for one in recordings if one.speaker not in unseen]
     tokens = read_tokens(lessons, skip_faint=True)
-    robot = play_consonants(babbled, tokens, rng)
+    robot = teach(babbled, tokens, rng)[0]
     sounds = [read_audio(one.file) for one in tests]
     yield _score("speechocean-cv", robot, tests, sounds)
 
@@ -56,7 +55,7 @@ def recorded_scores(
         others = read_manifest(speech / name / "manifest.csv", labels=labels)
         yield _score(name, robot, others, [read_audio(one.file) for one in others])
 
-    control = play_consonants(babbled, [_without_consonant(token) for token in tokens], rng)
+    control = teach(babbled, [_without_consonant(token) for token in tokens], rng)[0]
     tails = [
         _tail(a, one.start_s or 0, one.end_s or 0) for a, one in zip(sounds, tests, strict=True)
     ]
@@ -64,17 +63,13 @@ def recorded_scores(
 
 
 def _score(test: str, robot: Robot, truth: Sequence[Recording], sounds: Sequence[Array]) -> Score:
-    heard = np.array([_label(robot, a) for a in tqdm(sounds, test, leave=False, disable=None)])
+    heard = np.array(
+        [api.hear(robot, a, RATE_HZ).label for a in tqdm(sounds, test, leave=False, disable=None)]
+    )
     labels = np.array([one.label for one in truth])
     recalls = [(heard[labels == label] == label).mean() for label in np.unique(labels)]
     speakers = len({one.speaker for one in truth})
     return Score(test, speakers, len(truth), float(np.mean(recalls)), int((heard == "").sum()))
-
-
-def _label(robot: Robot, audio: Array) -> str:
-    """From the whole file, with no times given."""
-    utterance = most_prominent([audio])
-    return recognise(robot, estimate(robot, utterance)).label if utterance else ""
 
 
 def _in_noise(audio: Array, noise: Array, rng: np.random.Generator) -> Array:

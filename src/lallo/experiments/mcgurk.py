@@ -8,8 +8,8 @@ import numpy as np
 from tqdm import tqdm
 
 from lallo.experiments.consonants import consonants_of, sense
-from lallo.learning import perception
 from lallo.learning.robot import Robot
+from lallo.learning.saying_back import with_lips
 from lallo.sim.people import Person
 from lallo.sim.speech import speak
 
@@ -38,9 +38,9 @@ def sweep(
             person, seed = speakers[trial % len(speakers)], rng.integers(2**32)
             # One seed gives both words the same timing, as dubbing would.
             heard, shown = (speak(person, w, np.random.default_rng(seed)) for w in (sound, face))
-            estimate, seen = sense(robot, person, heard, shown, rng)
+            track, seen = sense(robot, person, heard, shown, rng)
             for weight, count in zip(WEIGHTS, counts, strict=True):
-                label = perception.recognise(robot, estimate, seen, weight).label
+                label = robot.recogniser.recognise(with_lips(robot, track, seen, weight)).label
                 medial = consonants_of(label)[-1:]
                 count[medial if medial in ANSWERS else "other"] += 1
         results += [

@@ -11,12 +11,12 @@ from lallo.experiments.imitation.phonetics import Measure
 from lallo.files.audio import read_audio
 from lallo.hearing.endpoints import utterances
 from lallo.hearing.frontend import frames_of
+from lallo.learning.percept import LIKELY
 from lallo.learning.robot import Robot
 from lallo.learning.saying_back import PHRASE_PAUSE, strongest_track
 from lallo.learning.track import MotorTrack
 from lallo.learning.training import learn_word
 from lallo.learning.warping import Templates
-from lallo.learning.word_recogniser import LIKELY
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def _outcomes(
 ) -> dict[str, bool]:
     label, confidence, nearest = "", 0.0, ""
     if len(take.track):
-        percept = pupil.word_recogniser.recognise(take.track)
+        percept = pupil.recogniser.recognise(take.track)
         label, confidence = percept.label, percept.confidence
         nearest = lessons[int(by_sound.distances(take.mfcc).argmin())].label
     if not take.is_taught:

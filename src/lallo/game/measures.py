@@ -4,8 +4,7 @@ import numpy as np
 
 from lallo.arrays import RATE_HZ, Array
 from lallo.game.turn import Measures
-from lallo.hearing.bands import smoothed
-from lallo.hearing.frames import BIN_HZ, FRAME
+from lallo.hearing.frames import BIN_HZ, FRAME, smoothed
 from lallo.hearing.frontend import frames_of
 from lallo.hearing.nucleus import sonority_db
 from lallo.hearing.swells import swells

@@ -18,7 +18,6 @@ from lallo.game.takes import cut_take
 from lallo.game.turn import PlayedTurn, Reply, Take, Turn, Verdict
 from lallo.hearing.endpoints import LONGEST_S
 from lallo.learning.settings import PRESETS
-from lallo.learning.track import MotorTrack
 from lallo.msgs.game import Cue, Phase, Reward
 from lallo.msgs.senses import Understood
 from lallo.msgs.speech import Imitate, Speak, Speaking
@@ -88,7 +87,7 @@ class Play:
             # Nobody waits for an answer here, so there is time to see whether the talk goes on.
             yield from self._stage.pause(_MORE_SPEECH_S)
             yield from self._stage.wait(lambda: not self._stage.sounding, LONGEST_S)
-            went_on = any(later.heard.estimate.is_speech for later in self._stage.heard)
+            went_on = any(len(later.heard.track) for later in self._stage.heard)
             self.turn = replace(self.turn, reply=replace(self.turn.reply, went_on=went_on))
             self._judge()
         self._keep_signals()
@@ -107,8 +106,7 @@ class Play:
         heard = self._reply.heard
         for attempt in range(self._study.attempts):
             yield self._cue("robot", attempt)
-            track = heard.track if self.turn.is_word else MotorTrack()
-            wish = Imitate(0, heard.estimate, attempt, self._seed(attempt), track)
+            wish = Imitate(0, heard.track, attempt, self._seed(attempt))
             yield from self._say(wish)
             if attempt == 0:
                 latency_s = self._spoken[0].time_s - heard.utterance.end_s

@@ -71,3 +71,10 @@ class Frames:
 
 
 _NAMES = [field.name for field in fields(Frames)]
+
+
+def smoothed(values: Array) -> Array:
+    """Each frame averaged with its two neighbours."""
+    padded = np.concatenate([values[:1], values, values[-1:]])
+    mean: Array = (padded[:-2] + padded[1:-1] + padded[2:]) / 3
+    return mean

@@ -1,11 +1,9 @@
-"""Imagined rooms and noises, through which the robot rehearses what it has heard."""
+"""Generated rooms and noises."""
 
 import numpy as np
 
 from lallo.arrays import RATE_HZ, Array
 from lallo.hearing.fourier import spectra
-
-_MARGIN = 2400
 
 
 def smooth_curves(rng: np.random.Generator, count: int, points: int, terms: int) -> Array:
@@ -45,17 +43,6 @@ def in_room(audio: Array, response: Array) -> Array:
     samples = len(audio) + len(response) - 1
     size = _fast_size(samples)
     return np.fft.irfft(spectra(audio, size) * spectra(response, size, size**2), size)[:samples]
-
-
-def imagine(audio: Array, speech_power: float, rng: np.random.Generator) -> Array:
-    """The sound in random surroundings, on the same clock and with a margin after it."""
-    heard = np.pad(audio, (0, _MARGIN))
-    if rng.random() < 0.5:
-        response = room_response(rng, rng.uniform(0.15, 0.7), rng.uniform(-6, 10))
-        heard = in_room(audio, response / np.linalg.norm(response))[: len(heard)]
-    snr_db = rng.uniform(4, 20) if rng.random() < 0.5 else rng.uniform(20, 50)
-    gain = np.float32(np.sqrt(speech_power) * 10 ** (-snr_db / 20))
-    return heard + gain * noise(rng, len(heard))
 
 
 def _fast_size(samples: int) -> int:

@@ -1,64 +1,38 @@
 """Which of the robot's positions goes with which heard frame. The paper did this by hand."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-
 import numpy as np
 
 from lallo.arrays import Array
-from lallo.hearing.endpoints import Utterance
-from lallo.hearing.nucleus import nucleus, voiced_rows
-from lallo.learning.lesson import Lesson
-from lallo.learning.track import STEPS_PER_FRAME
-from lallo.voice.trajectory import Trajectory
+from lallo.learning.gestures import gesture_of
+from lallo.learning.lesson import Lesson, Pairing
+from lallo.learning.syllables import ONSET, vowel_position
+from lallo.learning.track import MotorTrack
 
 _GLIDE = 0.8
 """A prompt that strays this far from its middle is a glide, and not one vowel."""
 _BAND = 0.3
 """How far the caregiver's timing may stray from the robot's, as a part of the whole."""
+_CLOSURE_REPEATS = 8
+"""A closure's one frame counts this often, or the vowels' frames would drown it."""
 
 
-@dataclass(frozen=True)
-class Alignment:
-    rows: Array
-    """Frames of the lesson's utterance."""
-    positions: Array
-    is_vowel: bool
-    """Whether it is a caregiver's one vowel, so that the positions are all the same."""
-
-
-def sounding(trajectory: Trajectory) -> tuple[Array, Array]:
-    """The frames of its own sound in which the robot is well heard, and its positions there."""
-    centres = np.arange(STEPS_PER_FRAME, len(trajectory) - STEPS_PER_FRAME, STEPS_PER_FRAME)
-    loudness = trajectory.loudness[centres]
-    rows = np.flatnonzero(loudness > 0.4 * loudness.max(initial=0))
-    return rows, trajectory.positions[centres[rows], :6]
-
-
-def steady_position(trajectory: Trajectory) -> Array:
-    """The mean over the middle of the sound."""
-    positions = trajectory.positions[trajectory.loudness >= 0.4 * trajectory.loudness.max(), :6]
-    mean: Array = middle(positions).mean(axis=0)
-    return mean
-
-
-def middle(values: Array) -> Array:
-    edge = int(0.3 * len(values))
-    return values[edge : len(values) - edge]
-
-
-def align(lesson: Lesson, path_of: Callable[[Utterance], Array]) -> Alignment:
-    """`path_of` is the map as it is now: it gives a position for each frame of an utterance."""
-    utterance, steady = lesson.utterance, steady_position(lesson.said)
-    said = sounding(lesson.said)[1]
-    glides = np.linalg.norm(said - steady, axis=1).max(initial=0) > _GLIDE
-    if not len(said) or lesson.kind == "rewarded" or (lesson.kind == "imitated" and not glides):
-        rows = np.arange(len(utterance.frames))[nucleus(utterance).rows]
-        return Alignment(rows, np.tile(steady, (len(rows), 1)), lesson.kind != "babble")
-    rows = voiced_rows(utterance)
-    heard = path_of(utterance)[rows]
+def vowel_pairing(lesson: Lesson, said: MotorTrack, heard: MotorTrack) -> Pairing:
+    """Of two syllables. A glide is followed, unless it is only the robot's imitation of one."""
+    steady, path, nucleus = vowel_position(said), said.positions[ONSET:], heard[ONSET:]
+    glides = np.linalg.norm(path - steady, axis=1).max() > _GLIDE
+    if lesson.kind == "rewarded" or (lesson.kind == "imitated" and not glides):
+        return Pairing(lesson, nucleus.time_s, np.tile(steady, (len(nucleus), 1)))
     # The map's error on a new voice is mostly an offset, which must not decide the timing.
-    return Alignment(rows, said[warp(heard - heard.mean(0), said - said.mean(0))], False)
+    rows = warp(nucleus.positions - nucleus.positions.mean(axis=0), path - path.mean(axis=0))
+    return Pairing(lesson, nucleus.time_s, path[rows])
+
+
+def closure_pairing(lesson: Lesson, said: MotorTrack, heard: MotorTrack) -> Pairing:
+    """Of two syllables. The closure is heard where the onset is quietest."""
+    loudness = heard.loudness[:ONSET]
+    row = ONSET - 1 - int(loudness[::-1].argmin())
+    times_s = np.full(_CLOSURE_REPEATS, heard.time_s[row])
+    return Pairing(lesson, times_s, np.tile(gesture_of(said).position, (_CLOSURE_REPEATS, 1)))
 
 
 def warp(heard: Array, said: Array) -> Array:

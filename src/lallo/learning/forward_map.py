@@ -1,13 +1,17 @@
 """The forward map: what would the robot sound like, moving so?"""
 
+import zlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
 from lallo.arrays import Array
 from lallo.learning.convnet import ConvNet
-from lallo.learning.track import LOUDNESS, POSITION, VELUM, VOICING, MotorTrack
+from lallo.learning.starting_maps import starting_network
+from lallo.learning.track import CONTROLS, LOUDNESS, POSITION, VELUM, VOICING, MotorTrack
 from lallo.voice import maeda
 
 _GAPS_CM, _GAP_WEIGHTS = (part.astype(np.float32) for part in maeda.gap_model())
@@ -54,16 +58,48 @@ def motor_features(controls: Any, xp: Any = np) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class ForwardMap:
-    network: ConvNet = field(default_factory=ConvNet)
+    own: ConvNet = field(default_factory=ConvNet)
+    """With no weights, the starting network is used."""
 
-    def envelopes(self, track: MotorTrack) -> Array:
-        """(frames, BANDS): log10 power in mel bands, as the man's voice would say the track."""
-        return self.network(motor_features(track.controls))[:, :BANDS] + ENVELOPE_CENTRE
+    @property
+    def network(self) -> ConvNet:
+        return self.own if self.own.weights else starting_network("forward")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, ForwardMap) and self._checksum == other._checksum
+
+    def __hash__(self) -> int:
+        return self._checksum
+
+    @cached_property
+    def _checksum(self) -> int:
+        """So that what was worked out for one version of a robot holds for the next."""
+        return zlib.crc32(b"".join(w.tobytes() for _, w in sorted(self.own.weights.items())))
+
+    def predict(self, controls: Array) -> tuple[Array, Array]:
+        """For each frame, as the man's voice would say it: the envelope, and the sound.
+
+        The envelope is log10 power in BANDS mel bands. The sound is a unit vector, and those of
+        postures that sound alike lie close together.
+        """
+        hidden = self.network.hidden(motor_features(controls))
+        outputs = self.network.output(hidden)
+        embedding = outputs[:, BANDS + 1 :]
+        sounds = embedding if embedding.size else hidden  # with no teacher there is none
+        lengths = np.linalg.norm(sounds, axis=1, keepdims=True)
+        return outputs[:, :BANDS] + ENVELOPE_CENTRE, sounds / lengths
 
     def sounds(self, controls: Array) -> Array:
-        """A unit vector for each frame. Those of postures that sound alike lie close together."""
-        hidden = self.network.hidden(motor_features(controls))
-        embedding = self.network.output(hidden)[:, BANDS + 1 :]
-        outputs = embedding if embedding.size else hidden  # with no teacher there is none
-        sounds: Array = outputs / np.linalg.norm(outputs, axis=1, keepdims=True)
-        return sounds
+        return self.predict(controls)[1]
+
+
+def remembered(
+    describe: Callable[[ForwardMap, Array], Array],
+) -> Callable[[ForwardMap, MotorTrack], Array]:
+    """With a cache, since each version of a robot has nearly the same takes as the one before."""
+
+    @lru_cache(maxsize=8192)
+    def of_bytes(forward: ForwardMap, controls: bytes) -> Array:
+        return describe(forward, np.frombuffer(controls, np.float32).reshape(-1, len(CONTROLS)))
+
+    return lambda forward, take: of_bytes(forward, take.controls.tobytes())

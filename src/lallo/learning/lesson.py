@@ -22,7 +22,7 @@ class Lesson:
     """The robot heard itself; the caregiver imitated it; or its imitation was rewarded."""
     speaker: str
     audio: Array
-    """What the robot heard, with some margin."""
+    """What the robot heard, with some margin. Free play keeps none."""
     start_s: float
     """Where the speech lies within `audio`."""
     end_s: float
@@ -41,3 +41,13 @@ class Lesson:
     @cached_property
     def utterance(self) -> Utterance:
         return Utterance.within(self.audio, self.start_s, self.end_s)
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """At these times, a lesson's sound is what the robot says by these positions."""
+
+    lesson: Lesson
+    time_s: Array
+    positions: Array
+    """(times, 6)"""

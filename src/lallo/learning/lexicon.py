@@ -1,50 +1,217 @@
-"""The words that the robot knows: for each, a name and the tracks that were rewarded under it."""
+"""What the robot knows how to say: names, and the motor tracks that were rewarded under them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import accumulate, compress
+from typing import Any, Literal
 
 import numpy as np
 
+from lallo import ipa
 from lallo.arrays import Array
+from lallo.errors import LalloError
+from lallo.learning.gestures import usual_gesture
+from lallo.learning.syllables import steady, vowel_position
 from lallo.learning.track import CONTROLS, MotorTrack
+from lallo.voice.syllables import Gesture
 
-MOST_TAKES = 12
-"""Of one word. The oldest makes way for a new one, which bounds the time to recognise."""
+Kind = Literal["vowel", "consonant", "word"]
+"""What a take's name stands for: the nucleus of a syllable, its onset, or a whole track."""
+
+CORNERS = np.array(
+    [
+        [0.5, -2.0, 1.0, -2.0, 1.0, -1.0],
+        [-1.8, 1.6, -0.8, -0.5, 1.3, -0.7],
+        [0.5, 2.0, 1.5, -2.0, -1.0, 1.5],
+    ]
+)
+"""The extremes [i a u], which are all that a newborn has. It has no names for them."""
+
+MOST_TAKES: dict[Kind, int] = {"vowel": 200, "consonant": 600, "word": 12}
+"""Of one entry, as heard. The oldest makes way, which bounds the time to recognise."""
+
+
+@dataclass(frozen=True)
+class Take:
+    """One track of an entry."""
+
+    id: int
+    name: str
+    """Empty if no caregiver named this take, even where it is grouped with some that were."""
+    kind: Kind
+    is_rewarded: bool
+    """The robot said it, or else heard it."""
+    track: MotorTrack
+
+    @staticmethod
+    def track_of(rows: Array) -> MotorTrack:
+        """From stored rows. Its usual pitch is 1 Hz, to be transposed."""
+        rows = rows.astype(np.float32)
+        return MotorTrack(0.0, rows[:, :-1], rows[:, -1], np.zeros_like(rows[:, :-1]))
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A vowel, a consonant or a word."""
+
+    id: int
+    name: str
+    """What caregivers call it, or "" if they have not said."""
+    kind: Kind
+    count: int
+    """How many of its takes were rewarded."""
+    _lexicon: "Lexicon" = field(repr=False)
+    _said: list[int] = field(repr=False)
+    _heard: list[int] = field(repr=False)
+
+    @cached_property
+    def said(self) -> list[MotorTrack]:
+        """What the robot said, each time that it was rewarded."""
+        return list(map(self._lexicon.track, self._said))
+
+    @cached_property
+    def heard(self) -> list[MotorTrack]:
+        """The tracks that it found in caregivers' speech. A first imitation says just that."""
+        return list(map(self._lexicon.track, self._heard[-MOST_TAKES[self.kind] :]))
+
+    @property
+    def label(self) -> str:
+        return self.name or f"#{self.id}"
+
+    @cached_property
+    def positions(self) -> Array:
+        """(takes, 6): the middle of each rewarded vowel."""
+        return np.array([vowel_position(take) for take in self.said])
+
+    @cached_property
+    def gesture(self) -> Gesture:
+        """How a vowel or a consonant is said within a new word."""
+        if self.kind == "consonant":
+            return usual_gesture(self.said)
+        return Gesture(self.positions.mean(axis=0))
+
+    @property
+    def position(self) -> Array:
+        """For a word, that of its loudest frame."""
+        if self.kind == "word":
+            return np.asarray(self.said[-1].positions[self.said[-1].loudness.argmax()], float)
+        return self.gesture.position
 
 
 @dataclass(frozen=True, eq=False)
 class Lexicon:
+    """Takes by column, as they are stored. The first five fields have an element for each."""
+
+    ids: tuple[int, ...] = ()
     names: tuple[str, ...] = ()
-    """One for each track."""
+    kinds: tuple[Kind, ...] = ()
+    rewarded: tuple[bool, ...] = ()
     lengths: tuple[int, ...] = ()
     rows: Array = field(default_factory=lambda: np.zeros((0, len(CONTROLS) + 1), np.float16))
     """The tracks end to end: the controls, then the pitch over the speaker's usual one."""
+    next_id: int = len(CORNERS)
+    """No id is used twice, and the first are the corners'."""
+    corner_names: tuple[str, ...] = ("",) * len(CORNERS)
+
+    def track(self, take: int) -> MotorTrack:
+        end = self._ends[take]
+        return Take.track_of(self.rows[end - self.lengths[take] : end])
 
     @cached_property
-    def takes(self) -> Counter[str]:
-        return Counter(self.names)
+    def _ends(self) -> list[int]:
+        return list(accumulate(self.lengths))
+
+    @cached_property
+    def entries(self) -> tuple[Entry, ...]:
+        """In the order in which they were first rewarded."""
+        said: dict[tuple[int, Kind], list[int]] = defaultdict(list)
+        heard: dict[tuple[int, Kind], list[int]] = defaultdict(list)
+        for take, key in enumerate(zip(self.ids, self.kinds, strict=True)):
+            (said if self.rewarded[take] else heard)[key].append(take)
+        names = {key: name for key, name in zip(self.ids, self.names, strict=True) if name}
+        return tuple(
+            Entry(key, names.get(key, ""), kind, len(own), self, own, heard.get((key, kind), own))
+            for (key, kind), own in said.items()
+        )
+
+    def of_kind(self, kind: Kind) -> tuple[Entry, ...]:
+        return tuple(entry for entry in self.entries if entry.kind == kind)
+
+    @cached_property
+    def vowels(self) -> tuple[Entry, ...]:
+        """Until the first is rewarded, the corners stand in."""
+        if vowels := self.of_kind("vowel"):
+            return vowels
+        corners = enumerate(zip(self.corner_names, map(steady, CORNERS), strict=True))
+        takes = [Take(key, name, "vowel", True, track) for key, (name, track) in corners]
+        return tuple(replace(corner, count=0) for corner in Lexicon().with_takes(takes).entries)
 
     @cached_property
     def words(self) -> tuple[str, ...]:
-        return tuple(self.takes)
+        return tuple(entry.label for entry in self.of_kind("word"))
 
     @cached_property
-    def tracks(self) -> list[MotorTrack]:
-        """At a usual pitch of 1 Hz, to be transposed."""
-        parts = np.split(self.rows.astype(np.float32), np.cumsum(self.lengths, dtype=int))[:-1]
-        return [MotorTrack(0.0, p[:, :-1], p[:, -1], np.zeros_like(p[:, :-1])) for p in parts]
+    def by_label(self) -> dict[str, Entry]:
+        return {entry.label: entry for entry in (*self.vowels, *self.entries)}
 
-    def stored(self, name: str, track: MotorTrack) -> "Lexicon":
-        takes = [index for index, other in enumerate(self.names) if other == name]
-        keep = np.ones(len(self.names), bool)
-        keep[takes[: max(len(takes) + 1 - MOST_TAKES, 0)]] = False
-        rows = np.column_stack([track.controls, track.f0_hz / track.usual_f0_hz])
-        return Lexicon(
-            (*(self.names[index] for index in np.flatnonzero(keep)), name),
-            (*(self.lengths[index] for index in np.flatnonzero(keep)), len(track)),
-            np.vstack([self.rows[keep.repeat(self.lengths)], rows], dtype=np.float16),
+    def stored(
+        self, kind: Kind, label: str, said: MotorTrack | None, heard: MotorTrack
+    ) -> "Lexicon":
+        """With a take of the entry that has this label, or of a new one. `said` was rewarded."""
+        name = "" if label[1:].isdecimal() and label.startswith("#") else label
+        if name:
+            key = self.ids[self.names.index(name)] if name in self.names else self.next_id
+        else:
+            key = int(label[1:]) if label else self.next_id
+        takes = [] if said is None else [Take(key, name, kind, True, said)]
+        return self.with_takes([*takes, Take(key, name, kind, False, heard)])
+
+    def with_takes(self, takes: Sequence[Take]) -> "Lexicon":
+        """Every rewarded phoneme stays, as the paper's motor cluster. Other takes are limited."""
+        tracks = [take.track for take in takes]
+        rows = [np.column_stack([one.controls, one.f0_hz / one.usual_f0_hz]) for one in tracks]
+        ids = (*self.ids, *(take.id for take in takes))
+        names = (*self.names, *(take.name for take in takes))
+        kinds = (*self.kinds, *(take.kind for take in takes))
+        rewarded = (*self.rewarded, *(take.is_rewarded for take in takes))
+        lengths = (*self.lengths, *map(len, tracks))
+        keys = list(zip(ids, kinds, rewarded, strict=True))
+        keep = np.ones(len(keys), bool)
+        for key, count in Counter(keys).items():
+            if count > MOST_TAKES[key[1]] and (key[1] == "word" or not key[2]):
+                keep[[n for n, other in enumerate(keys) if other == key][: -MOST_TAKES[key[1]]]] = (
+                    False
+                )
+        columns: Any = (
+            tuple(compress(one, keep.tolist())) for one in (ids, names, kinds, rewarded, lengths)
         )
+        kept = np.vstack([self.rows, *rows], dtype=np.float16)[keep.repeat(lengths or 0)]
+        next_id = max([self.next_id, *(take.id + 1 for take in takes)])
+        return Lexicon(*columns, rows=kept, next_id=next_id, corner_names=self.corner_names)  # type: ignore[misc]
 
     def renamed(self, old: str, new: str) -> "Lexicon":
-        return replace(self, names=tuple(new if name == old else name for name in self.names))
+        """Giving an entry another's name merges the two."""
+        if old not in self.by_label:
+            known = ", ".join(self.by_label)
+            raise LalloError(
+                f"the robot has not learned {old!r}. Teach it, or choose from: {known}."
+            )
+        ipa.check_name(new)
+        if not (entry := self.by_label[old]).count:
+            names = ["" if name == new else name for name in self.corner_names]
+            names[entry.id] = new
+            return replace(self, corner_names=tuple(names))
+        target = self.ids[self.names.index(new)] if new in self.names else entry.id
+        takes = zip(self.ids, self.names, strict=True)
+        ids, names_after = zip(
+            *((target, new) if t[0] == entry.id else t for t in takes), strict=True
+        )
+        return replace(self, ids=ids, names=names_after)
+
+
+def nearest_vowel(vowels: Sequence[Entry], position: Array) -> tuple[Entry, float]:
+    """The one with a rewarded position nearest to this, and how far away that is."""
+    distances = [np.linalg.norm(vowel.positions - position, axis=1).min() for vowel in vowels]
+    return vowels[int(np.argmin(distances))], float(min(distances))

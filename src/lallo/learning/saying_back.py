@@ -1,39 +1,31 @@
 """Saying anything back: the motor track of what was heard and seen, in the robot's own pitch."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from lallo.hearing.endpoints import Utterance
 from lallo.hearing.frames import HOP_S
-from lallo.learning import fusion
+from lallo.learning.lexicon import CORNERS
 from lallo.learning.robot import Robot
-from lallo.learning.track import POSITION, MotorTrack
+from lallo.learning.track import MotorTrack
 from lallo.learning.vision_motor import SeenLips
-from lallo.voice import maeda
 from lallo.voice.trajectory import STEP_S, Trajectory, through
 from lallo.voice.voices import Voice
 
 PHRASE_PAUSE = 30
 """In frames. A recording need not be answered at once, so only a pause of 450 ms ends a phrase."""
 
-_MARGIN_S = 0.3
-"""A faint consonant may lie this far outside the endpoints of a sound."""
 _AUDIBLE = 0.05
 _LEAD, _TAIL = 1, 2
 """Frames kept around the audible ones, in which the breath rises and falls."""
 _OTHER_SPEAKER_OCTAVES = 0.6
 _PAUSE_STEPS = 4000
-_STRAY_SHAPE = np.hanning(15) / np.linalg.norm(np.hanning(15))
 
 
 def hear_track(robot: Robot, utterance: Utterance) -> MotorTrack:
     """From the first to the last audible frame. It is empty for a sound that is not speech."""
-    reach_s = utterance.start_s - _MARGIN_S, utterance.end_s + _MARGIN_S
-    frames = utterance.frames[slice(*np.searchsorted(utterance.frames.time_s, reach_s))]
-    track = robot.track_maps.sound_motor.track(frames)
+    track = robot.sound_motor.track(utterance)
     if not track.is_speech:
         return MotorTrack()
     first, last = np.flatnonzero(track.loudness > _AUDIBLE)[[0, -1]]
@@ -51,26 +43,23 @@ def strongest_track(robot: Robot, phrases: Iterable[Utterance]) -> MotorTrack:
     return max(heard, key=strength, default=(None, MotorTrack()))[1]
 
 
-def with_lips(robot: Robot, track: MotorTrack, seen: SeenLips | None) -> MotorTrack:
-    """Seen lips count most where the sound leaves lip height in doubt."""
-    if not (seen and len(track)):
-        return track
-    variances = 2 * track.scales[:, POSITION] ** 2  # of a Laplace distribution
-    controls, weight = track.controls.copy(), robot.settings.vision_weight
-    controls[:, POSITION] = fusion.fuse(track.time_s, track.positions, variances, seen, weight)
-    return replace(track, controls=controls)
+def with_lips(
+    robot: Robot, track: MotorTrack, seen: SeenLips | None, vision_weight: float | None = None
+) -> MotorTrack:
+    """`vision_weight`, from 0 to 1, overrules the preset's way of weighing the two senses."""
+    return robot.parts.fuse(track, seen, vision_weight) if seen and len(track) else track
 
 
-def say_back(
-    track: MotorTrack, voice: Voice, rng: np.random.Generator | None = None, attempt: int = 0
+def imitate(
+    robot: Robot, track: MotorTrack, refusals: int = 0, rng: np.random.Generator | None = None
 ) -> Trajectory:
-    """After a refusal the robot strays from the track, most where it was least sure of it."""
-    if rng and attempt:
-        white = rng.standard_normal((len(track) + len(_STRAY_SHAPE) - 1, POSITION.stop))
-        smooth = sliding_window_view(white, len(_STRAY_SHAPE), axis=0) @ _STRAY_SHAPE
-        controls = track.controls.copy()
-        controls[:, POSITION] += np.sqrt(attempt) * smooth * track.scales[:, POSITION]
-        track = replace(track, controls=controls.clip(-maeda.LIMIT, maeda.LIMIT))
+    """In the robot's own pitch. It answers a sound that is not speech with silence."""
+    if not len(track):
+        return through(CORNERS.mean(axis=0), [2 * HOP_S], loudness=0.0)
+    return spoken(_attempt(robot, track, refusals, rng), robot.voice)
+
+
+def spoken(track: MotorTrack, voice: Voice) -> Trajectory:
     return track.transposed(voice.f0_hz / track.usual_f0_hz).trajectory()
 
 
@@ -85,6 +74,7 @@ def say_back_all(
         track = track[int(np.searchsorted(track.time_s, now_s + HOP_S / 2)) :]
         if not len(track):
             continue
+        track = _attempt(robot, track)
         # One transposition for a speaker keeps the tune from phrase to phrase.
         if not usual_hz or abs(np.log2(track.usual_f0_hz / usual_hz)) > _OTHER_SPEAKER_OCTAVES:
             usual_hz = track.usual_f0_hz
@@ -93,6 +83,14 @@ def say_back_all(
         yield from _pause(said, steps)
         yield said
         now_s += steps * STEP_S + said.duration_s
+
+
+def _attempt(
+    robot: Robot, track: MotorTrack, refusals: int = 0, rng: np.random.Generator | None = None
+) -> MotorTrack:
+    return robot.parts.attempt(
+        robot.lexicon, track, refusals, rng or np.random.default_rng(refusals)
+    )
 
 
 def _pause(before: Trajectory, steps: int) -> Iterator[Trajectory]:

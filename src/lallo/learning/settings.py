@@ -1,4 +1,4 @@
-"""How a robot learns. The paper's method and ours are two settings of the same parts."""
+"""A robot's preset, and the plain values that go with it. `presets` has what a preset builds."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -12,37 +12,13 @@ Rule = Literal["first_maximum", "highest"]
 class Settings:
     preset: Preset = "default"
     distance: Literal["euclidean", "mahalanobis"] = "euclidean"
-    learns_from_rewards: bool = True
-    """Whether a rewarded turn trains the sound-motor map, as well as storing a position."""
-
-    # The rest belong to the default's map, and exist to be switched off one at a time.
-    pitch_exponent: float = 0.3
-    """Formants are taken to rise as this power of the pitch."""
-    varied_babble: bool = True
-    """Whether babble is heard through other tracts, pitches, noises and rooms."""
-    rehearsals: int = 16
-    """In how many imagined surroundings each caregiver's sound is heard again."""
-    harmonicity: bool = True
-    """Whether the ear is told where the spectrum holds the voice, and where noise."""
-    movement: bool = True
-    """Whether a vowel's change and duration count, or only its middle."""
-
-    @property
-    def clustering_rule(self) -> Rule:
-        return "first_maximum" if self.preset == "paper" else "highest"
-
-    @property
-    def says_anything_back(self) -> bool:
-        """By the motor track. The paper's robot has only the map that its lessons train."""
-        return self.preset != "paper"
-
-    @property
-    def vision_weight(self) -> float | None:
-        """The paper sets one by hand, and does not give it. We weigh lips by their reliability."""
-        return 0.5 if self.preset == "paper" else None
+    """Of the paper's classifier."""
+    clustering_rule: Rule = "highest"
+    says_anything_back: bool = True
+    """Otherwise its first imitations are poor, and it learns no words."""
 
 
 PRESETS: dict[Preset, Settings] = {
     "default": Settings(),
-    "paper": Settings("paper", learns_from_rewards=False),
+    "paper": Settings("paper", clustering_rule="first_maximum", says_anything_back=False),
 }

@@ -81,6 +81,11 @@ class MotorTrack:
         return self.controls[:, VOICING]
 
     @property
+    def is_loud(self) -> Array:
+        """(frames,): where the voice has over 40% of its greatest amplitude."""
+        return np.asarray(self.loudness > 0.4 * self.loudness.max(initial=0))
+
+    @property
     def is_speech(self) -> bool:
         return int((self.loudness * self.voicing > _CLEAR_VOICE).sum()) >= _LEAST_VOICED
 

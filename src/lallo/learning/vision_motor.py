@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -59,19 +60,16 @@ class SeenLips:
 
 @dataclass(frozen=True)
 class VisionMotorMap:
-    paper: bool
-    products: Array
+    """A line through "shut is shut", from the gap between the lips over their width."""
 
-    @classmethod
-    def newborn(cls, preset: str = "default") -> "VisionMotorMap":
-        return cls(preset == "paper", np.zeros((_COLUMNS, _COLUMNS)))
+    products: Array = field(default_factory=lambda: np.zeros((_COLUMNS, _COLUMNS)))
 
     @property
     def lessons(self) -> float:
         """How many lessons it has seen, each counted by how well the lips could be seen."""
         return float(self.products[_ONE, _ONE])
 
-    def learn(self, track: LipTrack, times_s: Array, positions: Array) -> "VisionMotorMap":
+    def learn(self, track: LipTrack, times_s: Array, positions: Array) -> Self:
         """One lesson: at these times, the caregiver said what the robot says by `positions`."""
         seen = _usable(track)
         near = within_sight(seen.time_s, times_s)
@@ -88,7 +86,7 @@ class VisionMotorMap:
         if self.lessons < 1 or not len(seen):
             return SeenLips()
         look = _look(seen)
-        height, variance = self._line(seen.opening) if self.paper else self._from_shut(look[:, 0])
+        height, variance, jaw_share = self._lip_height(seen)
         intercept, loadings, whitening = self._expected_look
         return SeenLips(
             seen.time_s,
@@ -97,21 +95,14 @@ class VisionMotorMap:
             seen.quality,
             (look - intercept) @ whitening,
             loadings @ whitening,
-            0.0 if self.paper else JAW_SHARE,
+            jaw_share,
         )
 
-    def _line(self, opening: Array) -> tuple[Array, Array]:
-        """The paper's map: least squares from the opening to lip height."""
-        target, inputs = 1 + LIP_HEIGHT, [_ONE, _OPENING]
-        cross = self.products[inputs, target]
-        line = np.linalg.solve(self.products[np.ix_(inputs, inputs)] + np.diag([0, 1e-7]), cross)
-        variance = (self.products[target, target] - line @ cross + 1) / (self.lessons + 1)
-        return line[0] + line[1] * opening, np.full(len(opening), variance)
+    def _lip_height(self, seen: LipTrack) -> tuple[Array, Array, float]:
+        """In each frame, its variance, and the share of the jaw in it.
 
-    def _from_shut(self, gap: Array) -> tuple[Array, Array]:
-        """A line through "shut is shut", whose error grows with the opening.
-
-        Vowels alone then teach the robot to see a closure, and a closure is what it sees best.
+        The error grows with the opening. So vowels alone teach the robot to see a closure, and a
+        closure is what it sees best.
         """
         own, theirs = np.zeros((2, _COLUMNS))
         own[[_ONE, 1 + JAW, 1 + LIP_HEIGHT]] = -SHUT, JAW_SHARE, 1
@@ -120,9 +111,9 @@ class VisionMotorMap:
         slope = max(float(cross), 0.0) / (spread + SHUT_GAP**2)
         explained = slope * cross
         relative = (own @ self.products @ own - explained + 1) / (explained + 1e-3)
-        height = SHUT + slope * gap
+        height = SHUT + slope * _look(seen)[:, 0]
         noise = max(float(slope) * SHUT_GAP, 0.1)
-        return height, relative * ((height - SHUT) ** 2 + noise**2) + noise**2
+        return height, relative * ((height - SHUT) ** 2 + noise**2) + noise**2, JAW_SHARE
 
     @cached_property
     def _expected_look(self) -> tuple[Array, Array, Array]:
@@ -135,6 +126,17 @@ class VisionMotorMap:
         )
         covariance *= 1 + len(fit) / self.lessons  # the fit's own uncertainty
         return fit[0], fit[1:], np.linalg.cholesky(np.linalg.inv(covariance))
+
+
+class OpeningMap(VisionMotorMap):
+    """The paper's map: least squares from the mouth's opening to lip height."""
+
+    def _lip_height(self, seen: LipTrack) -> tuple[Array, Array, float]:
+        target, inputs = 1 + LIP_HEIGHT, [_ONE, _OPENING]
+        cross = self.products[inputs, target]
+        line = np.linalg.solve(self.products[np.ix_(inputs, inputs)] + np.diag([0, 1e-7]), cross)
+        variance = (self.products[target, target] - line @ cross + 1) / (self.lessons + 1)
+        return line[0] + line[1] * seen.opening, np.full(len(seen), variance), 0.0
 
 
 def within_sight(frames_s: Array, times_s: Array) -> Array:

@@ -3,20 +3,16 @@
 Many postures sound alike, so tracks are compared by the sound that the forward map expects.
 """
 
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from lallo.arrays import Array
-from lallo.learning.estimates import Percept
-from lallo.learning.forward_map import ForwardMap
-from lallo.learning.lexicon import Lexicon
-from lallo.learning.track import CONTROLS, LOUDNESS, MotorTrack
+from lallo.learning.forward_map import ForwardMap, remembered
+from lallo.learning.lexicon import Entry
+from lallo.learning.percept import LIKELY, Percept
+from lallo.learning.track import LOUDNESS, MotorTrack
 from lallo.learning.warping import Templates
-
-LIKELY = 0.5
-"""The confidence from which a word counts as found."""
 
 _UNKNOWN = 0.44
 """At this distance, a taught word is as likely as one that was never taught."""
@@ -31,12 +27,10 @@ _SAME_WORD = 0.3
 
 
 class WordRecogniser:
-    def __init__(self, lexicon: Lexicon, forward: ForwardMap) -> None:
-        self._lexicon, self._forward = lexicon, forward
-        self._takes = [_stored(forward, track.controls.tobytes()) for track in lexicon.tracks]
-        self._templates = Templates(self._takes)
-        index = {word: number for number, word in enumerate(lexicon.words)}
-        self._words = np.array([index[name] for name in lexicon.names])
+    def __init__(self, words: Sequence[Entry], forward: ForwardMap) -> None:
+        self._labels, self._forward = [word.label for word in words], forward
+        self._templates = templates([take for word in words for take in word.heard], forward)
+        self._words = np.arange(len(words)).repeat([len(word.heard) for word in words])
 
     def recognise(self, track: MotorTrack) -> Percept:
         """The likeliest word for the whole track. An untaught one gets a low confidence."""
@@ -59,20 +53,28 @@ class WordRecogniser:
                 found.append((first, stop, percept))
         return ((track[a:b], percept) for a, b, percept in sorted(found, key=lambda one: one[0]))
 
-    def typical_track(self, word: str) -> MotorTrack:
-        """The take that is most like the word's other takes."""
-        (own,) = np.nonzero(self._words == self._lexicon.words.index(word))
-        others = Templates([self._takes[take] for take in own])
-        spreads = [others.distances(self._takes[take]).sum() for take in own]
-        return self._lexicon.tracks[int(own[np.argmin(spreads)])]
-
     def _percept(self, track: MotorTrack, heard: Array) -> Percept:
         nearness = np.exp((_UNKNOWN - self._templates.distances(heard)) / _TAKE_SCALE)
         by_word = np.bincount(self._words, nearness) / np.bincount(self._words)
         by_word **= _TAKE_SCALE / _SCALE  # now odds against a word that was never taught
         position = np.average(track.positions, axis=0, weights=track.loudness + 1e-6)
         confidence = float(by_word.max() / (1 + by_word.sum()))
-        return Percept(self._lexicon.words[by_word.argmax()], confidence, position)
+        return Percept(self._labels[by_word.argmax()], confidence, position)
+
+
+def nearest(track: MotorTrack, takes: Sequence[MotorTrack], forward: ForwardMap) -> float:
+    """The distance from a track to the nearest of these."""
+    return float(templates(takes, forward).distances(_sounds(forward, track.controls)).min())
+
+
+def typical(takes: Sequence[MotorTrack], forward: ForwardMap) -> MotorTrack:
+    """The take that is most like the others."""
+    others = templates(takes, forward)
+    return min(takes, key=lambda take: others.distances(_stored(forward, take)).sum())
+
+
+def templates(takes: Sequence[MotorTrack], forward: ForwardMap) -> Templates:
+    return Templates([_stored(forward, take) for take in takes])
 
 
 def _sounds(forward: ForwardMap, controls: Array) -> Array:
@@ -82,7 +84,4 @@ def _sounds(forward: ForwardMap, controls: Array) -> Array:
     return forward.sounds(controls)[max(first - 1, 0) : last + 2]
 
 
-@lru_cache(maxsize=8192)
-def _stored(forward: ForwardMap, controls: bytes) -> Array:
-    """Kept, since each version of a robot has nearly the same tracks as the one before."""
-    return _sounds(forward, np.frombuffer(controls, np.float32).reshape(-1, len(CONTROLS)))
+_stored = remembered(_sounds)

@@ -8,7 +8,7 @@ from scipy import ndimage
 from lallo.arrays import RATE_HZ, Array
 from lallo.hearing.frames import VOICED
 from lallo.hearing.frontend import frames_of
-from lallo.learning.motor_cluster import CORNERS
+from lallo.learning.lexicon import CORNERS
 from lallo.learning.track import LOUDNESS, POSITION, VELUM, VOICING, MotorTrack
 from lallo.pretraining.clips import Columns
 from lallo.pretraining.envelopes import envelopes

@@ -153,12 +153,12 @@ class Curriculum:
                 path.unlink()
 
     def _last_checkpoint(self) -> tuple[int, bytes]:
-        """A damaged one is passed over, and so is learned anew."""
+        """One that is damaged or of an earlier format is passed over, and so is learned anew."""
         stored = {path.name: path for path in checkpoint_files(self.home)}
         for done in reversed(range(1, len(self.steps))):
             if path := stored.get(self.steps[done].key):
                 with suppress(LalloError):
-                    return done, robot_bytes(robot_from_bytes(path.read_bytes()))
+                    return done, robot_bytes(robot_from_bytes(path.read_bytes(), migrates=False))
         return 0, robot_bytes(load_robot(self._folder.start))
 
 

@@ -8,8 +8,8 @@ from lallo.game.room import Room
 from lallo.game.study import Study
 from lallo.game.turn import PlayedTurn, Take
 from lallo.learning.lesson import Lesson
+from lallo.learning.percept import LIKELY
 from lallo.learning.robot import Robot
-from lallo.learning.word_recogniser import LIKELY
 from lallo.msgs.game import Amendment
 from lallo.msgs.learning import Homework, Progress, RobotVersion
 from lallo.records.robots import (

@@ -14,12 +14,8 @@ from lallo.game.schedule import next_trial, seed_for, trial_at
 from lallo.game.study import Judging
 from lallo.game.turn import Take, Turn
 from lallo.ipa import normalise
-from lallo.learning.imitation import imitate
-from lallo.learning.perception import estimate, understand
 from lallo.learning.robot import Robot
-from lallo.learning.saying_back import hear_track, say_back, with_lips
-from lallo.learning.track import MotorTrack
-from lallo.learning.words import with_words
+from lallo.learning.saying_back import hear_track, imitate, with_lips
 from lallo.records.curriculum import Curriculum
 from lallo.records.homework import do_homework, present_robot
 from lallo.records.participant_log import ParticipantLog
@@ -90,13 +86,9 @@ def _decisions(
         again = replace(turn, reply=replace(turn.reply, measures=measures))
         if robot is None:
             continue
-        heard = estimate(robot, utterance, log.participant)
-        lips = take.lips.between(*utterance.frames.time_s[[0, -1]])
-        fused, percept = understand(robot, heard, seen := robot.vision_motor.estimate(lips))
-        track = MotorTrack()
-        if turn.is_word or robot.lexicon.names:
-            track = with_lips(robot, hear_track(robot, utterance), seen)
-        percept = with_words(robot, percept, track)
+        seen = robot.vision_motor.estimate(take.lips.between(*utterance.frames.time_s[[0, -1]]))
+        track = with_lips(robot, hear_track(robot, utterance), seen)
+        percept = robot.recogniser.recognise(track)
         if turn.label != FORGOTTEN:
             yield "label", normalise(turn.label), normalise(percept.label)
         again = replace(again, label=percept.label)
@@ -104,11 +96,7 @@ def _decisions(
             take.said if turn.game in ("imitate_caregiver", "test") else ()
         ):
             seed = seed_for(folder.study, log.participant, turn.number, attempt)
-            rng = np.random.default_rng(seed)
-            if turn.is_word and len(track):
-                anew = say_back(track, robot.voice, rng, attempt).positions
-            else:
-                anew = imitate(robot, fused, rng, attempt).positions
+            anew = imitate(robot, track, attempt, np.random.default_rng(seed)).positions
             steps = min(len(anew), len(said))
             apart = float(np.abs(anew[:steps] - said.positions[:steps]).max())
             yield "imitation", "same", "same" if apart < _SAME_POSITION else f"{apart:.2f} away"

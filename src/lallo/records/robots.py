@@ -15,20 +15,18 @@ from safetensors import SafetensorError
 from lallo.arrays import Array
 from lallo.errors import LalloError
 from lallo.files.atomic import write_atomically
-from lallo.hearing.bands import REGIONS
-from lallo.ipa import normalise
-from lallo.learning.lexicon import Lexicon
+from lallo.learning.lexicon import Entry
 from lallo.learning.robot import Robot
 from lallo.learning.training import newborn
+from lallo.records import migration
 
-FORMAT = 3
+FORMAT = 4
 ROBOT_FILE = "robot.safetensors"
 SUMMARY_FILE = "robot.json"
 MAX_BYTES = 256 << 20
 
 _DESCRIPTION = "lallo.json"
 _SUMMARY_START = re.compile(rb'\{\s*"format": \d+,\s*"preset"')
-_EAR = "robot.sound_motor.ear.network"
 
 
 def save_robot(robot: Robot, folder: Path | str) -> None:
@@ -40,22 +38,22 @@ def save_robot(robot: Robot, folder: Path | str) -> None:
         "version": robot.version,
         "babbles": robot.babbles,
         "lessons": robot.lessons,
-        "phonemes": [
-            dataclasses.asdict(phoneme) | {"position": phoneme.position.round(3).tolist()}
-            for phoneme in robot.phonemes
-        ],
+        "phonemes": [_summary(vowel) for vowel in robot.phonemes],
         "consonants": [
-            {"id": one.id, "name": one.name, "count": one.count}
-            | dataclasses.asdict(one.gesture)
-            | {"position": one.gesture.position.round(3).tolist()}
+            _summary(one) | {"kind": one.gesture.kind, "voiced": one.gesture.voiced}
             for one in robot.consonants.phonemes
         ],
-        "words": [{"name": name, "count": n} for name, n in robot.lexicon.takes.items()],
+        "words": [_summary(word) for word in robot.lexicon.of_kind("word")],
     }
     text = json.dumps(summary, indent=1, ensure_ascii=False) + "\n"
     path = Path(folder) / SUMMARY_FILE
     if not path.exists() or _SUMMARY_START.match(path.read_bytes()):  # another's file is kept
         write_atomically(path, text.encode())
+
+
+def _summary(entry: Entry) -> dict[str, object]:
+    position = entry.position.round(3).tolist()
+    return {"id": entry.id, "name": entry.name, "count": entry.count, "position": position}
 
 
 def load_robot(folder: Path | str) -> Robot:
@@ -76,7 +74,7 @@ def robot_bytes(robot: Robot) -> bytes:
     return bytes(safetensors.numpy.save({**arrays, _DESCRIPTION: encoded}))
 
 
-def robot_from_bytes(data: bytes, source: str = "the robot") -> Robot:
+def robot_from_bytes(data: bytes, source: str = "the robot", migrates: bool = True) -> Robot:
     damaged = LalloError(f"{source} is damaged or cut short. Copy it again, or teach it again.")
     try:
         arrays = safetensors.numpy.load(data)
@@ -91,28 +89,16 @@ def robot_from_bytes(data: bytes, source: str = "the robot") -> Robot:
         values = description["values"]
         if description["checksum"] != _checksum(arrays, values):
             raise damaged
-        if description["format"] == 1:
-            _from_format_1(arrays, values)
-        if description["format"] < 3:
-            _flatten(Lexicon(), "robot.lexicon", arrays, values)
-        template = newborn(values["robot.settings.preset"])
-        robot: Robot = _filled(template, "robot", arrays | values)
+        stored, template = arrays | values, newborn(values["robot.settings.preset"])
+        if description["format"] == FORMAT:
+            robot: Robot = _filled(template, "robot", stored)
+            return robot
+        if not migrates:
+            raise LalloError(f"{source} has the earlier format {description['format']}.")
+        robot = _filled(template, "robot", migration.renamed_fields(stored))
+        return migration.with_lexicon(robot, stored)
     except (SafetensorError, KeyError, TypeError, ValueError) as error:
         raise damaged from error
-    return _respelled(robot)
-
-
-def _respelled(robot: Robot) -> Robot:
-    """Stored names as they are spelled now. Two spellings of one name become one phoneme."""
-    vowels, consonants = robot.cluster, robot.consonants.cluster
-    for name in sorted({*vowels.names, *consonants.names}):
-        if name != normalise(name):
-            if any(vowel.name == name for vowel in vowels.phonemes):
-                vowels = vowels.renamed(name, normalise(name))
-            if consonant := consonants.find(name):
-                consonants = consonants.renamed(consonant, normalise(name))
-    with_consonants = dataclasses.replace(robot.consonants, cluster=consonants)
-    return dataclasses.replace(robot, cluster=vowels, consonants=with_consonants)
 
 
 def sha256_of(robot: Robot | None) -> str:
@@ -135,17 +121,6 @@ def _parts(robot: Robot) -> tuple[dict[str, Array], dict[str, Any]]:
     return arrays, values
 
 
-def _from_format_1(arrays: dict[str, Array], values: dict[str, Any]) -> None:
-    """Its ear was not told harmonicity, so those inputs come last and get weights of zero."""
-    values["robot.settings.harmonicity"] = values["robot.sound_motor.settings.harmonicity"] = False
-    if sizes := values.get(f"{_EAR}.sizes"):
-        weights = arrays[f"{_EAR}.parameters"]
-        arrays[f"{_EAR}.parameters"] = np.insert(
-            weights, sizes[0] * sizes[1], [0] * REGIONS * sizes[1]
-        )
-        sizes[0] += REGIONS
-
-
 def _flatten(part: Any, key: str, arrays: dict[str, Array], values: dict[str, Any]) -> None:
     if dataclasses.is_dataclass(part):
         for field in dataclasses.fields(part):
@@ -164,7 +139,7 @@ def _filled(template: Any, key: str, stored: dict[str, Any]) -> Any:
         names = [field.name for field in dataclasses.fields(template)]
         parts = {name: _filled(getattr(template, name), f"{key}.{name}", stored) for name in names}
         return template.__class__(**parts)
-    if isinstance(template, dict):  # a network's weights, of which formats 1 and 2 have none
+    if isinstance(template, dict):  # a network's weights
         names = [name for name in stored if name.startswith(f"{key}.")]
         return {name.removeprefix(f"{key}."): stored[name] for name in names}
     if isinstance(template, np.ndarray):

@@ -104,7 +104,7 @@ class Session:
         if change.is_renaming:
             robot = load_robot(self._curriculum.home / ROBOT)
             rename(robot, old, new)  # it raises if the robot has no such phoneme
-            is_known = new in robot.gestures or new in robot.lexicon.names
+            is_known = new in robot.lexicon.by_label
             change = replace(change, action="merge" if is_known else "rename")
         if change.action == "revert":
             words = f"Undone: {described(last_change(log.entries, change))}."

@@ -41,7 +41,7 @@ class Traces:
         given = {*folder.study.cards, *folder.study.calibration}
         with suppress(LalloError):  # nobody is kept in a study because its first robot is damaged
             first = load_robot(folder.start)
-            given.update(first.gestures, first.lexicon.words)
+            given.update(first.lexicon.by_label)
         return Traces(
             frozenset(people),
             frozenset(typed - others - given),

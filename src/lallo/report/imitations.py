@@ -9,7 +9,6 @@ import numpy as np
 from lallo.arrays import RATE_HZ, Array
 from lallo.game.turn import Turn
 from lallo.hearing.endpoints import Utterance
-from lallo.learning.imitation import imitate_all
 from lallo.learning.robot import Robot
 from lallo.learning.saying_back import say_back_all
 from lallo.records.outcomes import Outcome, target_of
@@ -44,12 +43,7 @@ def imitations(
         clip, sound = _clip(folder, outcome.turn)
         sounds = {"caregiver": clip}
         for when, robot in (("before", before), ("after", after)):
-            parts = (
-                say_back_all(robot, [sound], robot.voice)
-                if outcome.turn.is_word
-                else imitate_all(robot, [sound])
-            )
-            if said := list(parts):
+            if said := list(say_back_all(robot, [sound], robot.voice)):
                 sounds[when] = synthesize(concatenate(said), robot.voice)
         found.append(Imitation(outcome, sounds))
     return found

@@ -2,7 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import get_args
 
+from lallo.learning.clustering import Clustering
+from lallo.learning.lexicon import Entry, Kind
+from lallo.learning.motor_cluster import clustering, vowel_takes
 from lallo.learning.robot import Robot
 from lallo.records.curriculum import Curriculum
 from lallo.records.homework import present_robot
@@ -10,7 +15,6 @@ from lallo.records.robots import load_robot
 from lallo.records.study_folder import StudyFolder
 from lallo.report.cohorts import Cohort
 from lallo.report.imitations import Imitation, imitations
-from lallo.report.sounds import Sound, rewarded_sounds
 
 MOST_TRACTS = 24
 
@@ -26,15 +30,26 @@ class Portrait:
     imitations: list[Imitation]
 
     @property
-    def sounds(self) -> list[Sound]:
-        return rewarded_sounds(self.robot)
+    def sounds(self) -> list[Entry]:
+        """Vowels, then consonants, then words."""
+        kinds = get_args(Kind)
+        return sorted(
+            self.robot.lexicon.entries, key=lambda one: (kinds.index(one.kind), one.label)
+        )
 
     @property
-    def drawn_sounds(self) -> list[Sound]:
+    def drawn_sounds(self) -> list[Entry]:
         """The most rewarded, in their usual order."""
         sounds = self.sounds
-        ranked = sorted(range(len(sounds)), key=lambda index: -sounds[index].rewards)
+        ranked = sorted(range(len(sounds)), key=lambda index: -sounds[index].count)
         return [sounds[index] for index in sorted(ranked[:MOST_TRACTS])]
+
+    @cached_property
+    def clustering(self) -> Clustering | None:
+        """Of its rewarded vowels, if there are enough to group."""
+        positions = vowel_takes(self.robot.lexicon)[1]
+        rule = self.robot.settings.clustering_rule
+        return clustering(positions, rule) if len(positions) > 2 else None
 
     @property
     def lessons(self) -> int:
@@ -55,5 +70,5 @@ def portraits_of(folder: StudyFolder, cohorts: Sequence[Cohort]) -> list[Portrai
             if (own := [o for o in cohort.outcomes if owner in ("", o.turn.participant)])
         ]
         clips = [clip for c in met for clip in imitations(folder, c.outcomes, start, robot)]
-        portraits.append(Portrait(owner, robot, len(rewarded_sounds(start)), met, clips))
+        portraits.append(Portrait(owner, robot, len(start.lexicon.entries), met, clips))
     return portraits

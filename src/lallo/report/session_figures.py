@@ -16,6 +16,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from lallo.arrays import Array
 from lallo.game.turn import Turn
 from lallo.learning.clustering import Clustering
+from lallo.learning.motor_cluster import vowel_takes
 from lallo.learning.robot import Robot
 from lallo.records.outcomes import target_of
 from lallo.report.cohorts import is_right
@@ -67,7 +68,7 @@ def vowel_chart(robot: Robot, heard: Sequence[Turn]) -> Figure:
             middle = np.median(points[targets == target], axis=0)
             axes.annotate(_short(target), tuple(middle), color=CAREGIVER, size=13, ha="center")
     for number, phoneme in enumerate(one for one in robot.phonemes if one.count):
-        points = formants(robot.cluster.members(phoneme), robot.voice)[:, 1::-1]
+        points = formants(phoneme.positions, robot.voice)[:, 1::-1]
         axes.plot(*points.T, "o", color=ROBOT, alpha=0.4, mew=0, label=None if number else "robot")
         f1_hz, f2_hz = formants(phoneme.position, robot.voice)[0, :2]
         look: dict[str, Any] = {"color": ROBOT, "size": 15, "weight": "bold", "ha": "center"}
@@ -97,8 +98,9 @@ def tract_shape(position: Array) -> Figure:
 def dendrogram(robot: Robot, clustering: Clustering) -> Figure:
     from scipy.cluster import hierarchy
 
+    takes = vowel_takes(robot.lexicon)[0][clustering.linked]
     labels = {phoneme.id: _short(phoneme.label) for phoneme in robot.phonemes}
-    leaves = [labels[key] for key in robot.cluster.ids[clustering.linked].tolist()]
+    leaves = [labels[key] for key in np.array(robot.lexicon.ids)[takes].tolist()]
     is_labelled = len(leaves) <= _MOST_LEAVES
     height_in = max(3.8, is_labelled * len(leaves) * _LEAF_IN + 0.6)
     figure, axes = _figure(height_in, xlabel="distance (standard deviations)")

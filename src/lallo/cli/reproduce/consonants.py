@@ -11,7 +11,7 @@ from lallo.cli.outputs import FigureOut, TableOut
 from lallo.errors import LalloError
 from lallo.files.datasets import data_folder
 from lallo.files.table_output import write_table
-from lallo.ipa import normalise
+from lallo.ipa import is_consonant, normalise
 from lallo.learning.settings import Preset
 
 _SIMULATED = ("preset", "measure", "of", "value")
@@ -84,11 +84,10 @@ def _simulated(presets: Sequence[Preset], figure: Path, seed: int) -> Rows:
 def _recorded(presets: Sequence[Preset], labels: str, seed: int) -> Rows:
     from lallo.experiments.consonants_recorded import recorded_scores
     from lallo.learning.training import babble, newborn
-    from lallo.sim.recorded_consonants import LABELS
 
     speech, chosen = data_folder() / "speech", [normalise(one) for one in labels.split(",")]
-    if not set(chosen) <= set(LABELS):
-        raise LalloError(f"--labels {labels} is not all consonants. Use: {','.join(LABELS)}.")
+    if not all(map(is_consonant, chosen)):
+        raise LalloError(f"--labels {labels} is not all consonants. Use IPA, as in b,d,g.")
     for preset in presets:
         robot = babble(newborn(preset, seed), seed=seed)
         for score in recorded_scores(robot, speech, chosen, np.random.default_rng(seed)):

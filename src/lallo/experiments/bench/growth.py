@@ -8,21 +8,20 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from lallo.arrays import Array
 from lallo.experiments.bench.inputs import spoken_vowels
 from lallo.experiments.bench.timing import Timing, cpu_seconds, run_lallo
 from lallo.files.audio import write_wav
 from lallo.files.table_output import write_table
-from lallo.learning.examples import Examples
 from lallo.learning.lesson import Lesson
-from lallo.learning.mixture_map import MixtureMap
-from lallo.learning.perception import estimate, recognise
+from lallo.learning.lexicon import Lexicon, Take
 from lallo.learning.robot import Robot
+from lallo.learning.saying_back import hear_track, imitate
 from lallo.learning.token import Token
-from lallo.learning.training import babble, learn, newborn
-from lallo.records.robots import save_robot
-from lallo.sim.recorded_games import play
-from lallo.voice.trajectory import through
+from lallo.learning.track import MotorTrack
+from lallo.learning.training import learn, newborn
+from lallo.records.robots import robot_bytes, robot_from_bytes, save_robot
+from lallo.sim.recordings import teach
+from lallo.voice.trajectory import Trajectory, through
 
 _POSITIONS = 1000
 _SPEAKERS = 7
@@ -32,24 +31,26 @@ _JITTER = 0.05
 
 def measure(quick: bool) -> Iterator[Timing]:
     rng = np.random.default_rng(0)
-    babbled, tokens = babble(newborn(), 100 if quick else 1000), spoken_vowels(2, rng)
-    robot = play(babbled, tokens, rng)
+    start, tokens = newborn(), spoken_vowels(2, rng)
+    robot = teach(start, tokens, rng)[0]
     for count in (_POSITIONS, 10 * _POSITIONS):
         yield from _with_positions(_grown(robot, count, rng), tokens)
+    for words in (50, 500):
+        yield from _with_words(words, tokens, rng)
     usual = 1 if quick else _SPEAKERS
     for speakers in (usual, 10 * usual):
-        yield _teaching(babbled, spoken_vowels(speakers, rng))
+        yield _teaching(start, spoken_vowels(speakers, rng))
 
 
 def _with_positions(robot: Robot, tokens: Sequence[Token]) -> Iterator[Timing]:
     def hear(listener: Robot, heard: Sequence[Token]) -> object:
-        return [recognise(listener, estimate(listener, token.utterance)) for token in heard]
+        return [listener.recogniser.recognise(hear_track(listener, t.utterance)) for t in heard]
 
     def turn(lesson: Lesson) -> object:
         """Some of a lesson's cost is put off until the robot next listens."""
         return hear(learn(robot, [lesson]), tokens[:1])
 
-    size = f"{len(robot.cluster.positions)} positions"
+    size = f"{sum(robot.lexicon.rewarded)} positions"
     hearing_s = cpu_seconds(partial(hear, robot, tokens))
     yield Timing("recognition", "api", size, len(tokens) / hearing_s, "vowels/s")
     vowel = robot.phonemes[0]
@@ -59,38 +60,61 @@ def _with_positions(robot: Robot, tokens: Sequence[Token]) -> Iterator[Timing]:
         yield Timing(f"learning ({kind}), then recognition", "api", size, 1 / turn_s, "turns/s")
 
 
+def _with_words(count: int, tokens: Sequence[Token], rng: np.random.Generator) -> Iterator[Timing]:
+    """Three takes of each word. A lesson is timed as it is live, through the stored form."""
+    robot, heard = newborn(), tokens[0].utterance
+    tracks = [hear_track(robot, token.utterance) for token in tokens]
+    takes = [
+        Take(word, f"word{word}", "word", is_rewarded, track)
+        for word in range(count)
+        for track in (_joined(tracks, rng) for _ in range(3))
+        for is_rewarded in (True, False)
+    ]
+    robot = replace(robot, lexicon=Lexicon().with_takes(takes))
+
+    def answer() -> tuple[object, Trajectory]:
+        track = hear_track(robot, heard)
+        return robot.recogniser.recognise(track), imitate(robot, track)
+
+    def lesson() -> object:
+        word = replace(tokens[0].rewarding(answer()[1]), name="new", is_word=True)
+        return robot_from_bytes(robot_bytes(learn(robot, [word]))).recogniser.recognise(tracks[0])
+
+    for feature, work in (("answer", answer), ("lesson, then answer", lesson)):
+        yield Timing(feature, "api", f"{count} words", 1000 * cpu_seconds(work), "ms")
+
+
+def _joined(tracks: Sequence[MotorTrack], rng: np.random.Generator) -> MotorTrack:
+    """Two vowels end to end, which is as long as a word."""
+    pair = [tracks[index] for index in rng.integers(len(tracks), size=2)]
+    controls = np.vstack([one.controls for one in pair])
+    return _jittered(MotorTrack(0, controls, np.ones(len(controls)), controls), rng)
+
+
+def _jittered(track: MotorTrack, rng: np.random.Generator) -> MotorTrack:
+    return replace(track, controls=track.controls + np.r_[rng.normal(0, _JITTER, 6), 0, 0, 0])
+
+
 def _grown(robot: Robot, count: int, rng: np.random.Generator) -> Robot:
     """The robot as if it had had `count` rewards, each much like one that it did have."""
-
-    def rows_of(positions: Array) -> tuple[Array, Array]:
-        rows = np.arange(count) % len(positions)
-        return rows, positions[rows] + rng.normal(0, _JITTER, (count, positions.shape[1]))
-
-    def repeated(examples: Examples) -> Examples:
-        rows, positions = rows_of(examples.positions)
-        scatter = examples.scatter * count / len(examples.positions)
-        return Examples(positions, examples.speakers[rows], examples.cues[rows], scatter)
-
-    cluster, heard = robot.cluster, robot.sound_motor
-    assert isinstance(heard, MixtureMap)
-    rows, positions = rows_of(cluster.positions)
-    cluster = replace(
-        cluster, positions=positions, ids=cluster.ids[rows], named=cluster.named[rows]
-    )
-    heard = replace(heard, vowels=repeated(heard.vowels), frames=repeated(heard.frames))
-    return replace(robot, cluster=cluster, sound_motor=heard)
+    vowels = [robot.phonemes[n % len(robot.phonemes)] for n in range(count)]
+    takes = [
+        Take(vowel.id, vowel.name, "vowel", is_rewarded, _jittered(vowel.said[0], rng))
+        for vowel in vowels
+        for is_rewarded in (True, False)
+    ]
+    return replace(robot, lexicon=Lexicon().with_takes(takes))
 
 
-def _teaching(babbled: Robot, tokens: Sequence[Token]) -> Timing:
-    """Babbling is left out, since it does not depend on the corpus."""
+def _teaching(start: Robot, tokens: Sequence[Token]) -> Timing:
     with TemporaryDirectory() as name:
         folder = Path(name)
         rows = [(f"{n}.wav", token.speaker, token.label) for n, token in enumerate(tokens)]
         for (file, _, _), token in zip(rows, tokens, strict=True):
             write_wav(folder / file, token.audio)
         write_table(manifest := folder / "manifest.csv", ("file", "speaker", "label"), rows)
-        save_robot(babbled, robot := folder / "robot")
-        teach = partial(run_lallo, "teach", manifest, "--robot", robot, "--out", robot)
-        teach_s = cpu_seconds(teach, 1)
+        save_robot(start, robot := folder / "robot")
+        command = partial(run_lallo, "teach", manifest, "--robot", robot, "--out", robot)
+        teach_s = cpu_seconds(command, 1)
     size = f"{len(tokens)} recordings"
     return Timing("teaching", "cli", size, len(tokens) / teach_s, "recordings/s")

@@ -18,7 +18,7 @@ from lallo.hearing.frames import HOP
 from lallo.hearing.frontend import FrontEnd, frames_of
 from lallo.learning.robot import Robot
 from lallo.learning.training import BABBLES, learn
-from lallo.sim.recorded_games import play
+from lallo.sim.recordings import teach
 from lallo.voice.trajectory import through
 
 _UNIT = "x real time"
@@ -28,8 +28,7 @@ _LIVE_BLOCK = 512
 def measure(quick: bool) -> Iterator[Timing]:
     rng = np.random.default_rng(0)
     tokens = spoken_vowels(2 if quick else 7, rng)
-    # The speed of hearing does not depend on how well the robot has babbled.
-    robot = play(api.babble(100), tokens, rng)
+    robot = teach(api.load_robot(), tokens, rng)[0]
     speech = np.concatenate([token.audio for token in tokens])
     for seconds in (1, 20 if quick else 300):
         yield from _through_the_api(robot, np.resize(speech, seconds * RATE_HZ))
@@ -38,8 +37,8 @@ def measure(quick: bool) -> Iterator[Timing]:
     lesson_s = cpu_seconds(lambda: learn(robot, [tokens[0].imitating(said)]))
     yield Timing("learning", "api", "1 lesson", 1 / lesson_s, "lessons/s")
     for count in (100,) if quick else (100, BABBLES):
-        rate = count / cpu_seconds(partial(api.babble, count), 1)
-        yield Timing("babbling", "api", f"{count} babbles", rate, "babbles/s")
+        rate = count / cpu_seconds(partial(api.babble, count, preset="paper"), 1)
+        yield Timing("babbling (paper)", "api", f"{count} babbles", rate, "babbles/s")
     with tempfile.TemporaryDirectory() as folder:
         api.save_robot(robot, folder)
         for files, seconds in ((1, 1), (1, 60), (60, 1)) if quick else ((1, 1), (1, 600), (600, 1)):

@@ -1,4 +1,4 @@
-"""Whether the robot's estimate closes the lips on /b p/ in real sentences from GRID."""
+"""Whether the robot's track closes the lips on /b p/ in real sentences from GRID."""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -11,9 +11,9 @@ from lallo.experiments.lips.clips import Clip
 from lallo.files.audio import read_audio
 from lallo.files.video import stream_video
 from lallo.hearing.endpoints import utterances
-from lallo.learning import fusion, perception
-from lallo.learning.estimates import MotorEstimate
 from lallo.learning.robot import Robot
+from lallo.learning.saying_back import hear_track, with_lips
+from lallo.learning.track import MotorTrack
 from lallo.vision.tracker import LipTracker
 from lallo.voice.maeda import lip_opening_cm
 
@@ -43,8 +43,8 @@ def lip_closures(
             continue
         lips = tracker_for(clip.speaker).track(stream_video(clip.video))
         seen = robot.vision_motor.estimate(lips)
-        heard = [perception.estimate(robot, u) for u in utterances([read_audio(clip.video)])]
-        fused = [fusion.fuse_path(estimate, seen) for estimate in heard]
+        heard = [hear_track(robot, u) for u in utterances([read_audio(clip.video)])]
+        fused = [with_lips(robot, track, seen) for track in heard]
         for kind, onset_s in _onsets(clip):
             closed[kind].append([_closes(heard, onset_s), _closes(fused, onset_s)])
     return [
@@ -65,9 +65,11 @@ def _onsets(clip: Clip) -> Iterator[tuple[str, float]]:
             yield "no labial", start / _TICKS_PER_S
 
 
-def _closes(estimates: Sequence[MotorEstimate], onset_s: float) -> bool:
+def _closes(tracks: Sequence[MotorTrack], onset_s: float) -> bool:
     first_s, last_s = np.add(AROUND_ONSET_S, onset_s)
     return any(
-        (lip_opening_cm(e.path[(e.time_s >= first_s) & (e.time_s <= last_s)]) < CLOSED_CM).any()
-        for e in estimates
+        (
+            lip_opening_cm(t.positions[(t.time_s >= first_s) & (t.time_s <= last_s)]) < CLOSED_CM
+        ).any()
+        for t in tracks
     )

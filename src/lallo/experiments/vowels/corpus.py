@@ -11,13 +11,14 @@ from typing import Literal
 import numpy as np
 
 from lallo.arrays import RATE_HZ, Array
+from lallo.experiments.vowels.voices import ALTERATIONS
 from lallo.files.audio import read_audio
 from lallo.files.datasets import HILLENBRAND_VOWELS, data_folder
 from lallo.files.manifest import Recording, read_manifest
 from lallo.files.tokens import read_tokens
-from lallo.hearing.endpoints import Utterance
-from lallo.hearing.nucleus import most_prominent
+from lallo.hearing.endpoints import Utterance, utterances
 from lallo.hearing.surroundings import in_room
+from lallo.learning.saying_back import PHRASE_PAUSE
 from lallo.learning.token import Token
 
 NOISES = ("babble8", "exercise_bike", "dishes")
@@ -26,11 +27,12 @@ Split = Literal["reporting", "tuning", "all"]
 """In order of name, Hillenbrand's speakers go alternately to tuning and to reporting."""
 
 
-@dataclass(frozen=True)
-class Trial:
+@dataclass(frozen=True, eq=False)
+class Stimulus:
     speaker: str
     label: str
-    utterance: Utterance | None
+    """Where several are right, | parts them."""
+    phrases: list[Utterance]
     """What the robot found in the file by itself."""
 
 
@@ -55,36 +57,56 @@ class Corpus:
         return read_audio(self._folder / "noise" / "audio" / f"{name}.flac")
 
     @cached_property
-    def quiet(self) -> list[Trial]:
+    def quiet(self) -> list[Stimulus]:
         return self._trials(lambda _, audio: audio)
 
     @cached_property
-    def noisy(self) -> dict[str, list[Trial]]:
+    def noisy(self) -> dict[str, list[Stimulus]]:
         """At 10 dB, measured over the published nucleus."""
         return {name: self._in_noise(self.noise(name)) for name in NOISES}
 
     @cached_property
-    def room(self) -> list[Trial]:
+    def room(self) -> list[Stimulus]:
         rng = np.random.default_rng(self._seed)
         responses = [box_room(rng, rt60_s=0.4) for _ in range(10)]
         return self._trials(lambda _, audio: in_room(audio, responses[rng.integers(10)]))
 
     @cached_property
-    def seminar_room(self) -> list[Trial]:
+    def seminar_room(self) -> list[Stimulus]:
         response = self.noise("rir_seminar_room")[:RATE_HZ]
         return self._trials(lambda _, audio: in_room(audio, response / np.linalg.norm(response)))
 
     @cached_property
-    def rhyme_words(self) -> list[Trial]:
+    def rhyme_words(self) -> list[Stimulus]:
         """Those with one of the nine vowels, and no l, r or nasal after it to colour it."""
         return [
-            Trial(r.speaker, r.extra["vowel"], heard_in(read_audio(r.file)))
+            Stimulus(r.speaker, r.extra["vowel"], heard_in(read_audio(r.file)))
             for r in read_manifest(self._folder / "mrt-words" / "manifest.csv")
             if r.extra["vowel"] in HILLENBRAND_VOWELS
             and not re.search("[aeiouw][lrmn]", r.extra["word"])
         ]
 
-    def _in_noise(self, noise: Array) -> list[Trial]:
+    @cached_property
+    def sustained(self) -> list[Stimulus]:
+        """Belarusian /a/ and /i/, held for seconds. The first lies between English ɑ and ʌ."""
+        listed = read_manifest(self._folder / "sustained-vowels" / "manifest.csv")
+        labels = {"a": "ɑ|ʌ", "i": "i"}
+        return [Stimulus(r.speaker, labels[r.label], heard_in(read_audio(r.file))) for r in listed]
+
+    def altered(self, how: str) -> list[Stimulus]:
+        alter, rng = ALTERATIONS[how], np.random.default_rng(self._seed)
+        return self._trials(lambda r, audio: alter(audio, (r.start_s or 0, r.end_s or 0), rng))
+
+    def consonant_tokens(self, each: int = 30) -> list[Token]:
+        """From speechocean-cv's ten consonants, so many of each."""
+        listed = read_manifest(self._folder / "speechocean-cv" / "manifest.csv")
+        labels = sorted({one.label for one in listed})
+        chosen = [
+            r for label in labels for r in [r for r in listed if r.label == label][::3][:each]
+        ]
+        return read_tokens(chosen, skip_faint=True)
+
+    def _in_noise(self, noise: Array) -> list[Stimulus]:
         rng = np.random.default_rng(self._seed)
 
         def mixed(recording: Recording, audio: Array) -> Array:
@@ -94,18 +116,18 @@ class Corpus:
 
         return self._trials(mixed)
 
-    def _trials(self, change: Callable[[Recording, Array], Array]) -> list[Trial]:
-        return [Trial(r.speaker, r.label, heard_in(change(r, audio))) for r, audio in self.nine]
+    def _trials(self, change: Callable[[Recording, Array], Array]) -> list[Stimulus]:
+        return [Stimulus(r.speaker, r.label, heard_in(change(r, audio))) for r, audio in self.nine]
 
 
-def heard_in(audio: Array) -> Utterance | None:
-    return most_prominent([audio])
+def heard_in(audio: Array) -> list[Utterance]:
+    return list(utterances([audio], PHRASE_PAUSE))
 
 
 def box_room(rng: np.random.Generator, rt60_s: float) -> Array:
     """From a talker to a listener 1 to 2 m away, by image sources (Allen and Berkley 1979).
 
-    The robot rehearses with decaying noise, so these discrete reflections are new to it.
+    The map was trained with decaying noise, so these discrete reflections are new to it.
     """
     size_m = rng.uniform([4, 3.5, 2.5], [7, 5, 3])
     talker = size_m * rng.uniform(0.15, 0.4, 3)

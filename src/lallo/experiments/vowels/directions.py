@@ -10,7 +10,7 @@ import soxr
 
 from lallo.arrays import RATE_HZ, Array
 from lallo.devices.geometry import EAR_SPACING_M, SOUND_M_PER_S
-from lallo.experiments.vowels.corpus import Corpus, Trial, heard_in
+from lallo.experiments.vowels.corpus import Corpus, Stimulus, heard_in
 from lallo.files.audio import read_audio
 from lallo.files.manifest import Recording
 from lallo.msgs.body import MicrophoneSound
@@ -26,13 +26,13 @@ _NOISE_SOURCES = 12
 _SPEECH_DB = -23
 
 
-def conditions(corpus: Corpus, seed: int) -> Iterator[tuple[str, list[Trial]]]:
+def conditions(corpus: Corpus, seed: int) -> Iterator[tuple[str, list[Stimulus]]]:
     """Each condition's name and trials. The noise is a crowd all around, 5 dB below the vowel."""
     rng, crowd = np.random.default_rng(seed), corpus.noise("babble8")
 
-    def trials(sounds: Sequence[Array]) -> list[Trial]:
+    def trials(sounds: Sequence[Array]) -> list[Stimulus]:
         pairs = zip(corpus.nine, sounds, strict=True)
-        return [Trial(r.speaker, r.label, heard_in(sound)) for (r, _), sound in pairs]
+        return [Stimulus(r.speaker, r.label, heard_in(sound)) for (r, _), sound in pairs]
 
     for angle_deg, noisy in ((0, False), (30, False), (60, False), (90, False), (60, True)):
         ears = [at_ears(audio, np.sin(np.radians(angle_deg))) for _, audio in corpus.nine]

@@ -1,21 +1,23 @@
 """How well taught robots hear and imitate speakers who never taught them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import cast
 
 import numpy as np
 
 from lallo.arrays import RATE_HZ, Array
-from lallo.experiments.vowels.corpus import Corpus, Trial, heard_in
+from lallo.experiments.vowels.corpus import Stimulus, heard_in
 from lallo.files.manifest import Recording
-from lallo.learning.babbling import prompt
-from lallo.learning.frame_listener import label_frames
-from lallo.learning.imitation import imitate
-from lallo.learning.perception import estimate, recognise
+from lallo.learning.frame_labels import label_frames
 from lallo.learning.robot import Robot
-from lallo.learning.training import learn
+from lallo.learning.saying_back import imitate, strongest_track
+from lallo.learning.sound_motor import SoundMotorMap
+from lallo.learning.syllables import ONSET, strength, syllables
+from lallo.learning.track import MotorTrack
+from lallo.learning.training import newborn
 from lallo.sim.stand_in import formants_hz
 from lallo.voice.synthesizer import synthesize
 
@@ -43,7 +45,7 @@ class Answer:
     confidence: float
 
 
-def answers(pupils: Sequence[Pupil], trials: Sequence[Trial]) -> list[Answer]:
+def answers(pupils: Sequence[Pupil], trials: Sequence[Stimulus]) -> list[Answer]:
     """A file in which no vowel was found counts as wrong."""
     return [
         _answer(pupil.robot, trial)
@@ -54,10 +56,10 @@ def answers(pupils: Sequence[Pupil], trials: Sequence[Trial]) -> list[Answer]:
 
 
 def frame_answers(pupils: Sequence[Pupil], recorded: Recorded) -> Iterator[Answer]:
-    """Every frame whose centre lies in the published nucleus."""
-    for recording, audio in recorded:
-        for pupil in (pupil for pupil in pupils if recording.speaker not in pupil.caregivers):
-            for heard in label_frames(pupil.robot, [audio]):
+    """Every frame whose centre lies in the published nucleus. The robots take the files in turn."""
+    for count, (recording, audio) in enumerate(recorded):
+        if robots := [one.robot for one in pupils if recording.speaker not in one.caregivers]:
+            for heard in label_frames(robots[count % len(robots)], [audio]):
                 inside = (heard.time_s >= recording.start_s) & (heard.time_s <= recording.end_s)
                 for row in np.flatnonzero(inside).tolist():
                     right = heard.labels[row] == recording.label
@@ -72,6 +74,10 @@ def percent_right(given: Iterable[Answer]) -> Score:
     return _ratio(np.array(list(tallies.values())))
 
 
+def percent_confidently_wrong(given: Sequence[Answer]) -> Score:
+    return percent_right(replace(a, right=not a.right and a.confidence > 0.9) for a in given)
+
+
 def calibration_error(given: Sequence[Answer]) -> Score:
     """The mean gap in points between confidence and accuracy, over ten bins of confidence."""
     confidence, right = np.array([(answer.confidence, answer.right) for answer in given]).T
@@ -79,10 +85,12 @@ def calibration_error(given: Sequence[Answer]) -> Score:
     return Score(100 * float(np.abs(gaps).sum()) / len(given))
 
 
-def percent_silent(noise: Array) -> Score:
+def percent_silent(robot: Robot, noise: Array) -> Score:
     """How many of the seconds of a noise, each a file of its own, are taken for no speech."""
     seconds = noise[: len(noise) // RATE_HZ * RATE_HZ].reshape(-1, RATE_HZ)
-    return Score(100 * float(np.mean([heard_in(second) is None for second in seconds])))
+    return Score(
+        100 * float(np.mean([not len(strongest_track(robot, heard_in(s))) for s in seconds]))
+    )
 
 
 def imitation_correlations(pupils: Sequence[Pupil], recorded: Recorded) -> tuple[Score, Score]:
@@ -99,28 +107,6 @@ def imitation_correlations(pupils: Sequence[Pupil], recorded: Recorded) -> tuple
     return _ratio(sums[0]), _ratio(sums[1])
 
 
-def adapted_answers(
-    pupils: Sequence[Pupil], corpus: Corpus, seed: int
-) -> tuple[list[Answer], list[Answer]]:
-    """Each speaker imitates a robot on six vowels, and is tested on the other three.
-
-    Returns the answers when the robot is not told who is speaking, and when it is.
-    """
-    rng = np.random.default_rng(seed)
-    unnamed, named = [], []
-    for speaker, robot in _strangers(pupils, corpus.nine):
-        tokens = corpus.tokens([speaker])
-        taught = [tokens[index] for index in rng.permutation(len(tokens))[:6]]
-        known = {phoneme.name for phoneme in robot.phonemes}
-        lessons = [t.imitating(prompt(robot, rng, t.label)) for t in taught if t.label in known]
-        adapted = learn(robot, lessons)
-        for trial in chain(corpus.quiet, corpus.room, *corpus.noisy.values()):
-            if trial.speaker == speaker and all(trial.label != one.label for one in taught):
-                unnamed.append(_answer(adapted, trial))
-                named.append(_answer(adapted, trial, speaker))
-    return unnamed, named
-
-
 def _strangers(pupils: Sequence[Pupil], recorded: Recorded) -> list[tuple[str, Robot]]:
     """For each speaker, one robot that they did not teach."""
     pairs = []
@@ -130,21 +116,24 @@ def _strangers(pupils: Sequence[Pupil], recorded: Recorded) -> list[tuple[str, R
     return pairs
 
 
-def _answer(robot: Robot, trial: Trial, speaker: str = "") -> Answer:
-    if trial.utterance is None:
-        return Answer(trial.speaker, False, 0.0)
-    percept = recognise(robot, estimate(robot, trial.utterance, speaker))
-    return Answer(trial.speaker, percept.label == trial.label, percept.confidence)
+def _answer(robot: Robot, trial: Stimulus) -> Answer:
+    percept = robot.recogniser.recognise(_track(cast(Hashable, robot.sound_motor), trial))
+    return Answer(trial.speaker, percept.label in trial.label.split("|"), percept.confidence)
+
+
+@lru_cache(maxsize=1)
+def _track(sound_motor: SoundMotorMap, trial: Stimulus) -> MotorTrack:
+    """Robots that differ only in their lexicons hear the same track."""
+    return strongest_track(replace(newborn(), sound_motor=sound_motor), trial.phrases)
 
 
 def _formant_pair(robot: Robot, recording: Recording, audio: Array) -> Array:
     """The speaker's F1 and F2 at the middle of the vowel, and the robot's."""
     published = [float(recording.extra[column] or np.nan) for column in ("f1_50", "f2_50")]
-    utterance = heard_in(audio)
-    if utterance is None:
+    if not len(track := strongest_track(robot, heard_in(audio))):
         return np.array([published, [np.nan, np.nan]])
-    said = synthesize(imitate(robot, estimate(robot, utterance)), robot.voice)
-    return np.array([published, formants_hz(said)[:2]])
+    vowel = max(syllables(track), key=strength)[ONSET:]
+    return np.array([published, formants_hz(synthesize(imitate(robot, vowel), robot.voice))[:2]])
 
 
 def _ratio(sums: Array) -> Score:

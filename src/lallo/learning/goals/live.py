@@ -14,6 +14,7 @@ from lallo.learning.goals.space import Heard, fit_goal_space
 from lallo.learning.goals.tract import Tract, held, maeda_tract
 from lallo.learning.goals.trial import TOLERANCE
 from lallo.learning.lesson import SELF, Lesson
+from lallo.learning.lexicon import CORNERS
 from lallo.learning.robot import Robot
 from lallo.learning.token import Token
 from lallo.voice.trajectory import Trajectory
@@ -36,7 +37,7 @@ class GoalBabbler:
         if people:
             ambient = from_people(people, self._tract.excerpts(self._tract.rest[None])[0])
         else:
-            ambient = _between(robot.stored_positions[:3], self._tract, rng)
+            ambient = _between(CORNERS, self._tract, rng)
         self._space, self.goals = fit_goal_space(ambient, "default")
         self._learner = LocalBabbler(self.goals, self._tract.articulators, rng, batch=1)
         self._said: Trajectory | None = None

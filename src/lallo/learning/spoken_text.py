@@ -1,36 +1,21 @@
-"""A robot's words beside its phonemes: which of them names a sound, and how a text is said."""
+"""Typed text, in the words and phonemes that a robot has learned."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from lallo import ipa
 from lallo.errors import LalloError
-from lallo.learning.consonants.imitation import spelled
-from lallo.learning.estimates import Percept
 from lallo.learning.robot import Robot
-from lallo.learning.saying_back import say_back
-from lallo.learning.track import MotorTrack
-from lallo.learning.word_recogniser import LIKELY
+from lallo.learning.saying_back import spoken
+from lallo.learning.word_recogniser import typical
 from lallo.voice import syllables
+from lallo.voice.spelling import spell
+from lallo.voice.syllables import Gesture
 from lallo.voice.trajectory import Trajectory, concatenate, through
 from lallo.voice.voices import Voice
 
 _PAUSE_S = 0.1
 _MOST_FRAMES = 120_000
-
-
-def with_words(robot: Robot, phonemes: Percept, track: MotorTrack) -> Percept:
-    """A likely word wins. A robot that was taught only words names nothing else."""
-    if not robot.lexicon.names:
-        return phonemes
-    knows_phonemes = len(robot.cluster.positions) or robot.consonants.phonemes
-    if not len(track):
-        return phonemes if knows_phonemes else replace(phonemes, label="", confidence=0.0)
-    word = robot.word_recogniser.recognise(track)
-    if word.confidence >= LIKELY or not (knows_phonemes and phonemes.label):
-        return word
-    return replace(phonemes, confidence=phonemes.confidence * (1 - word.confidence))
 
 
 def plan_text(robot: Robot, text: str, voice: Voice) -> Trajectory:
@@ -46,20 +31,24 @@ def _parts(robot: Robot, text: str, voice: Voice) -> Iterator[Trajectory]:
     words = robot.lexicon.words
     longest_first = "|".join(map(re.escape, sorted(words, key=len, reverse=True))) or "(?!)"
     pieces = re.split(rf"(?<!\w)({longest_first})(?!\w)", ipa.normalise(text))
-    if (
-        sum(robot.lexicon.lengths[robot.lexicon.names.index(w)] for w in pieces[1::2])
-        > _MOST_FRAMES
-    ):
+    takes = {word: robot.lexicon.by_label[word].said for word in set(pieces[1::2])}
+    known = {word: typical(said, robot.forward) for word, said in takes.items()}
+    if sum(len(known[word]) for word in pieces[1::2]) > _MOST_FRAMES:
         raise LalloError("the words would last over the limit of half an hour. Say fewer.")
-    known = {word: robot.word_recogniser.typical_track(word) for word in set(pieces[1::2])}
     for index, piece in enumerate(pieces):
         if index % 2:
-            yield say_back(known[piece], voice)
+            yield spoken(known[piece], voice)
             continue
         try:
-            gestures = spelled(robot, piece)
+            gestures = _spelled(robot, piece)
         except LalloError as error:
             also = f". Or these words: {' '.join(words[:50])}" if words else ""
             raise LalloError(f"{error}{also}") from None
         if any(gestures):
             yield syllables.plan(gestures, voice)
+
+
+def _spelled(robot: Robot, text: str) -> list[list[Gesture]]:
+    """Each word of typed IPA, in the phonemes that the robot has learned."""
+    known = {one.label: one.gesture for one in (*robot.phonemes, *robot.consonants.phonemes)}
+    return [[known[label] for label in word] for word in spell(text, known)]

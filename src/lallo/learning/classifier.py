@@ -1,0 +1,141 @@
+"""Names the vowel and the consonant of a syllable by the lexicon's tracks. It never sees sound.
+
+Many postures sound alike, so tracks are compared by the sound that the forward map expects.
+"""
+
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from lallo.arrays import Array
+from lallo.hearing import mel
+from lallo.learning.discriminant import Discriminant, chances
+from lallo.learning.forward_map import BANDS, ForwardMap, remembered
+from lallo.learning.gestures import constriction_cm
+from lallo.learning.lexicon import Lexicon
+from lallo.learning.settings import Settings
+from lallo.learning.syllables import ONSET
+from lallo.learning.track import MotorTrack
+
+_VOWEL_RIDGE = 0.007
+ONSET_FRAMES = ONSET + 5
+"""Of a syllable, all that is needed to name its consonant."""
+
+_COSINES = mel.cosines(BANDS, 16).astype(np.float32)
+_COMPRESSION = 0.15
+_MOMENTS, _MOMENT_SPREAD = np.array([0.15, 0.5, 0.85]), 0.13
+_CONTEXT = 6
+_VOWEL_SCALE, _FRAME_SCALE, _ONSET_SCALE = 0.012, 0.03, 0.03
+_UNKNOWN, _UNKNOWN_SCALE = 0.3, 0.04
+"""At this squared distance, a taught vowel is as likely as one that was never taught."""
+_ONSET_RIDGE = 0.003
+_ONSET_ROWS = ONSET + np.array([[-5, -4, -3], [-2, -1, 0], [1, 2, 3]])
+_CONSTRICTED_CM, _CONSTRICTION_SCALE_CM = 0.2, 0.04
+
+
+class Classifier(Protocol):
+    """Each answer has a probability for each entry. What they lack of 1 is for untaught sounds."""
+
+    def __init__(self, lexicon: Lexicon, forward: ForwardMap, settings: Settings) -> None: ...
+
+    def vowel(self, syllable: MotorTrack) -> Array:
+        """For `lexicon.vowels`."""
+
+    def frames(self, track: MotorTrack) -> Array:
+        """(frames, vowels)"""
+
+    def consonant(self, syllable: MotorTrack) -> Array:
+        """For the lexicon's consonants, and last for a syllable that has none."""
+
+
+class SoundClassifier:
+    """The default: discriminants on the sounds of the takes that were heard."""
+
+    def __init__(self, lexicon: Lexicon, forward: ForwardMap, settings: Settings) -> None:
+        self._lexicon, self._forward = lexicon, forward
+
+    def vowel(self, syllable: MotorTrack) -> Array:
+        heard = moments(_nucleus(self._forward, syllable.controls))
+        squares = self._vowels.squares(heard[None])[0]
+        return chances(squares, _VOWEL_SCALE) * _falling(squares.min(), _UNKNOWN, _UNKNOWN_SCALE)
+
+    def frames(self, track: MotorTrack) -> Array:
+        squares = self._frames.squares(_in_context(_vowel_sounds(self._forward, track.controls)))
+        least = squares.min(axis=1, keepdims=True)
+        return chances(squares, _FRAME_SCALE) * _falling(least, 1.5 * _UNKNOWN, _UNKNOWN_SCALE)
+
+    def consonant(self, syllable: MotorTrack) -> Array:
+        heard = _onset(self._forward, syllable.controls)
+        by_sound = chances(self._onsets.squares(heard[None])[0], _ONSET_SCALE)
+        narrowest_cm = constriction_cm(syllable).min()
+        constricted = _falling(narrowest_cm, _CONSTRICTED_CM, _CONSTRICTION_SCALE_CM)
+        return np.append(constricted * by_sound[:-1], 1 - constricted * by_sound[:-1].sum())
+
+    @cached_property
+    def _nuclei(self) -> list[list[Array]]:
+        vowels = self._lexicon.vowels
+        return [[_stored_nucleus(self._forward, take) for take in one.heard] for one in vowels]
+
+    @cached_property
+    def _vowels(self) -> Discriminant:
+        classes = [np.array([moments(take) for take in takes]) for takes in self._nuclei]
+        return Discriminant(classes, _VOWEL_RIDGE)
+
+    @cached_property
+    def _frames(self) -> Discriminant:
+        classes = [np.vstack([_in_context(take)[::2] for take in takes]) for takes in self._nuclei]
+        return Discriminant(classes, _VOWEL_RIDGE)
+
+    @cached_property
+    def _onsets(self) -> Discriminant:
+        """The vowels' own onsets, which may be silence or an /h/, are the last class."""
+        classes = [one.heard for one in self._lexicon.of_kind("consonant")]
+        classes.append([take for vowel in self._lexicon.vowels for take in vowel.heard])
+        onsets = [np.array([_stored_onset(self._forward, t) for t in takes]) for takes in classes]
+        return Discriminant(onsets, _ONSET_RIDGE)
+
+
+def moments(nucleus: Array) -> Array:
+    """From (frames, features) to their means early, midway and late, end to end."""
+    when = (np.arange(len(nucleus)) + 0.5) / len(nucleus)
+    weights = np.exp(-0.5 * ((when - _MOMENTS[:, None]) / _MOMENT_SPREAD) ** 2)
+    means = weights @ nucleus / weights.sum(axis=1, keepdims=True)
+    return np.asarray(means, np.float32).ravel()
+
+
+def spectral_shapes(envelopes: Array) -> Array:
+    """From log10 power in BANDS bands to 16 cosine terms, by a law that leaves valleys flat."""
+    compressed = 10 ** (_COMPRESSION * (envelopes - envelopes.max(axis=1, keepdims=True)))
+    return np.asarray(compressed @ _COSINES)
+
+
+def _vowel_sounds(forward: ForwardMap, controls: Array) -> Array:
+    """Each frame's sound and spectral shape. The ends are held, so no neighbour colours them."""
+    padded = np.pad(controls, ((_CONTEXT, _CONTEXT), (0, 0)), "edge")
+    envelopes, sounds = (part[_CONTEXT:-_CONTEXT] for part in forward.predict(padded))
+    return np.hstack([sounds, spectral_shapes(envelopes)])
+
+
+def _in_context(sounds: Array) -> Array:
+    """Each frame between those 90 ms before and after it."""
+    rows = (np.arange(len(sounds))[:, None] + [-_CONTEXT, 0, _CONTEXT]).clip(0, len(sounds) - 1)
+    return sounds[rows].reshape(len(sounds), -1)
+
+
+def _nucleus(forward: ForwardMap, syllable: Array) -> Array:
+    return _vowel_sounds(forward, syllable[ONSET:])
+
+
+def _onset(forward: ForwardMap, syllable: Array) -> Array:
+    """The mean sound during the closure, at the release, and in the transition."""
+    sounds = forward.sounds(syllable[np.arange(ONSET_FRAMES).clip(0, len(syllable) - 1)])
+    return np.ravel(sounds[_ONSET_ROWS].mean(axis=1))
+
+
+def _falling(value: Array, middle: float, scale: float) -> Array:
+    """A logistic curve from 1 to 0."""
+    return np.asarray(0.5 - 0.5 * np.tanh((value - middle) / (2 * scale)))
+
+
+_stored_nucleus, _stored_onset = remembered(_nucleus), remembered(_onset)

@@ -1,1 +1,0 @@
-"""Consonants and syllables: their gestures, their ear, and how they are learned."""

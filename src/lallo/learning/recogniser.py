@@ -1,0 +1,91 @@
+"""From a motor track to a label: a word, or else the phonemes of its syllables."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from lallo.learning.classifier import Classifier
+from lallo.learning.forward_map import ForwardMap
+from lallo.learning.lexicon import Lexicon
+from lallo.learning.percept import LIKELY, Percept
+from lallo.learning.syllables import strength, syllables, vowel_position
+from lallo.learning.track import MotorTrack
+from lallo.learning.word_recogniser import WordRecogniser, nearest
+
+_IN_A_WORD = 20.0
+"""How much likelier a consonant is in a word of several syllables than before a lone vowel."""
+_RIVALS = 8
+
+
+class Recogniser:
+    def __init__(self, lexicon: Lexicon, forward: ForwardMap, classifier: Classifier) -> None:
+        self._lexicon, self._forward, self.classifier = lexicon, forward, classifier
+        self._consonants = lexicon.of_kind("consonant")
+        self._knows_vowels = bool(lexicon.of_kind("vowel"))
+
+    def recognise(self, track: MotorTrack) -> Percept:
+        """A robot that was taught only words, or only consonants, names nothing else."""
+        if not len(track):
+            return Percept()
+        if not self._lexicon.words:
+            return self._phonemes(track)
+        word = self._words.recognise(track)
+        if not (self._knows_vowels or self._consonants):
+            return word
+        phonemes = self._phonemes(track)
+        if word.confidence < LIKELY:
+            return replace(phonemes, confidence=phonemes.confidence * (1 - word.confidence))
+        vowel = self._lexicon.by_label.get(phonemes.label)
+        if (
+            vowel and vowel.kind == "vowel"
+        ):  # a vowel can pass for a short word, but is nearer itself
+            rivals = vowel.heard[-_RIVALS:], self._lexicon.by_label[word.label].heard
+            to_vowel, to_word = (nearest(track, takes, self._forward) for takes in rivals)
+            return phonemes if to_vowel < to_word else word
+        return word
+
+    def each(self, track: MotorTrack) -> Iterator[tuple[MotorTrack, Percept]]:
+        """The taught words within a track, or else all of it."""
+        whole = self.recognise(track)
+        is_a_word = whole.label in self._lexicon.words and whole.confidence >= LIKELY
+        within = [] if is_a_word or not self._lexicon.words else list(self._words.find(track))
+        return iter(within or ([(track, whole)] if whole.label else []))
+
+    @cached_property
+    def _words(self) -> WordRecogniser:
+        return WordRecogniser(self._lexicon.of_kind("word"), self._forward)
+
+    def _phonemes(self, track: MotorTrack) -> Percept:
+        """Every phoneme in order, or the main vowel alone if no consonant is heard."""
+        found = syllables(track)
+        main = max(found, key=strength)
+        position = vowel_position(main)
+        if self._consonants and not self._knows_vowels:
+            odds = self.classifier.consonant(main)[:-1] + 1e-12
+            return Percept(self._consonants[odds.argmax()].label, odds.max() / odds.sum(), position)
+        onsets = [self._consonant(one, len(found) > 1) for one in found if self._consonants]
+        if not any(label for label, _ in onsets):
+            label, confidence = self._vowel(main)
+            # One vowel does not account for the other syllables of an untaught word.
+            share = sum(strength(one) for one in found if one is main or self._is(one, label))
+            return Percept(label, confidence * share / sum(map(strength, found)), position)
+        parts = [p for pair in zip(onsets, map(self._vowel, found), strict=True) for p in pair]
+        labels, confidences = zip(*parts, strict=True)
+        return Percept("".join(labels), float(np.prod(confidences)), position)
+
+    def _vowel(self, syllable: MotorTrack) -> tuple[str, float]:
+        chances = self.classifier.vowel(syllable)
+        return self._lexicon.vowels[chances.argmax()].label, float(chances.max())
+
+    def _is(self, syllable: MotorTrack, vowel: str) -> bool:
+        return self._vowel(syllable)[0] == vowel
+
+    def _consonant(self, syllable: MotorTrack, is_in_a_word: bool) -> tuple[str, float]:
+        odds = self.classifier.consonant(syllable)
+        odds[:-1] *= _IN_A_WORD if is_in_a_word else 1
+        best = int(odds[:-1].argmax())
+        if odds[-1] >= odds[:-1].sum():
+            return "", float(odds[-1] / odds.sum())
+        return self._consonants[best].label, float(odds[best] / odds.sum())

@@ -1,0 +1,153 @@
+"""The segments of a lesson, and the entry of the lexicon that each belongs to."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from lallo import ipa
+from lallo.learning.classifier import ONSET_FRAMES
+from lallo.learning.gestures import constriction_cm, gesture_of
+from lallo.learning.lesson import Lesson
+from lallo.learning.lexicon import Kind, nearest_vowel
+from lallo.learning.percept import LIKELY
+from lallo.learning.robot import Robot
+from lallo.learning.syllables import ONSET, bare, strength, syllables, vowel_position
+from lallo.learning.track import MotorTrack
+from lallo.learning.word_recogniser import nearest
+from lallo.voice.coarticulation import place_of
+
+_SAME_POSITION = 0.5
+"""A prompt this near to a rewarded position was that vowel."""
+_SAME_TRACK = 0.02
+"""A prompt this near to a rewarded take was that word."""
+_CONSTRICTED_CM = 0.15
+
+
+@dataclass(frozen=True)
+class Segment:
+    kind: Kind
+    label: str | None
+    """Empty for a new entry with no name. None if it is of no entry, and only trains the maps."""
+    said: MotorTrack
+    heard: MotorTrack
+
+
+def segments_of(robot: Robot, lesson: Lesson, heard: MotorTrack) -> Iterator[Segment]:
+    """`heard` is the track of the lesson's sound."""
+    said, name = MotorTrack.of(lesson.said), ipa.normalise(lesson.name)
+    own = syllables(said)
+    if lesson.kind == "rewarded":
+        theirs = syllables(heard := heard if len(heard) else said)
+        if _is_word(robot, lesson, name, len(theirs)):
+            yield Segment("word", name or _likely_word(robot, heard), said, heard)
+        else:
+            yield from _named(robot, lesson, name, own, theirs)
+    elif word := _prompted_word(robot, said):
+        yield from [Segment("word", word, said, heard)] if len(heard) else []
+    elif theirs := syllables(heard):
+        yield from _prompted(robot, lesson, own, theirs)
+
+
+def _is_word(robot: Robot, lesson: Lesson, name: str, count: int) -> bool:
+    if ipa.is_vowel(name) or ipa.is_consonant(name) or not robot.settings.says_anything_back:
+        return False
+    if entry := robot.lexicon.by_label.get(name):
+        return entry.kind == "word"
+    # A robot's first consonant needs a word such as ba-ba. Until then, "go" is only a word.
+    is_lone = ipa.is_syllable(name) and not robot.consonants.phonemes
+    return lesson.is_word or is_lone or (not name and count > 1)
+
+
+def _likely_word(robot: Robot, track: MotorTrack) -> str:
+    percept = robot.recogniser.recognise(track)
+    is_known = percept.label in robot.lexicon.words and percept.confidence >= LIKELY
+    return percept.label if is_known else ""
+
+
+def _prompted_word(robot: Robot, said: MotorTrack) -> str:
+    near = (w for w in robot.lexicon.of_kind("word") if _has_length(w.said, len(said)))
+    return next((w.label for w in near if nearest(said, w.said, robot.forward) < _SAME_TRACK), "")
+
+
+def _has_length(takes: list[MotorTrack], frames: int) -> bool:
+    return any(abs(len(take) - frames) <= 2 for take in takes)
+
+
+def _named(
+    robot: Robot, lesson: Lesson, name: str, own: list[MotorTrack], theirs: list[MotorTrack]
+) -> Iterator[Segment]:
+    """A reward teaches nothing if the robot said another number of syllables than the name has."""
+    spelling = _spelling(name)
+    if ipa.is_consonant(name):
+        said, heard = _main(lesson, own, theirs)
+        if _is_constricted(said) or np.allclose(said.positions[:3], heard.positions[:3], atol=0.1):
+            yield _consonant(name, said, heard)
+    elif not spelling:
+        yield Segment("vowel", name, *_main(lesson, own, theirs))
+    elif len(own) == len(spelling):
+        named = set(robot.lexicon.by_label)
+        matching = theirs if len(theirs) == len(own) else own
+        for (consonant, vowel), said, heard in zip(spelling, own, matching, strict=True):
+            yield _consonant(consonant, said, heard)
+            if vowel not in named:  # beside a consonant, a vowel falls short of its target
+                named.add(vowel)
+                yield Segment("vowel", vowel, bare(said), bare(heard))
+
+
+def _prompted(
+    robot: Robot, lesson: Lesson, own: list[MotorTrack], theirs: list[MotorTrack]
+) -> Iterator[Segment]:
+    """The robot spoke first, so it knows what it meant by its own positions."""
+    consonants = robot.consonants.phonemes
+    if len(own) == 1 or not consonants or lesson.kind == "babble":
+        said, heard = _main(lesson, own, theirs)
+        vowel, distance = nearest_vowel(robot.phonemes, vowel_position(said))
+        is_steady = np.ptp(said.positions[ONSET:], axis=0).max() < _SAME_POSITION
+        is_meant = vowel.count and is_steady and distance < _SAME_POSITION
+        is_theirs = lesson.kind == "imitated"
+        yield Segment("vowel", vowel.label if is_meant and is_theirs else None, said, heard)
+        return
+    pairs = (
+        zip(own, theirs, strict=True) if len(own) == len(theirs) else [_main(lesson, own, theirs)]
+    )
+    for said, heard in pairs:
+        felt = gesture_of(said)
+        alike = [
+            one.label
+            for one in consonants
+            if (one.gesture.kind, one.gesture.voiced) == (felt.kind, felt.voiced)
+            and place_of(one.position) == place_of(felt.position)
+        ]
+        if len(alike) == 1:
+            yield _consonant(alike[0], said, heard)
+
+
+def _consonant(label: str, said: MotorTrack, heard: MotorTrack) -> Segment:
+    return Segment("consonant", label, said[:ONSET_FRAMES], heard[:ONSET_FRAMES])
+
+
+def _is_constricted(syllable: MotorTrack) -> bool:
+    return bool(constriction_cm(syllable).min() < _CONSTRICTED_CM)
+
+
+def _main(
+    lesson: Lesson, own: list[MotorTrack], theirs: list[MotorTrack]
+) -> tuple[MotorTrack, MotorTrack]:
+    """The heard syllable that most fills the lesson's times, and the said one that goes with it."""
+
+    def within(index: int) -> float:
+        nucleus = theirs[index][ONSET:]
+        inside = (nucleus.time_s >= lesson.start_s) & (nucleus.time_s <= lesson.end_s)
+        return strength(theirs[index]) * (float(inside.mean()) + 1e-3)
+
+    index = max(range(len(theirs)), key=within)
+    return own[index] if len(own) == len(theirs) else max(own, key=strength), theirs[index]
+
+
+def _spelling(name: str) -> list[tuple[str, str]]:
+    """The consonant and the vowel of each syllable of a name such as ba-da. Others have none."""
+    parts = re.findall("(.)(.[^b-df-hj-np-tv-zŋ]*)", letters := re.sub("[-. ]", "", name))
+    is_open = all(ipa.is_consonant(onset) and ipa.is_vowel(vowel) for onset, vowel in parts)
+    return parts if is_open and "".join(map("".join, parts)) == letters else []

@@ -1,0 +1,79 @@
+"""The syllables of a motor track.
+
+A syllable is itself a track: `ONSET` frames, and then its nucleus, which is a peak of sonority.
+"""
+
+import numpy as np
+
+from lallo.arrays import Array
+from lallo.hearing.frames import HOP_S
+from lallo.hearing.swells import swells
+from lallo.learning.forward_map import gaps_cm
+from lallo.learning.track import LOUDNESS, VELUM, VOICING, MotorTrack
+
+ONSET = 6
+"""Frames before a syllable's nucleus, in which its consonant lies."""
+
+_OPEN_CM = 0.25
+"""A tract that is nowhere narrower than this lets all of the voice out."""
+_NASAL_DB = 8.0
+_NUCLEUS_DB = 9.0
+"""The nucleus is the run of frames within this of its peak."""
+_DIP_DB = 7.0
+"""Two peaks with a shallower dip between them are one syllable."""
+_WEAK = 0.22
+"""A peak with less than this part of the strongest one's voice, such as a release, is dropped."""
+
+
+def sonority_db(controls: Array) -> Array:
+    """(frames,): high where a loud voice leaves by an open mouth."""
+    openness = np.clip(gaps_cm(controls)[:, 2:].min(axis=1) / _OPEN_CM, 0.1, 1)
+    amplitude = (controls[:, LOUDNESS] + 0.01) * (controls[:, VOICING] + 0.05) * openness
+    level_db = 20 * np.log10(amplitude) - _NASAL_DB * controls[:, VELUM]
+    return np.convolve(np.pad(level_db, 1, "edge"), [0.25, 0.5, 0.25], "valid")
+
+
+def syllables(track: MotorTrack) -> list[MotorTrack]:
+    """In order of time. A track that is not empty has at least one."""
+    if not len(track):
+        return []
+    level_db, found = sonority_db(track.controls), []
+    for before, peak, after in swells(level_db, _DIP_DB):
+        rows = before + np.flatnonzero(level_db[before : after + 1] > level_db[peak] - _NUCLEUS_DB)
+        found.append(_with_onset(track, int(rows[0]), int(rows[-1]) + 1))
+    strengths = list(map(strength, found))
+    return [one for one, own in zip(found, strengths, strict=True) if own >= _WEAK * max(strengths)]
+
+
+def strength(syllable: MotorTrack) -> float:
+    """The sum of sonority over its nucleus, as an amplitude."""
+    return float((10 ** (sonority_db(syllable.controls[ONSET:]) / 20)).sum())
+
+
+def vowel_position(syllable: MotorTrack) -> Array:
+    """(6,): the mean over the middle 40% of the nucleus."""
+    positions = syllable.positions[ONSET:]
+    edge = int(0.3 * len(positions))
+    mean: Array = positions[edge : len(positions) - edge].mean(axis=0, dtype=float)
+    return mean
+
+
+def bare(syllable: MotorTrack) -> MotorTrack:
+    """Its vowel, after silence in place of the onset."""
+    return _with_onset(syllable[ONSET:], 0, len(syllable) - ONSET)
+
+
+def steady(position: Array, frames: int = 24) -> MotorTrack:
+    """A syllable that holds one vowel."""
+    controls = np.tile(np.r_[position, 1, 1, 0].astype(np.float32), (frames, 1))
+    held = MotorTrack(0.0, controls, np.ones(frames, np.float32), np.zeros_like(controls))
+    return _with_onset(held, 0, frames)
+
+
+def _with_onset(track: MotorTrack, first: int, stop: int) -> MotorTrack:
+    wanted = np.arange(first - ONSET, stop)
+    rows = wanted.clip(0)
+    controls = track.controls[rows]
+    controls[wanted < 0, LOUDNESS] = 0
+    start_s = track.start_s + float(wanted[0]) * HOP_S
+    return MotorTrack(start_s, controls, track.f0_hz[rows], track.scales[rows])
