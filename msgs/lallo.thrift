@@ -78,32 +78,6 @@ struct Utterance {
   4: double snr_db;
 }
 
-/** A distribution over the consonant's gesture, and one over the vowel's position. */
-struct HeardSyllable {
-  1: double release_s;
-  2: double end_s;
-  3: bool is_main;
-  4: double closed;
-  5: Array positions (yarp.nested = "true");
-  6: Array manners (yarp.nested = "true");
-  7: Array weights (yarp.nested = "true");
-  8: Array vowel_positions (yarp.nested = "true");
-  9: Array vowel_weights (yarp.nested = "true");
-}
-
-/** A distribution over the vowel's position, and the movement of the whole utterance. */
-struct MotorEstimate {
-  1: Array positions (yarp.nested = "true");
-  2: Array weights (yarp.nested = "true");
-  3: Array time_s (yarp.nested = "true");
-  4: Array path (yarp.nested = "true");
-  5: Array f0_hz (yarp.nested = "true");
-  6: Array loudness (yarp.nested = "true");
-  7: double vowel_start_s;
-  8: double vowel_end_s;
-  9: list<HeardSyllable> syllables;
-}
-
 /** One row for each 15 ms frame. It is empty for a sound that is not speech. */
 struct MotorTrack {
   1: double start_s;
@@ -115,9 +89,8 @@ struct MotorTrack {
 /** A finished sound, mapped to the robot's own articulation. */
 struct Heard {
   1: Utterance utterance (yarp.nested = "true");
-  2: MotorEstimate estimate (yarp.nested = "true");
+  2: MotorTrack track (yarp.nested = "true");
   3: double decided_s;
-  4: MotorTrack track (yarp.nested = "true");
 }
 
 /** An ellipse or a box in the image, in pixels, turned clockwise about its centre. */
@@ -173,13 +146,12 @@ struct Speak {
   4: i64 seed;
 }
 
-/** Say back what was heard. Later attempts explore further from it. */
+/** Say back what was heard. Later attempts try to say it better. */
 struct Imitate {
   1: i64 request;
-  2: MotorEstimate estimate (yarp.nested = "true");
+  2: MotorTrack track (yarp.nested = "true");
   3: i64 attempt;
   4: i64 seed;
-  5: MotorTrack track (yarp.nested = "true");
 }
 
 struct Trajectory {

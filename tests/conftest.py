@@ -1,4 +1,5 @@
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -19,10 +20,27 @@ def data():
 
 @pytest.fixture(scope="session")
 def babbled():
-    """A newborn that has babbled and met nobody."""
+    """The starting robot, which has babbled and met nobody."""
     from lallo.learning import training
 
-    return training.babble(training.newborn())
+    return training.newborn()
+
+
+@pytest.fixture(scope="session")
+def knowing():
+    """Gives a robot that was rewarded for saying this syllable, under this consonant's name."""
+    from lallo.learning.lexicon import Lexicon
+    from lallo.learning.syllables import syllables
+    from lallo.learning.track import MotorTrack
+    from lallo.learning.training import newborn
+    from lallo.voice import reference_phonemes
+    from lallo.voice import syllables as planner
+
+    def robot_knowing(syllable, name):
+        (said,) = syllables(MotorTrack.of(planner.plan(reference_phonemes.gestures(syllable))))
+        return replace(newborn(), lexicon=Lexicon().stored("consonant", name, said, said))
+
+    return robot_knowing
 
 
 @pytest.hookimpl(wrapper=True)

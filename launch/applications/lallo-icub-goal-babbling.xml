@@ -360,11 +360,6 @@
   </connection>
   <connection>
     <from>/lallo/conductor/cue:o</from>
-    <to>/lallo/sound_motor/cue:i</to>
-    <protocol>fast_tcp</protocol>
-  </connection>
-  <connection>
-    <from>/lallo/conductor/cue:o</from>
     <to>/lallo/mouth/cue:i</to>
     <protocol>fast_tcp</protocol>
   </connection>

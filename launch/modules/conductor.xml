@@ -73,7 +73,7 @@
     <output>
       <type>Bottle</type>
       <port carrier="fast_tcp">/lallo/conductor/imitate:o</port>
-      <description>Say back what was heard. Later attempts explore further from it.</description>
+      <description>Say back what was heard. Later attempts try to say it better.</description>
     </output>
     <output>
       <type>Bottle</type>

@@ -18,7 +18,7 @@
     <input>
       <type>Bottle</type>
       <port carrier="fast_tcp">/lallo/position_generator/imitate:i</port>
-      <description>Say back what was heard. Later attempts explore further from it.</description>
+      <description>Say back what was heard. Later attempts try to say it better.</description>
     </input>
     <input>
       <type>Bottle</type>

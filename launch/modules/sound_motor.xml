@@ -19,11 +19,6 @@
       <port carrier="fast_tcp">/lallo/sound_motor/robot:i</port>
       <description>An immutable robot, which the other modules swap in.</description>
     </input>
-    <input>
-      <type>Bottle</type>
-      <port carrier="fast_tcp">/lallo/sound_motor/cue:i</port>
-      <description>What the participant is shown. It never tells what the robot said, except to calibrate.</description>
-    </input>
     <output>
       <type>Bottle</type>
       <port carrier="fast_tcp">/lallo/sound_motor/onset:o</port>

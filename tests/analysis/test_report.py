@@ -14,8 +14,7 @@ from lallo.errors import LalloError
 from lallo.game.history import Entry, played
 from lallo.game.study import Study
 from lallo.game.turn import Turn, Verdict
-from lallo.learning.consonants.cluster import ConsonantCluster
-from lallo.learning.consonants.memory import Consonants
+from lallo.learning.syllables import steady
 from lallo.learning.training import newborn
 from lallo.msgs.game import Amendment
 from lallo.records.curriculum import Curriculum
@@ -25,9 +24,8 @@ from lallo.records.outcomes import study_outcomes
 from lallo.records.study_folder import StudyFolder
 from lallo.report.cohorts import cohorts_of, confusions
 from lallo.report.imitations import sample
+from lallo.report.portraits import Portrait
 from lallo.report.session_report import write_report
-from lallo.report.sounds import rewarded_sounds
-from lallo.voice.syllables import Gesture
 
 ACCEPTED = Verdict("accepted", "clear")
 
@@ -225,9 +223,9 @@ def test_forget_can_find_every_report(tmp_path):
     assert forget(folder.path, "P01").exports == (str((tmp_path / "elsewhere.html").resolve()),)
 
 
-def test_tract_shapes_show_the_consonants_after_the_vowels():
-    cluster = ConsonantCluster().stored(Gesture((1, 0, 0, 2.5, 0, 0), "stop", voiced=True), "d")
-    robot = replace(newborn(), consonants=Consonants(cluster))
-    assert len(rewarded_sounds(robot)) == 1
-    robot = replace(robot, cluster=robot.cluster.stored(np.zeros(6), "u", "highest"))
-    assert [(s.label, s.rewards) for s in rewarded_sounds(robot)] == [("u", 1), ("d", 1)]
+def test_tract_shapes_show_the_consonants_after_the_vowels(knowing):
+    robot, vowel = knowing("da", "d"), steady(np.zeros(6))
+    assert len(Portrait("", robot, 0, [], []).sounds) == 1
+    robot = replace(robot, lexicon=robot.lexicon.stored("vowel", "u", vowel, vowel))
+    sounds = Portrait("", robot, 0, [], []).sounds
+    assert [(one.label, one.count) for one in sounds] == [("u", 1), ("d", 1)]

@@ -4,7 +4,6 @@ import json
 import socket
 import subprocess
 import sys
-from dataclasses import replace
 
 import httpx
 import numpy as np
@@ -14,15 +13,12 @@ from lallo.console.address import TOKEN_VARIABLE, open_console
 from lallo.console.node import ConsoleNode, ConsoleSettings
 from lallo.errors import LalloError
 from lallo.game.room import Room
-from lallo.learning.consonants.cluster import ConsonantCluster
-from lallo.learning.consonants.memory import Consonants
-from lallo.learning.training import newborn, rename
+from lallo.learning.training import rename
 from lallo.msgs.game import Amendment, Command, Cue, Reward
 from lallo.msgs.health import Heartbeat
 from lallo.msgs.learning import Progress, RobotVersion
 from lallo.msgs.speech import Speaking
 from lallo.records.robots import robot_bytes
-from lallo.voice.syllables import Gesture
 from lallo.voice.trajectory import through
 
 PAUSE = {"action": "pause"}
@@ -184,9 +180,8 @@ def test_no_heavy_library_is_imported_before_the_ports_open():
     assert not heavy & set(loaded.stdout.split())
 
 
-def test_an_unnamed_consonant_is_offered_and_can_be_named(node, web):
-    cluster = ConsonantCluster().stored(Gesture((1, 0, 0, 2.5, 0, 0), "stop", voiced=True), "")
-    robot = replace(newborn(), consonants=Consonants(cluster))
+def test_an_unnamed_consonant_is_offered_and_can_be_named(node, web, knowing):
+    robot = knowing("da", "")
     node.receive(RobotVersion("first", robot_bytes(robot)), 0.0)
     *vowels, consonant = web.get("vowels").json()["phonemes"]
     assert [len(one["centre"]) for one in (*vowels, consonant)] == [1, 1, 1, 0]

@@ -32,9 +32,9 @@ def test_word_cards_are_said_back_learned_replayed_and_undone(data, tmp_path, pl
     turns, first = played(folder.log("man1").entries), folder.log("man1").take(0)
     assert [turn.label for turn in turns[3:]] == [turn.card for turn in turns[3:]]
     assert len(turns) == 6
-    assert abs(first.said[0].positions - first.said[1].positions).max() > 0.1
+    assert len(first.said[1]) > 1.1 * len(first.said[0])
     robot = api.load_robot(out / "robot")
-    assert (sorted(robot.lexicon.names), len(robot.cluster.positions)) == (sorted(CARDS), 0)
+    assert (sorted(robot.lexicon.words), set(robot.lexicon.kinds)) == (sorted(CARDS), {"word"})
     assert [decision for decision in replay(folder) if not decision.same] == []
     write_report(folder, tmp_path / "report.html")
     assert "can now say 3 sounds (look, pig, sent)" in (tmp_path / "report.html").read_text()

@@ -16,14 +16,13 @@ from lallo import api
 from lallo.experiments.audiovisual import MARGIN_S, QUIET_DB, film, in_noise
 from lallo.files.audio import read_audio, stream_samples
 from lallo.files.video import writing_video
-from lallo.learning.consonants.cluster import ConsonantCluster
 from lallo.learning.token import Token
 from lallo.records.robots import robot_bytes
 from lallo.sim.face import Face
 from lallo.sim.people import person
-from lallo.sim.recorded_games import play
+from lallo.sim.recordings import teach
 from lallo.sim.speech import speak
-from lallo.voice import maeda, reference_phonemes, static
+from lallo.voice import maeda, static
 
 PAGE = Path(__file__).parents[2] / "docs" / "api.md"
 FPS = 25
@@ -44,7 +43,7 @@ def robot(babbled):
             spoken = speak(person(name), vowel, rng)
             audio, lips = in_noise(spoken, QUIET_DB, rng), film(person(name), spoken, rng)
             tokens.append(Token(name, vowel, audio, MARGIN_S, MARGIN_S + spoken.duration_s, lips))
-    return play(babbled, tokens, rng)
+    return teach(babbled, tokens, rng)[0]
 
 
 @pytest.fixture(scope="module")
@@ -167,11 +166,11 @@ def test_images_are_tracked_at_their_rate(images):
     assert np.corrcoef(track.opening, OPENINGS)[0, 1] > 0.9
 
 
-def test_a_robot_says_the_consonants_that_it_has_learned(robot):
+def test_a_robot_says_the_consonants_that_it_has_learned(robot, knowing):
     with pytest.raises(api.LalloError, match="cannot say 'b'"):
         api.say("ba", robot)
-    cluster = ConsonantCluster().stored(reference_phonemes.PHONEMES["b"], "b")
-    pupil = replace(robot, consonants=replace(robot.consonants, cluster=cluster))
+    (said,) = knowing("ba", "b").consonants.phonemes[0].said
+    pupil = replace(robot, lexicon=robot.lexicon.stored("consonant", "b", said, said))
     opening_cm = maeda.lip_opening_cm(api.say("aba", pupil).trajectory.positions)
     assert opening_cm.min() == 0 < opening_cm[0]
 

@@ -8,24 +8,27 @@ import pytest
 from lallo import api
 from lallo.cli import recognise as recognise_command
 from lallo.cli import teach as teach_command
-from lallo.errors import LalloError
 from lallo.experiments.audiovisual import QUIET_DB, film, in_noise, longest_sound
 from lallo.experiments.consonants import consonants_of, sense
 from lallo.experiments.rehearsal import rehearsal
-from lallo.files.audio import read_audio, write_wav
+from lallo.experiments.vowels.corpus import Corpus
+from lallo.experiments.vowels.voices import ALTERATIONS
+from lallo.files.audio import write_wav
 from lallo.files.manifest import read_manifest
+from lallo.files.tokens import read_tokens
 from lallo.game.history import amended
 from lallo.game.study import Block, Study, Timing
-from lallo.learning import babbling, imitation, perception, training
-from lallo.learning.consonants.memory import Consonants
+from lallo.learning import babbling, training
+from lallo.learning.saying_back import hear_track, imitate, with_lips
 from lallo.learning.token import Token
 from lallo.nodes.running import run_session
 from lallo.records.robots import load_robot, robot_bytes, robot_from_bytes, save_robot
 from lallo.records.study_folder import StudyFolder
 from lallo.sim.listener import Listener
 from lallo.sim.people import people, person
-from lallo.sim.recorded_consonants import seen_consonants
+from lallo.sim.recordings import teach
 from lallo.sim.speech import speak
+from lallo.sim.stand_in import seen_consonants
 from lallo.voice.synthesizer import synthesize
 
 CAREGIVER = person("man1")
@@ -83,7 +86,7 @@ def test_a_word_is_said_back_in_the_caregivers_time(robot):
     rng = np.random.default_rng(1)
     for duration_s in (0.6, 1.1):
         sound = longest_sound(in_noise(speak(CAREGIVER, "dama", rng, duration_s), QUIET_DB, rng))
-        said = imitation.imitate(robot, perception.estimate(robot, sound))
+        said = imitate(robot, hear_track(robot, sound))
         assert listen(robot, said).passes_for("dama")
         assert said.duration_s == pytest.approx(duration_s, abs=0.12)
 
@@ -96,9 +99,10 @@ def test_prompts_offer_learned_consonants(robot):
     assert offered == {"", "bb", "dd", "gg", "mm"}
 
 
-def test_refusals_lead_to_other_closures(babbled):
-    heard, rng = perception.estimate(babbled, token("dada").utterance), np.random.default_rng(3)
-    tried = [seen_consonants(imitation.imitate(babbled, heard, rng, n)) for n in range(1, 40)]
+def test_refusals_lead_the_papers_robot_to_other_closures():
+    robot, rng = training.babble(training.newborn("paper"), 30), np.random.default_rng(3)
+    heard = hear_track(robot, token("dada").utterance)
+    tried = [seen_consonants(imitate(robot, heard, n, rng)) for n in range(1, 40)]
     assert {"b", "d", "g"} <= {one for word in tried for one in word}
 
 
@@ -106,27 +110,24 @@ def test_a_lesson_is_deterministic_and_survives_saving(robot):
     lesson = token("bibi").rewarding(api.say("bibi", robot).trajectory)
     taught = robot_bytes(training.learn(robot, [lesson]))
     assert taught == robot_bytes(training.learn(robot_from_bytes(robot_bytes(robot)), [lesson]))
-    counts = [one.consonants.cluster.find("b").count for one in (robot, robot_from_bytes(taught))]
+    counts = [one.lexicon.by_label["b"].count for one in (robot, robot_from_bytes(taught))]
     assert counts[1] == counts[0] + 2
     assert len(taught) < 1 << 20
 
 
 def test_a_reward_that_does_not_fit_the_word_stores_nothing(robot):
-    for said, name in (("a", "baba"), ("aba", "baba"), ("a", "b"), ("baba", "a")):
+    for said, name in (("a", "baba"), ("ba", "baba"), ("a", "b")):
         lesson = token("baba").rewarding(api.say(said, robot).trajectory)
         taught = training.learn(robot, [replace(lesson, name=name)])
-        assert len(taught.cluster.positions) == len(robot.cluster.positions)
-        assert taught.consonants.cluster.names == robot.consonants.cluster.names
+        assert taught.lexicon.names == robot.lexicon.names
 
 
 def test_a_word_names_a_new_vowel_and_a_consonant_can_be_renamed(robot):
     lesson = token("bubu")
-    said = imitation.imitate(robot, perception.estimate(robot, lesson.utterance))
+    said = imitate(robot, hear_track(robot, lesson.utterance))
     taught = training.rename(training.learn(robot, [lesson.rewarding(said)]), "d", "t")
-    heard = perception.estimate(taught, token("dudu", 1).utterance)
-    assert perception.recognise(taught, heard).label[1::2] == "uu"
-    heard = perception.estimate(taught, token("dada", 1).utterance)
-    assert perception.recognise(taught, heard).label == "tata"
+    assert api.hear(taught, token("dudu", 1).audio, 16000).label[1::2] == "uu"
+    assert api.hear(taught, token("dada", 1).audio, 16000).label == "tata"
 
 
 def test_open_lips_overrule_a_heard_b_only_when_vision_weighs_enough(robot):
@@ -141,7 +142,9 @@ def test_open_lips_overrule_a_heard_b_only_when_vision_weighs_enough(robot):
 
     def medial(face, weights):
         heard, seen = sense(robot, CAREGIVER, baba, face, rng)
-        labels = [perception.recognise(robot, heard, seen, weight).label for weight in weights]
+        labels = [
+            robot.recogniser.recognise(with_lips(robot, heard, seen, w)).label for w in weights
+        ]
         return [consonants_of(label)[-1] for label in labels]
 
     assert medial(baba, (0.0, 0.9)) == ["b", "b"]
@@ -170,20 +173,16 @@ def test_teach_then_recognise_names_just_the_consonant(babbled, tmp_path, capsys
     assert set(labels) == set("bdg")
     assert sum(label == row[2] for label, row in zip(labels, rows[18:], strict=True)) >= 15
 
-    (tmp_path / "manifest.csv").write_text(
-        "\n".join([*lines[:1], *lines[2:], f"{rows[0][0]},0,l,,"])
-    )
-    with pytest.raises(LalloError, match="cannot learn the consonant l"):
-        teach_command.main([tmp_path / "manifest.csv"], folder, robot=folder)
 
+def test_real_b_d_g_are_named_in_another_corpus_and_none_is_heard_in_a_held_vowel(babbled, data):
+    def listed(corpus):
+        return read_manifest(data / "speech" / corpus / "manifest.csv", labels=list("bdg"))
 
-def test_babbled_consonants_change_nothing_until_one_is_rewarded(babbled, data):
-    without = replace(babbled, consonants=Consonants())
-    for recording in read_manifest(data / "speech" / "mrt-words" / "manifest.csv")[::20]:
-        sound = longest_sound(read_audio(recording.file))
-        ours, theirs = (perception.estimate(one, sound) for one in (babbled, without))
-        assert (
-            perception.recognise(babbled, ours).label == perception.recognise(without, theirs).label
-        )
-        said = imitation.imitate(babbled, ours).positions
-        assert np.array_equal(said, imitation.imitate(without, theirs).positions)
+    rng, corpus = np.random.default_rng(0), Corpus("reporting", 0)
+    robot = teach(babbled, read_tokens(listed("speechocean-cv")[::12], skip_faint=True), rng)[0]
+    assert np.mean([api.hear(robot, r.file).label == r.label for r in listed("mrt-words")]) >= 0.85
+    robot = teach(robot, corpus.tokens(corpus.draws[0]), rng)[0]
+    held = [
+        ALTERATIONS["held 0.6 to 1.3 s"](a, (r.start_s, r.end_s), rng) for r, a in corpus.nine[::10]
+    ]
+    assert np.mean([len(api.hear(robot, audio, 16000).label) == 1 for audio in held]) >= 0.95

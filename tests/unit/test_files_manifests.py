@@ -1,20 +1,15 @@
 """A manifest means what it says or is refused, and the spellings of one label are one label."""
 
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lallo import api
 from lallo.errors import LalloError
 from lallo.files.manifest import read_manifest
 from lallo.ipa import check_name, normalise
-from lallo.learning.motor_cluster import MotorCluster
-from lallo.learning.training import newborn
 from lallo.records.participant_log import ParticipantLog
 from lallo.records.study_file import read_study
 
@@ -121,16 +116,6 @@ def test_other_names_are_left_as_they_are():
 @given(st.text("aɑɡtʃ:ːˈ'/[] _A\u0303\u0361", max_size=7))
 def test_normalising_twice_changes_nothing(typed):
     assert normalise(normalise(typed)) == normalise(typed)
-
-
-def test_a_stored_robots_names_match_their_new_spelling(tmp_path):
-    cluster = MotorCluster()
-    for name, position in zip(["i:", "iː", "ˈɑ"], np.eye(6), strict=False):
-        cluster = cluster.stored(position, name, newborn().settings.clustering_rule)
-    api.save_robot(replace(newborn(), cluster=cluster), tmp_path)
-    robot = api.load_robot(tmp_path)
-    assert [(one.label, one.count) for one in robot.phonemes] == [("iː", 2), ("ɑ", 1)]
-    assert api.say("i: ˈɑ", robot).trajectory.duration_s > 0.2
 
 
 def test_a_stored_logs_names_match_their_new_spelling(tmp_path):

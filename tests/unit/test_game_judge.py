@@ -9,7 +9,7 @@ from lallo.game.measures import measure
 from lallo.game.room import likeness, measure_room
 from lallo.game.study import Judging
 from lallo.game.turn import Reply, Turn, Verdict
-from lallo.learning.motor_cluster import CORNERS
+from lallo.learning.lexicon import CORNERS
 from lallo.sim.people import person
 from lallo.sim.speech import cough, speak
 from lallo.voice.synthesizer import synthesize

@@ -17,6 +17,8 @@ from lallo.files.audio import write_wav
 from lallo.learning.goals import features
 from lallo.learning.goals.live import GoalBabbler
 from lallo.learning.goals.skill_babbling import MotorNoise
+from lallo.learning.lexicon import CORNERS
+from lallo.learning.motor_cluster import vowel_takes
 from lallo.learning.training import learn, newborn
 from lallo.records.robots import load_robot, save_robot
 from lallo.voice import static
@@ -96,7 +98,7 @@ def test_the_command_keeps_a_robot_that_it_did_not_make(tmp_path):
 
 
 def test_labels_cannot_escape_the_folder_and_silent_files_are_named(tmp_path, capsys):
-    corners, lines = newborn().stored_positions, ["file,speaker,label"]
+    corners, lines = CORNERS, ["file,speaker,label"]
     for number, label in enumerate(["../i", "$a$\\x", "./.i"] * 2):
         position = 0.8 * corners[number % 3] + 0.02 * number
         write_wav(tmp_path / f"{number}.wav", static.sounds(position)[0])
@@ -133,7 +135,8 @@ def test_live_babbling_through_a_noisy_microphone_teaches_the_robot():
         lessons += babbler.hear((audio + rng.normal(0, 0.001, len(audio))).astype(np.float32))
     assert len(babbler.reached) == 8
     taught = learn(robot, lessons)
-    assert len(taught.stored_positions) == 3 + len(lessons)
-    f1, f2 = static.formants(taught.stored_positions[3:])[:, :2].T
+    positions = vowel_takes(taught.lexicon)[1]
+    assert len(positions) == len(lessons)
+    f1, f2 = static.formants(positions)[:, :2].T
     assert np.ptp(f1) > 200
     assert np.ptp(f2) > 600

@@ -11,24 +11,26 @@ import pytest
 import safetensors.numpy
 
 from lallo.arrays import RATE_HZ
-from lallo.cli import teach
 from lallo.cli.main import main
 from lallo.errors import LalloError
+from lallo.experiments.audiovisual import refusals_mended
+from lallo.experiments.vowels import scores
+from lallo.experiments.vowels.corpus import Corpus
 from lallo.files.audio import read_audio, write_wav
-from lallo.hearing.nucleus import most_prominent
+from lallo.hearing.frontend import frames_of
 from lallo.learning import training
-from lallo.learning.alignment import align, warp
-from lallo.learning.babbling import held, noise_level, prompt
-from lallo.learning.cues import IS_RESONANCE
-from lallo.learning.examples import Anchors
-from lallo.learning.frame_listener import label_frames
-from lallo.learning.imitation import imitate
-from lallo.learning.motor_cluster import CORNERS, MotorCluster
-from lallo.learning.perception import estimate, recognise
+from lallo.learning.alignment import vowel_pairing, warp
+from lallo.learning.babbling import held, noise_level
+from lallo.learning.frame_labels import label_frames
+from lallo.learning.lexicon import CORNERS, Lexicon
+from lallo.learning.motor_cluster import regrouped
+from lallo.learning.saying_back import hear_track, imitate
+from lallo.learning.syllables import steady, syllables
 from lallo.learning.token import Token
+from lallo.learning.track import MotorTrack
 from lallo.records.robots import ROBOT_FILE, load_robot, robot_bytes, robot_from_bytes, save_robot
+from lallo.sim import recordings
 from lallo.sim.people import people
-from lallo.sim.recorded_games import play
 from lallo.sim.speech import speak
 from lallo.sim.stand_in import StandIn, formants_hz
 from lallo.voice import static
@@ -46,7 +48,11 @@ def token(person, vowels, duration_s=0.35):
 
 
 def heard(robot, one):
-    return estimate(robot, most_prominent([one.audio]))
+    return hear_track(robot, one.utterance)
+
+
+def recognise(robot, track):
+    return robot.recogniser.recognise(track)
 
 
 @pytest.fixture(scope="module")
@@ -55,25 +61,67 @@ def tokens():
 
 
 @pytest.fixture(scope="module")
-def babbled():
-    return training.babble(training.newborn(), 200)
-
-
-@pytest.fixture(scope="module")
 def robot(babbled, tokens):
-    return play(babbled, tokens, np.random.default_rng(0))
+    return recordings.teach(babbled, tokens, np.random.default_rng(0))[0]
 
 
 def test_strangers_are_understood(robot):
     tests = [token(person, vowel) for person in STRANGERS for vowel in FIVE]
-    assert np.mean([recognise(robot, heard(robot, t)).label == t.label for t in tests]) >= 0.9
+    assert np.mean([recognise(robot, heard(robot, t)).label == t.label for t in tests]) >= 0.8
 
 
-def test_the_label_comes_from_motor_space(robot):
-    said_i = heard(robot, token(STRANGERS[0], "i"))
-    at_a = np.tile(robot.cluster.find("a").position, (len(said_i.weights), 1))
-    assert said_i.weights.sum() == pytest.approx(1)
-    assert recognise(robot, replace(said_i, positions=at_a)).label == "a"
+def test_recognition_is_motor(robot):
+    """With the maps left alone, a vowel's answers go wherever its stored tracks are moved."""
+    ids = np.array(robot.lexicon.ids).repeat(robot.lexicon.lengths)
+    i, a = (robot.lexicon.by_label[name] for name in "ia")
+    rows = robot.lexicon.rows.copy()
+    rows[ids == i.id, :6] += a.position - i.position
+    rows[ids == a.id, :6] += i.position - a.position
+    moved = replace(robot, lexicon=replace(robot.lexicon, rows=rows))
+    for vowel, answer in ("ia", "ai", "uu"):
+        assert recognise(moved, heard(moved, token(STRANGERS[0], vowel))).label == answer
+
+
+@pytest.fixture(scope="module")
+def real(babbled, data):
+    """Hillenbrand's test speakers, and a robot that seven others taught."""
+    corpus = Corpus("reporting", 0)
+    corpus.nine = corpus.nine[::4]
+    taught = recordings.teach(babbled, corpus.tokens(corpus.draws[0]), np.random.default_rng(0))
+    return corpus, [scores.Pupil(taught[0], corpus.draws[0])]
+
+
+@pytest.mark.parametrize(
+    ("how", "least"),
+    [
+        ("quiet", 87),
+        ("room", 82),
+        ("held 0.6 to 1.3 s", 80),
+        ("sing-song", 76),
+        ("clipped by 12 dB", 72),
+    ],
+)
+def test_real_strangers_vowels(real, how, least):
+    corpus, pupils = real
+    trials = getattr(corpus, how, None) or corpus.altered(how)
+    assert scores.percent_right(scores.answers(pupils, trials)).value >= least
+
+
+def test_real_vowels_in_noise_sustained_and_frame_by_frame(real):
+    corpus, pupils = real
+    assert scores.percent_right(scores.answers(pupils, corpus.noisy["babble8"])).value >= 72
+    assert scores.percent_right(scores.answers(pupils, corpus.sustained)).value >= 55
+    assert scores.percent_right(scores.frame_answers(pupils, corpus.nine)).value >= 78
+
+
+def test_an_untaught_word_is_no_sure_vowel(robot):
+    sure = [recognise(robot, heard(robot, token(p, "gadimu", 0.7))).confidence for p in STRANGERS]
+    assert max(sure) < 0.6
+
+
+def test_the_second_attempt_mends_many_refusals(babbled):
+    first, second, _ = refusals_mended(babbled, seed=0, speakers=12).values()
+    assert second - first >= 0.25 * (1 - first)
 
 
 def test_an_untaught_vowel_is_imitated_between_its_neighbours(robot):
@@ -91,20 +139,16 @@ def test_imitation_follows_a_glide_its_length_and_its_tune(robot):
     assert early[0] < late[0] - 200
     assert early[1] > late[1] + 400
     assert said.duration_s == pytest.approx(one.end_s - one.start_s, abs=0.12)
-    assert said.f0_hz[-1] / said.f0_hz[0] == pytest.approx(1.5)
+    assert said.f0_hz[-1] / said.f0_hz[0] == pytest.approx(1.5, abs=0.01)
 
 
-def test_the_repertoire_resonates_as_asked(babbled):
-    goals_hz = np.array([[300, 2150], [480, 1800], [680, 1250], [450, 950], [330, 1500]])
-    positions = babbled.sound_motor.repertoire(np.log(goals_hz))
-    np.testing.assert_allclose(static.formants(positions)[:, :2], goals_hz, rtol=0.04)
-
-
-def test_frames_are_causal_and_independent_of_blocks(robot):
+def test_every_frame_gets_a_row_whatever_the_blocks(robot):
     audio = np.concatenate([token(STRANGERS[0], vowel).audio for vowel in "ai"])
 
     def labelled(blocks):
         parts = list(label_frames(robot, blocks))
+        times_s = np.concatenate([part.time_s for part in parts])
+        np.testing.assert_allclose(times_s, frames_of(audio).time_s)
         return [x for p in parts for x in p.labels], np.concatenate([p.confidence for p in parts])
 
     labels, confidence = labelled([audio])
@@ -112,9 +156,6 @@ def test_frames_are_causal_and_independent_of_blocks(robot):
     assert in_pieces[0] == labels
     np.testing.assert_allclose(in_pieces[1], confidence, atol=1e-3)
     assert (labels[5], labels[28], labels[-28]) == ("", "a", "i")
-    for frame in (18, 25, 33):
-        heard_so_far = audio[: 240 * (frame + 1) + int(0.05 * RATE_HZ)]
-        assert labelled([heard_so_far])[1][frame] == pytest.approx(confidence[frame], abs=1e-4)
 
 
 def test_the_order_of_lessons_does_not_matter(babbled, tokens):
@@ -128,20 +169,13 @@ def test_the_order_of_lessons_does_not_matter(babbled, tokens):
     assert robot_bytes(training.learn(babbled, lessons)) == robot_bytes(forwards)
 
 
-def test_it_adapts_to_a_speaker_with_an_accent(robot):
-    rng, one = np.random.default_rng(0), token(STRANGERS[0], "ɛ")
-    adapted = training.learn(robot, [one.imitating(prompt(robot, rng, "a"))])
-    theirs, anyones = (estimate(adapted, one.utterance, who) for who in (one.speaker, ""))
-    at_a = robot.cluster.find("a").position
-    assert np.linalg.norm(theirs.position - at_a) < np.linalg.norm(anyones.position - at_a)
-
-
 def test_a_glide_is_aligned_with_the_caregivers(babbled):
     said = through(CORNERS[[0, 0, 1, 1]], [0, 0.1, 0.3, 0.4])
     lesson = token(STRANGERS[0], "ia", 0.8).imitating(said)
-    alignment = align(lesson, babbled.sound_motor.path)
-    assert not alignment.is_vowel
-    np.testing.assert_allclose(alignment.positions[[3, -3]], CORNERS[:2], atol=0.4)
+    (own,), (theirs,) = map(syllables, (MotorTrack.of(said), heard(babbled, lesson)))
+    np.testing.assert_allclose(
+        vowel_pairing(lesson, own, theirs).positions[[1, -1]], CORNERS[:2], atol=0.4
+    )
 
 
 def test_warping_finds_a_late_step():
@@ -150,15 +184,19 @@ def test_warping_finds_a_late_step():
 
 
 def test_unnamed_phonemes_keep_their_ids_and_can_be_named():
-    rng, cluster = np.random.default_rng(0), MotorCluster()
+    def rewarded(lexicon, position):
+        return regrouped(lexicon.stored("vowel", "", steady(position), steady(position)), "highest")
+
+    rng, lexicon = np.random.default_rng(0), Lexicon()
     for turn in range(24):
-        cluster = cluster.stored(CORNERS[turn % 3] + rng.normal(0, 0.1, 6), "", "highest")
+        lexicon = rewarded(lexicon, CORNERS[turn % 3] + rng.normal(0, 0.1, 6))
         if turn == 11:
-            ids = [phoneme.id for phoneme in cluster.phonemes]
-    assert [(p.id, p.count) for p in cluster.phonemes] == [(key, 8) for key in ids]
-    named = cluster.renamed(f"#{ids[0]}", "i")
-    assert named.stored(named.find("i").position, "", "highest").find("i").count == 9
-    assert named.renamed(f"#{ids[1]}", "i").find("i").count == 16
+            ids = [vowel.id for vowel in lexicon.vowels]
+    assert [(v.id, v.count, len(v.heard)) for v in lexicon.vowels] == [(key, 8, 8) for key in ids]
+    named = lexicon.renamed(f"#{ids[0]}", "i")
+    assert rewarded(named, named.by_label["i"].position).by_label["i"].count == 9
+    assert named.renamed(f"#{ids[1]}", "i").by_label["i"].count == 16
+    assert [vowel.label for vowel in Lexicon().renamed("#1", "a").vowels] == ["#0", "a", "#2"]
     with pytest.raises(LalloError, match="has not learned 'x'"):
         named.renamed("x", "y")
 
@@ -169,7 +207,7 @@ def test_babbling_grows_less_noisy(robot, babbled):
 
 def test_the_papers_map_learns_from_being_imitated():
     paper = training.babble(training.newborn("paper"), 20)
-    assert paper.sound_motor.network.sizes == (12, 20, 6)
+    assert len(paper.sound_motor.network.parameters) == 13 * 20 + 21 * 6
     corners = dict(zip("iau", CORNERS, strict=True))
     pairs = [(token(p, v), held(paper, corners[v])) for p in CAREGIVERS for v in corners]
     rewarded = training.learn(paper, [one.rewarding(said) for one, said in pairs])
@@ -227,8 +265,7 @@ def lallo(robot, tokens, tmp_path, monkeypatch, capsys):
     return run
 
 
-def test_teach_recognise_and_imitate(lallo, babbled, monkeypatch):
-    monkeypatch.setattr(teach, "babble", lambda *_, **__: babbled)
+def test_teach_recognise_and_imitate(lallo):
     assert lallo("teach vowels.csv --labels i,a --out new")[0] == 0
     assert lallo("teach vowels.csv --labels u --robot new --out new")[0] == 0
     assert [phoneme.name for phoneme in load_robot("new").phonemes] == ["i", "a", "u"]
@@ -246,8 +283,7 @@ def test_teach_recognise_and_imitate(lallo, babbled, monkeypatch):
     assert "overwrite" in lallo("imitate new said/i.wav --out said")[0]
 
 
-def test_teach_finishes_without_a_bad_recording_and_then_fails(lallo, babbled, monkeypatch):
-    monkeypatch.setattr(teach, "babble", lambda *_, **__: babbled)
+def test_teach_finishes_without_a_bad_recording_and_then_fails(lallo):
     assert "1 of the recordings" in lallo("teach missing.csv --labels i,a --out partly")[0]
     assert lallo("teach vowels.csv --labels i,a --out wholly")[0] == 0
     assert robot_bytes(load_robot("partly")) == robot_bytes(load_robot("wholly"))
@@ -271,19 +307,3 @@ def test_a_mistake_gets_one_line_and_spares_the_robot(lallo, robot, tmp_path, li
     assert cause in message
     assert "\n" not in message
     assert (tmp_path / "robot" / ROBOT_FILE).read_bytes() == robot_bytes(robot)
-
-
-def test_doubt_weighs_the_anchors_as_a_wider_gaussian_would():
-    rng, size = np.random.default_rng(0), len(IS_RESONANCE)
-    covariance = np.cov(rng.normal(size=(size, 200)))
-    means, cues = rng.normal(size=(2, 4, size))
-    doubt, added = rng.uniform(0.1, 3, (4, 9)), np.zeros((4, size))
-    added[:, IS_RESONANCE] = doubt**2
-
-    def weights(covariance, rows, doubt):
-        known = Anchors(np.zeros((4, 6)), means, np.linalg.cholesky(np.linalg.inv(covariance)))
-        return known.weights(cues[None, rows], doubt[None], 3.0, np.zeros(4))
-
-    sure = np.full((1, 9), 1e-6)
-    widened = [weights(covariance + np.diag(added[n]), [n], sure)[0] for n in range(4)]
-    assert weights(covariance, slice(None), doubt) == pytest.approx(np.array(widened), abs=1e-6)

@@ -20,7 +20,7 @@ from lallo.files.audio import read_audio, write_wav
 from lallo.hearing.endpoints import LONGEST_S, Endpointer, Hiss, utterances
 from lallo.hearing.frontend import frames_of
 from lallo.learning.saying_back import hear_track, with_lips
-from lallo.learning.track_maps import STARTING_MAPS
+from lallo.learning.starting_maps import STARTING_MAPS
 from lallo.learning.vision_motor import JAW_SHARE, SHUT, SeenLips
 from lallo.pretraining.envelopes import envelopes
 from lallo.pretraining.own_voice import OWN_LEVEL_DB, said
@@ -121,7 +121,7 @@ def test_the_forward_map_predicts_the_robots_own_sound(robot, sentence):
     f0_hz = np.full(len(track), 120.0)
     frames = frames_of(said(track.controls, f0_hz, np.random.default_rng(0)))
     real = envelopes(frames, f0_hz, 120, OWN_LEVEL_DB)
-    assert 10 * np.abs(robot.track_maps.forward.envelopes(track) - real).mean() < 2  # dB
+    assert 10 * np.abs(robot.forward.predict(track.controls)[0] - real).mean() < 2  # dB
 
 
 def test_lips_seen_shut_close_the_track_and_unseen_ones_leave_it(robot):

@@ -32,7 +32,7 @@ def test_the_noise_has_the_level_asked_for():
 
 @pytest.mark.slow
 def test_vision_helps_in_noise_and_closes_real_lips(data):
-    robot = taught_face_to_face(training.babble(training.newborn()), seed=0)
+    robot = taught_face_to_face(training.newborn(), seed=0)
     quiet, noisy = vision_gain(robot, seed=0, snrs_db=(40, 0))
     assert quiet.heard_and_seen >= quiet.heard > 0.8
     assert noisy.heard_and_seen > noisy.heard + 0.05

@@ -12,10 +12,16 @@ from lallo.errors import LalloError
 from lallo.experiments import words
 from lallo.experiments.imitation import free_play, material
 from lallo.experiments.recognisers import PocketSphinx, presented
+from lallo.experiments.vowels.corpus import Corpus
 from lallo.files.audio import read_audio, write_wav
 from lallo.files.table_output import write_table
+from lallo.learning.babbling import prompt
 from lallo.learning.lexicon import MOST_TAKES, Lexicon
+from lallo.learning.saying_back import hear_track, imitate
+from lallo.learning.token import Token
+from lallo.learning.training import learn
 from lallo.learning.warping import Templates
+from lallo.sim import recordings
 from lallo.sim.people import person
 from lallo.sim.speech import speak
 
@@ -44,6 +50,10 @@ def robot(data, tmp_path_factory):
     return api.load_robot(folder)
 
 
+def counts(lexicon):
+    return {entry.label: entry.count for entry in lexicon.entries}
+
+
 def unit(rows):
     return (rows / np.linalg.norm(rows, axis=1, keepdims=True)).astype("f")
 
@@ -70,7 +80,7 @@ def test_warping_many_at_once_agrees_with_the_textbook_and_finds_a_planted_one(s
 
 
 def test_strangers_words_are_named(robot):
-    assert robot.lexicon.takes == dict.fromkeys(TAUGHT, 3)
+    assert counts(robot.lexicon) == dict.fromkeys(TAUGHT, 3)
     right = [api.hear(robot, files[w]).label == w for files in by_speaker()[3:15] for w in TAUGHT]
     assert np.mean(right) >= 0.88
 
@@ -92,9 +102,9 @@ def test_arabic_words_from_one_caregiver(data):
 def test_recognition_is_motor(robot):
     """With the maps left alone, a word's answers go wherever its stored tracks are moved."""
     moved = Lexicon()
-    tracks = dict(zip(robot.lexicon.names, robot.lexicon.tracks, strict=True))
+    tracks = {word.label: word.said[-1] for word in robot.lexicon.entries}
     for name, other in zip(TAUGHT, np.roll(TAUGHT, 1), strict=True):
-        moved = moved.stored(name, tracks[other])
+        moved = moved.stored("word", name, tracks[other], tracks[other])
     yes = by_speaker()[2]["yes"]
     assert api.hear(robot, yes).label == "yes"
     assert api.hear(replace(robot, lexicon=moved), yes).label == "stop"
@@ -125,13 +135,37 @@ def test_it_says_its_words_and_refuses_others(robot):
 
 
 def test_a_word_keeps_its_newest_takes(robot):
-    lexicon, track = robot.lexicon, robot.lexicon.tracks[1]
-    for _ in range(MOST_TAKES):
-        lexicon = lexicon.stored("yes", track)
-    assert lexicon.takes == robot.lexicon.takes | {"yes": MOST_TAKES}
-    stored = {name: one.controls for name, one in zip(lexicon.names, lexicon.tracks, strict=True)}
-    assert np.array_equal(stored["yes"], track.controls)
-    assert np.array_equal(stored["down"], robot.lexicon.tracks[-1].controls)
+    lexicon, before = robot.lexicon, robot.lexicon.by_label
+    track = before["stop"].said[0]
+    for _ in range(MOST_TAKES["word"]):
+        lexicon = lexicon.stored("word", "yes", track, track)
+    assert counts(lexicon) == counts(robot.lexicon) | {"yes": MOST_TAKES["word"]}
+    assert all(np.array_equal(t.controls, track.controls) for t in lexicon.by_label["yes"].heard)
+    assert np.array_equal(
+        lexicon.by_label["down"].said[2].controls, before["down"].said[2].controls
+    )
+
+
+def test_a_robot_with_vowels_and_words_tells_them_apart(robot):
+    corpus = Corpus("reporting", 0)
+    both = recordings.teach(robot, corpus.tokens(corpus.draws[0]), np.random.default_rng(0))[0]
+    assert np.mean([api.hear(both, r.file).label == r.label for r, _ in corpus.nine[::7]]) >= 0.85
+    right = [api.hear(both, files[w]).label == w for files in by_speaker()[3:11] for w in TAUGHT]
+    assert np.mean(right) >= 0.75
+
+
+def test_unnamed_words_are_grouped_and_being_imitated_adds_a_take(babbled):
+    def lesson(word, speaker):
+        audio = np.pad(speak(person(speaker), word, np.random.default_rng(0)).audio, 4000)
+        token = Token.whole(speaker, "", audio)
+        return token.rewarding(imitate(babbled, hear_track(babbled, token.utterance)))
+
+    pairs = [("dumi", "man1"), ("gaba", "man1"), ("dumi", "man2"), ("gaba", "man2")]
+    robot = learn(babbled, [lesson(*pair) for pair in pairs])
+    assert counts(robot.lexicon) == {"#3": 2, "#4": 2}
+    said = prompt(robot, np.random.default_rng(0), "#4")
+    robot = learn(robot, [replace(lesson("gaba", "woman2"), kind="imitated", said=said)])
+    assert [(word.count, len(word.heard)) for word in robot.lexicon.entries] == [(2, 2), (2, 3)]
 
 
 def test_teach_says_what_it_took_each_label_for(babbled, tmp_path, capsys):
@@ -148,9 +182,9 @@ def test_teach_says_what_it_took_each_label_for(babbled, tmp_path, capsys):
     api.save_robot(babbled, tmp_path / "start")
     assert "Vowels: iy, ah." in taught({"i": "iy", "a": "ah"})
     assert "Vowels: i.\nWords: ba, zoom_in." in taught({"i": "i", "ba": "ba", "dumi": "zoom_in"})
-    for label, cause in (("B", "in IPA"), ("pʰ", "the consonant pʰ")):
-        with pytest.raises(LalloError, match=cause):
-            taught({"a": label})
+    assert "Consonants before a vowel: bʰ." in taught({"ba": "bʰ"})
+    with pytest.raises(LalloError, match="in IPA"):
+        taught({"a": "B"})
 
 
 def test_cards_that_are_words():

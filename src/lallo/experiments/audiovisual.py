@@ -17,7 +17,7 @@ from lallo.learning.saying_back import hear_track, with_lips
 from lallo.learning.token import Token
 from lallo.learning.track import MotorTrack
 from lallo.sim.face import Face
-from lallo.sim.games import Caregiver, play
+from lallo.sim.games import Caregiver, play, robot_imitates
 from lallo.sim.listener import Listener
 from lallo.sim.people import VOWELS, Person, people
 from lallo.sim.speech import Spoken, speak
@@ -99,6 +99,20 @@ def taught_face_to_face(robot: Robot, seed: int, caregivers: int = 7) -> Robot:
     each = tqdm(people(caregivers, seed), "caregivers", leave=False, disable=None)
     tokens = [filmed_token(person, vowel, rng) for person in each for vowel in VOWELS]
     return play(robot, tokens, listening_caregiver(robot), rng)[0]
+
+
+def refusals_mended(robot: Robot, seed: int, speakers: int = 28) -> dict[str, float]:
+    """The share of strangers' vowels whose imitation has been accepted, by each attempt."""
+    rng, caregiver, needed = np.random.default_rng(seed), listening_caregiver(robot), []
+    for person in people(speakers, seed + 2**32):
+        for vowel in VOWELS:
+            spoken = speak(person, vowel, rng)
+            audio = in_noise(spoken, QUIET_DB, rng)
+            token = Token(person.name, vowel, audio, MARGIN_S, MARGIN_S + spoken.duration_s)
+            lesson, attempts = robot_imitates(robot, token, caregiver, rng)
+            needed.append(attempts if lesson else np.inf)
+    within = range(1, ATTEMPTS + 1)
+    return {f"accepted by attempt {n}": float(np.mean(np.less_equal(needed, n))) for n in within}
 
 
 def vision_gain(

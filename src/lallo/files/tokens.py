@@ -8,7 +8,6 @@ from lallo.arrays import RATE_HZ, Array
 from lallo.errors import LalloError, explain
 from lallo.files.audio import read_audio
 from lallo.files.manifest import Recording
-from lallo.hearing.endpoints import utterances
 from lallo.hearing.nucleus import has_vowel, most_prominent
 from lallo.ipa import check_name
 from lallo.learning.settings import Preset
@@ -65,7 +64,7 @@ def _token(recording: Recording, audio: Array, lips: LipTrack) -> Token:
         raise LalloError(f"{recording.file} ends before {first_s:g} s. Correct its start_s.")
     silent = _NoVowelError(f"{recording.file} has no vowel to hear. Check the file and its times.")
     if recording.start_s is None or recording.end_s is None:
-        found = most_prominent(utterances([audio[int(first_s * RATE_HZ) : int(last_s * RATE_HZ)]]))
+        found = most_prominent([audio[int(first_s * RATE_HZ) : int(last_s * RATE_HZ)]])
         if found is None:
             raise silent
         first_s, last_s = first_s + found.start_s, first_s + found.end_s

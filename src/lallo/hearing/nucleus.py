@@ -8,7 +8,7 @@ import numpy as np
 
 from lallo.arrays import Array
 from lallo.hearing import mel
-from lallo.hearing.endpoints import Utterance
+from lallo.hearing.endpoints import Utterance, utterances
 from lallo.hearing.frames import BIN_HZ, SILENCE_DB, Frames, smoothed
 from lallo.hearing.harmonics import usual_pitch_hz
 
@@ -90,9 +90,9 @@ def has_vowel(utterance: Utterance) -> bool:
     return bool((clear_voice or stands_out) and has_f1 and has_partials)
 
 
-def most_prominent(sounds: Iterable[Utterance]) -> Utterance | None:
-    """The one with the strongest vowel, if any has one."""
-    return max(filter(has_vowel, sounds), key=_prominence, default=None)
+def most_prominent(blocks: Iterable[Array]) -> Utterance | None:
+    """The utterance of this audio with the strongest vowel, if any has one."""
+    return max(filter(has_vowel, utterances(blocks)), key=_prominence, default=None)
 
 
 def voiced_rows(utterance: Utterance) -> Array:

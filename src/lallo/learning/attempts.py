@@ -9,17 +9,25 @@ from lallo.learning.lexicon import Lexicon
 from lallo.learning.track import POSITION, MotorTrack
 from lallo.voice import maeda
 
+_NEUTRAL = np.array([0.3, 0.8, 0.2, 0.5, 0.1, 0.4], np.float32)
+"""The mean position in overheard speech, from which clear speech moves further."""
+_WIDER, _SLOWER = 1.12, 1.2
 _STRAY_SHAPE = np.hanning(15) / np.linalg.norm(np.hanning(15))
 
 
 def attempt(
     lexicon: Lexicon, track: MotorTrack, refusals: int, rng: np.random.Generator
 ) -> MotorTrack:
-    """After a refusal the robot strays from the track, most where it was least sure of it."""
+    """After one refusal it speaks clearly, since the map tends to fall short of each target.
+
+    After more it also strays at random, most where it was least sure.
+    """
     if not refusals:
         return track
+    track = track.stretched(_SLOWER)
     white = rng.standard_normal((len(track) + len(_STRAY_SHAPE) - 1, POSITION.stop))
     smooth = sliding_window_view(white, len(_STRAY_SHAPE), axis=0) @ _STRAY_SHAPE
+    stray = np.sqrt(refusals - 1) * smooth * track.scales[:, POSITION]
     controls = track.controls.copy()
-    controls[:, POSITION] += np.sqrt(refusals) * smooth * track.scales[:, POSITION]
+    controls[:, POSITION] = _NEUTRAL + _WIDER * (track.positions - _NEUTRAL) + stray
     return replace(track, controls=controls.clip(-maeda.LIMIT, maeda.LIMIT))

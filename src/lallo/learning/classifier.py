@@ -26,12 +26,12 @@ _COSINES = mel.cosines(BANDS, 16).astype(np.float32)
 _COMPRESSION = 0.15
 _MOMENTS, _MOMENT_SPREAD = np.array([0.15, 0.5, 0.85]), 0.13
 _CONTEXT = 6
-_VOWEL_SCALE, _FRAME_SCALE, _ONSET_SCALE = 0.012, 0.03, 0.03
-_UNKNOWN, _UNKNOWN_SCALE = 0.3, 0.04
+_VOWEL_SCALE, _FRAME_SCALE, _ONSET_SCALE = 0.009, 0.02, 0.025
+_UNKNOWN, _UNKNOWN_SCALE = 0.3, 0.065
 """At this squared distance, a taught vowel is as likely as one that was never taught."""
 _ONSET_RIDGE = 0.003
 _ONSET_ROWS = ONSET + np.array([[-5, -4, -3], [-2, -1, 0], [1, 2, 3]])
-_CONSTRICTED_CM, _CONSTRICTION_SCALE_CM = 0.2, 0.04
+_CONSTRICTED_CM, _CONSTRICTION_SCALE_CM = 0.14, 0.025
 
 
 class Classifier(Protocol):
@@ -58,12 +58,11 @@ class SoundClassifier:
     def vowel(self, syllable: MotorTrack) -> Array:
         heard = moments(_nucleus(self._forward, syllable.controls))
         squares = self._vowels.squares(heard[None])[0]
-        return chances(squares, _VOWEL_SCALE) * _falling(squares.min(), _UNKNOWN, _UNKNOWN_SCALE)
+        return self._chances(squares, _VOWEL_SCALE)
 
     def frames(self, track: MotorTrack) -> Array:
         squares = self._frames.squares(_in_context(_vowel_sounds(self._forward, track.controls)))
-        least = squares.min(axis=1, keepdims=True)
-        return chances(squares, _FRAME_SCALE) * _falling(least, 1.5 * _UNKNOWN, _UNKNOWN_SCALE)
+        return self._chances(squares, _FRAME_SCALE)
 
     def consonant(self, syllable: MotorTrack) -> Array:
         heard = _onset(self._forward, syllable.controls)
@@ -71,6 +70,13 @@ class SoundClassifier:
         narrowest_cm = constriction_cm(syllable).min()
         constricted = _falling(narrowest_cm, _CONSTRICTED_CM, _CONSTRICTION_SCALE_CM)
         return np.append(constricted * by_sound[:-1], 1 - constricted * by_sound[:-1].sum())
+
+    def _chances(self, squares: Array, scale: float) -> Array:
+        # The mean of n takes has an error of its own, which adds 1/n to the variance.
+        inflation = 1 + np.mean([1 / len(takes) for takes in self._nuclei])
+        least = squares.min(axis=-1, keepdims=True) / inflation
+        is_taught = _falling(least, _UNKNOWN, _UNKNOWN_SCALE)
+        return np.asarray(chances(squares / inflation, scale) * is_taught)
 
     @cached_property
     def _nuclei(self) -> list[list[Array]]:

@@ -14,7 +14,10 @@ from lallo.voice.syllables import Gesture, Kind
 
 _ORAL = slice(12, None)
 _SHUT_CM = 0.04
-_NASAL, _VOICED = 0.4, 0.5
+_BREATHY = 0.37
+"""Loudness without voice before the vowel. More is a voiceless consonant's hiss or aspiration."""
+_MURMUR = 0.035
+"""The velum's opening times the voice's strength during the closure. More is a nasal."""
 
 
 def constriction_cm(syllable: MotorTrack) -> Array:
@@ -27,13 +30,13 @@ def constriction_cm(syllable: MotorTrack) -> Array:
 
 
 def gesture_of(syllable: MotorTrack) -> Gesture:
-    """The consonant at its narrowest. Its voicing is the one just before the vowel."""
-    widths_cm = constriction_cm(syllable)
+    """The consonant at its narrowest."""
+    widths_cm, onset = constriction_cm(syllable), syllable[1:ONSET]
     row = int(widths_cm.argmin())
-    is_voiced = bool(syllable.voicing[ONSET - 3 : ONSET].mean() > _VOICED)
+    is_voiced = bool(np.mean(onset.loudness * (1 - onset.voicing)) < _BREATHY)
     kind: Kind = "stop" if is_voiced or widths_cm[row] < _SHUT_CM else "fricative"
-    if is_voiced and syllable.controls[row, VELUM] > _NASAL:
-        kind = "nasal"
+    if onset.controls[:, VELUM].max() * np.mean(onset.loudness * onset.voicing**2) > _MURMUR:
+        kind, is_voiced = "nasal", True
     return Gesture(syllable.positions[row].astype(float), kind, is_voiced)
 
 

@@ -36,6 +36,14 @@ def controls_of(outputs: Any, xp: Any = np) -> Any:
     return middles + half_ranges * xp.tanh(outputs[:, : len(CONTROLS)] * gains + offsets)
 
 
+def resampled(rows: Array, places: Array) -> Array:
+    """Linear interpolation between rows."""
+    whole = places.astype(int).clip(0, len(rows) - 1)
+    part = (places - whole).astype(np.float32).reshape(-1, *[1] * (rows.ndim - 1))
+    between: Array = rows[whole] * (1 - part) + rows[np.minimum(whole + 1, len(rows) - 1)] * part
+    return between
+
+
 @dataclass(frozen=True, eq=False)
 class MotorTrack:
     """One row for each 15 ms frame. It is empty for a sound that is not speech."""
@@ -98,6 +106,12 @@ class MotorTrack:
     def transposed(self, factor: float) -> "MotorTrack":
         return replace(self, f0_hz=np.clip(self.f0_hz * factor, *F0_RANGE_HZ))
 
+    def stretched(self, factor: float) -> "MotorTrack":
+        """That many times as long."""
+        places = np.linspace(0, len(self) - 1, round(len(self) * factor))
+        columns = self.controls, self.f0_hz, self.scales
+        return MotorTrack(self.start_s, *(resampled(rows, places) for rows in columns))
+
     def trajectory(self) -> Trajectory:
         """For the synthesizer. It starts one frame before the first row, and ends one after."""
         frames = np.arange(1, (len(self) + 1) * STEPS_PER_FRAME + 1) / STEPS_PER_FRAME
@@ -105,7 +119,6 @@ class MotorTrack:
         knots = np.pad(knots, ((1, 1), (0, 0)), "edge").astype(float)
         knots[[0, -1], LOUDNESS] = 0
         knots[knots[:, LOUDNESS] < SILENT, LOUDNESS] = 0
-        whole = np.minimum(frames.astype(int), len(self))
-        steps = knots[whole] + np.diff(knots, axis=0)[whole] * (frames - whole)[:, None]
+        steps = resampled(knots, frames)
         loudness, voicing, velum, f0_hz = steps[:, LOUDNESS:].T.clip(0)
         return Trajectory(steps[:, POSITION], f0_hz, loudness, voicing.clip(0, 1), velum.clip(0, 1))

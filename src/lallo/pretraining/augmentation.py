@@ -13,11 +13,11 @@ from lallo.hearing.features import features
 from lallo.hearing.frames import BIN_HZ, HOP
 from lallo.hearing.frontend import frames_of
 from lallo.learning.forward_map import gaps_cm
-from lallo.learning.track import LOUDNESS, VELUM, VOICING
+from lallo.learning.track import LOUDNESS, VELUM, VOICING, resampled
 from lallo.pretraining import backgrounds
 from lallo.pretraining.clips import Clips, Columns
 from lallo.pretraining.overheard import samples_of
-from lallo.pretraining.own_voice import random_voice, resampled, said
+from lallo.pretraining.own_voice import random_voice, said
 from lallo.pretraining.psola import respoken
 
 Example = tuple[Array, Columns]

@@ -9,7 +9,7 @@ from lallo.arrays import RATE_HZ, Array
 from lallo.hearing.frames import VOICED
 from lallo.hearing.frontend import frames_of
 from lallo.learning.lexicon import CORNERS
-from lallo.learning.track import LOUDNESS, POSITION, VELUM, VOICING, MotorTrack
+from lallo.learning.track import LOUDNESS, POSITION, VELUM, VOICING, MotorTrack, resampled
 from lallo.pretraining.clips import Columns
 from lallo.pretraining.envelopes import envelopes
 from lallo.voice import coarticulation, maeda, static, syllables
@@ -66,14 +66,6 @@ class Babbler:
         kind = _KINDS[rng.integers(len(_KINDS))]
         voiced = kind == "nasal" or rng.random() < 0.4
         return syllables.Gesture(choices[rng.integers(len(choices))], kind, voiced)
-
-
-def resampled(rows: Array, places: Array) -> Array:
-    """Linear interpolation between rows."""
-    whole = places.astype(int).clip(0, len(rows) - 1)
-    part = (places - whole).astype(np.float32).reshape(-1, *[1] * (rows.ndim - 1))
-    between: Array = rows[whole] * (1 - part) + rows[np.minimum(whole + 1, len(rows) - 1)] * part
-    return between
 
 
 def perturbed(controls: Array, rng: np.random.Generator) -> Array:

@@ -18,7 +18,7 @@ from lallo.experiments.vowels.scores import (
     percent_right,
 )
 from lallo.experiments.vowels.voices import ALTERATIONS
-from lallo.hearing.nucleus import most_prominent
+from lallo.hearing.nucleus import has_vowel
 from lallo.learning.robot import Robot
 from lallo.learning.settings import Preset
 from lallo.learning.training import babble, newborn
@@ -106,11 +106,18 @@ class Experiment:
 
     def simulated(self) -> Iterator[Row]:
         """The nine Portuguese vowels, with a drawn face whose pixels go through the lip tracker."""
-        from lallo.experiments.audiovisual import QUIET_DB, taught_face_to_face, vision_gain
+        from lallo.experiments.audiovisual import (
+            QUIET_DB,
+            refusals_mended,
+            taught_face_to_face,
+            vision_gain,
+        )
 
         presets: tuple[Preset, ...] = ("paper", "default")
         for preset in presets:
             robot = taught_face_to_face(self._after_babbling(preset), self._seed)
+            for name, share in refusals_mended(robot, self._seed).items():
+                yield Row("simulated", preset, f"{name} (%)", Score(100 * share))
             for gain in vision_gain(robot, self._seed):
                 quiet = gain.snr_db == QUIET_DB
                 where = "in quiet" if quiet else f"at {gain.snr_db:g} dB"
@@ -159,7 +166,7 @@ class Experiment:
         lessons = ([(t.label, t.utterance) for t in self._corpus.tokens(draw)] for draw in draws)
         listeners = list(zip(draws, map(AcousticVowels, lessons), strict=True))
         for trial in trials:
-            heard = most_prominent(trial.phrases)
+            heard = max(filter(has_vowel, trial.phrases), key=lambda u: u.duration_s, default=None)
             for listener in (one for draw, one in listeners if trial.speaker not in draw):
                 yield Answer(trial.speaker, bool(heard and listener.label(heard) == trial.label), 0)
 

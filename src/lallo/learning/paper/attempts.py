@@ -26,13 +26,15 @@ def attempt(
 ) -> MotorTrack:
     found, known = syllables(track), lexicon.of_kind("consonant")
     if 1 < len(found) <= _LONGEST_FIRST_WORD and (known or refusals):
-        heard = found[1].positions[found[1].loudness[:ONSET].argmin()]
+        heard = [one.positions[one.loudness[:ONSET].argmin()] for one in found]
         if known and not refusals:
-            closure = min(known, key=lambda one: np.linalg.norm(one.position - heard)).gesture
+            apart = np.linalg.norm(np.array(heard)[:, None] - [c.position for c in known], axis=2)
+            closures = [known[index].gesture for index in apart.argmin(axis=1)]
         else:
             spread = min(_CLOSURE_STRIDE * np.sqrt(1 + refusals), 1.0)
-            closure = Gesture(_closure_near(heard, spread, rng), "stop")
-        word = [part for one in found for part in (closure, Gesture(vowel_position(one)))]
+            closures = [Gesture(_closure_near(heard[1], spread, rng), "stop")] * len(found)
+        vowels = [Gesture(vowel_position(one)) for one in found]
+        word = [gesture for pair in zip(closures, vowels, strict=True) for gesture in pair]
         said = replace(MotorTrack.of(plan([word])), start_s=track.start_s)
         return said.transposed(track.usual_f0_hz / said.usual_f0_hz)
     # Faint frames are misheard, so they lean on their louder neighbours.
