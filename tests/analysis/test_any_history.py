@@ -27,7 +27,6 @@ from lallo.records.robots import load_robot
 from lallo.records.study_folder import StudyFolder
 from lallo.report.cohorts import cohorts_of
 from lallo.report.session_report import write_report
-from lallo.report.sounds import rewarded_sounds
 
 # No pseudonym is part of another, and each is too long to turn up in a recording by chance.
 PEOPLE = ("child11", "child12", "woman13", "woman14", "woman15", "child16", "child17", "woman18")
@@ -154,7 +153,7 @@ def check(history):
     homes = [folder.home(owner) / "robot" for owner in folder.robot_owners if rows]
     robots = [load_robot(home) for home in homes]
     assert sum(robot.lessons for robot in robots) == lessons.total()
-    rewards = sum(sound.rewards for robot in robots for sound in rewarded_sounds(robot))
+    rewards = sum(sound.count for robot in robots for sound in robot.lexicon.entries)
     assert rewards == lessons["rewarded"]
 
     if (study / "report.html").exists():
@@ -162,8 +161,8 @@ def check(history):
         assert sum(map(int, re.findall(r"<b>(\d+)</b>turns? played", page))) == len(rows)
         assert sum(map(int, re.findall(r"<b>(\d+)</b>rewarded", page))) == rewards
         assert sum(map(int, re.findall(r"had (\d+) lessons?", page))) == lessons.total()
-        for sound in (sound for robot in robots for sound in rewarded_sounds(robot)):
-            assert f">{sound.label}</span> ({sound.rewards})" in page
+        for sound in (sound for robot in robots for sound in robot.lexicon.entries):
+            assert f">{sound.label}</span> ({sound.count})" in page
 
     paths = [*study.rglob("*"), *out.rglob("*")]
     assert not [path for path in paths if path.suffix == ".part"]
