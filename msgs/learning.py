@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from lallo.game.acquaintance import Acquaintance
 from lallo.game.turn import Turn
 from lallo.learning.lesson import Lesson
-from lallo.learning.settings import Preset
 from lallo.msgs.game import Amendment
 from lallo.voice.voices import VoiceName
 
@@ -18,7 +17,7 @@ class Homework:
     """Names the result: a hash of everything that the robot will then have learned."""
     robot: bytes
     """Empty asks for a newborn that has babbled."""
-    preset: Preset
+    preset: str
     seed: int
     babbles: int
     lessons: tuple[Lesson, ...] = ()

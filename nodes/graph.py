@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from lallo.errors import LalloError
+from lallo.plugins import offered
 from lallo.wire.application import Application, BodyPorts, Module
 from lallo.wire.arguments import Options, read_settings
 
@@ -43,19 +44,25 @@ def application(
     extras: Sequence[str] = (),
     ports: BodyPorts | None = None,
 ) -> Application:
-    """The core, the body and any `extras` from NODES. `options` are settings by module name."""
+    """The core, the body and any `extras`. `options` are settings by module name."""
     names = (*_BODY_MODULES[body], *CORE, *extras)
     if unknown := set(options or {}) - set(names):
         raise LalloError(f"there is no module {unknown.pop()} here. Use: {', '.join(names)}.")
     settings = {name: dict((options or {}).get(name, {})) for name in names}
     for watcher in {"conductor", "console"} & set(names):
         settings[watcher]["modules"] = tuple(name for name in names if name != watcher)
-    modules = tuple(Module(name, NODES[name], settings[name]) for name in names)
+    modules = tuple(Module(name, node_path(name), settings[name]) for name in names)
     return Application(f"lallo-{body}", modules, ports or BodyPorts(), external_body=body == "icub")
 
 
 def typed_settings(name: str, words: Options) -> dict[str, object]:
     """A module's settings, from the words of a command line."""
-    if name not in NODES:
-        raise LalloError(f"there is no module {name}. Choose from: {', '.join(NODES)}.")
-    return dict(read_settings(Module(name, NODES[name]).node_type, words))
+    return dict(read_settings(Module(name, node_path(name)).node_type, words))
+
+
+def node_path(name: str) -> str:
+    """The class of a built-in module, or of one that an installed package offers."""
+    known = NODES if name in NODES else NODES | offered("lallo.nodes")
+    if name not in known:
+        raise LalloError(f"there is no module {name}. Choose from: {', '.join(known)}.")
+    return known[name]

@@ -4,6 +4,7 @@ from pydantic import Field
 
 from lallo.arrays import RATE_HZ
 from lallo.devices.stamps import StampMap
+from lallo.learning.presets import parts_of
 from lallo.msgs.body import EyeImage, LipOverlay
 from lallo.msgs.learning import Progress
 from lallo.msgs.senses import Audio
@@ -52,7 +53,11 @@ class LipTrackerNode(Node[LipTrackerSettings]):
         match message:
             case Progress():
                 study = json.loads(message.study)
-                session = message.participant, study["preset"], study["senses"]
+                session = (
+                    message.participant,
+                    parts_of(study["preset"]).lip_tracker,
+                    study["senses"],
+                )
                 if session != self._session:  # a new person needs a new calibration
                     self._session = session
                     self.start(now_s)

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from lallo.game.turn import PlayedTurn
-from lallo.learning.babbling import babble_trajectory, corner, probe, prompt
+from lallo.learning.prompts import corner, probe, prompt
 from lallo.learning.robot import Robot
 from lallo.learning.saying_back import imitate
 from lallo.msgs.game import Amendment
@@ -67,7 +67,7 @@ class PositionGeneratorNode(Node[PositionGeneratorSettings]):
             return imitate(robot, wish.track, wish.attempt, rng)
         match wish.kind:
             case "babble":
-                return babble_trajectory(robot, rng)
+                return robot.babble(rng)
             case "goal":
                 from lallo.game.goal_strategy import GoalStrategy  # it needs Praat and SciPy
 

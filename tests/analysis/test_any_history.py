@@ -84,7 +84,7 @@ class History:
         called = self.typed_name(person) if self.rng.random() < 0.5 else ""
         turns += self.rng.randint(1, 3)
         with self._play(self.study, person, turns, called=called) as world:
-            sounds = rewarded_sounds(load_robot(StudyFolder(self.study).home(person) / "robot"))
+            sounds = load_robot(StudyFolder(self.study).home(person) / "robot").lexicon.entries
             if renaming and sounds:
                 old = self.rng.choice(sounds).label
                 world.command("recorder", ["name", old, self.typed_name(person)])

@@ -15,13 +15,14 @@ import soxr
 from lallo import api
 from lallo.experiments.audiovisual import MARGIN_S, QUIET_DB, film, in_noise
 from lallo.files.audio import read_audio, stream_samples
+from lallo.files.table_output import write_table
 from lallo.files.video import writing_video
 from lallo.learning.token import Token
 from lallo.records.robots import robot_bytes
 from lallo.sim.face import Face
 from lallo.sim.people import person
-from lallo.sim.recordings import teach
 from lallo.sim.speech import speak
+from lallo.teaching.recordings import teach
 from lallo.voice import maeda, static
 
 PAGE = Path(__file__).parents[2] / "docs" / "api.md"
@@ -66,6 +67,10 @@ def test_the_examples_of_the_manual(robot, images, stereo, tmp_path, monkeypatch
     with writing_video(Path("face.mp4")) as add_frame:
         for number, image in enumerate(images):
             add_frame(number / FPS, image)
+    rows = [(f"{who}_{v}.wav", who, v) for who in ("ana", "rui") for v in "iu"]
+    for (file, _, vowel), name in zip(rows, ["woman1"] * 2 + ["man2"] * 2, strict=True):
+        soundfile.write(file, said_by(name, vowel), api.RATE_HZ)
+    write_table(Path("recordings.csv"), ("file", "speaker", "label"), rows)
     examples = re.findall(r"```python\n(.*?)```", PAGE.read_text("utf-8"), re.DOTALL)
     names = {}
     for example in examples:
@@ -77,6 +82,12 @@ def test_the_examples_of_the_manual(robot, images, stereo, tmp_path, monkeypatch
     assert names["labels"].count("a") > names["labels"].count("i") + names["labels"].count("u")
     assert robot_bytes(api.load_robot("newborn")) == robot_bytes(names["newborn"])
     assert (names["newborn"].babbles, names["newborn"].voice.f0_hz) == (100, 270)
+    assert [vowel.label for vowel in names["pupil"].phonemes] == ["i", "u", "a"]
+    assert names["score"].value == 100
+    assert names["one"].by_label["a"] == pytest.approx(names["percept"].confidence)
+    assert names["motor"].start_s < names["one"].start_s < names["one"].end_s
+    assert names["nasal"].trajectory.velum.min() == 1
+    assert names["shape"].areas_cm2.min() > 0.1
     assert soundfile.info("syllables.wav").frames == len(names["syllables"].audio)
     assert np.corrcoef(names["track"].opening, OPENINGS)[0, 1] > 0.9
     assert capsys.readouterr().out.splitlines()[-1] == examples[-1].split("# ")[-1].strip()
@@ -207,6 +218,10 @@ def test_the_seed_and_the_pitch_reach_the_voice():
         (lambda r: api.say("a", voice="baby"), "man, woman, child"),
         (lambda r: api.say("a", pitch_hz=5), "40 to 1000"),
         (lambda r: api.say("a", seed=-1), "seed is -1"),
+        (lambda r: api.teach(r, "list.csv", labels="ai"), "are lists"),
+        (lambda r: api.teach_sound(r, "a", np.zeros(8000), 16_000), "no speech"),
+        (lambda r: api.say_track(api.MotorTrack()), "at least one frame"),
+        (lambda r: api.say_track(api.MotorTrack(0, np.full((3, 9), np.nan), np.ones(3))), "NaN"),
         (lambda r: api.babble(10**9), "100,000"),
         (lambda r: api.babble(preset="best"), "default, paper"),
         (lambda r: api.load_robot("missing"), "no robot in missing"),

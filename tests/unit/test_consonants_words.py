@@ -18,7 +18,7 @@ from lallo.files.manifest import read_manifest
 from lallo.files.tokens import read_tokens
 from lallo.game.history import amended
 from lallo.game.study import Block, Study, Timing
-from lallo.learning import babbling, training
+from lallo.learning import prompts, training
 from lallo.learning.saying_back import hear_track, imitate, with_lips
 from lallo.learning.token import Token
 from lallo.nodes.running import run_session
@@ -26,9 +26,9 @@ from lallo.records.robots import load_robot, robot_bytes, robot_from_bytes, save
 from lallo.records.study_folder import StudyFolder
 from lallo.sim.listener import Listener
 from lallo.sim.people import people, person
-from lallo.sim.recordings import teach
 from lallo.sim.speech import speak
-from lallo.sim.stand_in import seen_consonants
+from lallo.teaching.recordings import teach
+from lallo.teaching.stand_in import seen_consonants
 from lallo.voice.synthesizer import synthesize
 
 CAREGIVER = person("man1")
@@ -93,9 +93,9 @@ def test_a_word_is_said_back_in_the_caregivers_time(robot):
 
 def test_prompts_offer_learned_consonants(robot):
     rng = np.random.default_rng(2)
-    assert listen(robot, babbling.prompt(robot, rng, "g")).passes_for("gaga")
-    assert listen(robot, babbling.prompt(robot, rng, "ba-da")).passes_for("bada")
-    offered = {as_rewarded(babbling.prompt(robot, rng)) for _ in range(60)}
+    assert listen(robot, prompts.prompt(robot, rng, "g")).passes_for("gaga")
+    assert listen(robot, prompts.prompt(robot, rng, "ba-da")).passes_for("bada")
+    offered = {as_rewarded(prompts.prompt(robot, rng)) for _ in range(60)}
     assert offered == {"", "bb", "dd", "gg", "mm"}
 
 
@@ -137,7 +137,7 @@ def test_open_lips_overrule_a_heard_b_only_when_vision_weighs_enough(robot):
         audio, lips = in_noise(spoken, QUIET_DB, rng), film(CAREGIVER, spoken, rng)
         sound = longest_sound(audio)
         one = Token("", vowel, audio, sound.start_s, sound.end_s, lips)
-        robot = training.learn(robot, [one.imitating(babbling.prompt(robot, rng, vowel))])
+        robot = training.learn(robot, [one.imitating(prompts.prompt(robot, rng, vowel))])
     baba, gaga = (speak(CAREGIVER, w, np.random.default_rng(5)) for w in ("baba", "gaga"))
 
     def medial(face, weights):

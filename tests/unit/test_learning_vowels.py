@@ -20,19 +20,20 @@ from lallo.files.audio import read_audio, write_wav
 from lallo.hearing.frontend import frames_of
 from lallo.learning import training
 from lallo.learning.alignment import vowel_pairing, warp
-from lallo.learning.babbling import held, noise_level
+from lallo.learning.babbling import noise_level
 from lallo.learning.frame_labels import label_frames
 from lallo.learning.lexicon import CORNERS, Lexicon
 from lallo.learning.motor_cluster import regrouped
+from lallo.learning.prompts import held
 from lallo.learning.saying_back import hear_track, imitate
 from lallo.learning.syllables import steady, syllables
 from lallo.learning.token import Token
 from lallo.learning.track import MotorTrack
 from lallo.records.robots import ROBOT_FILE, load_robot, robot_bytes, robot_from_bytes, save_robot
-from lallo.sim import recordings
 from lallo.sim.people import people
 from lallo.sim.speech import speak
-from lallo.sim.stand_in import StandIn, formants_hz
+from lallo.teaching import recordings
+from lallo.teaching.stand_in import StandIn, formants_hz
 from lallo.voice import static
 from lallo.voice.trajectory import through
 
@@ -202,7 +203,7 @@ def test_unnamed_phonemes_keep_their_ids_and_can_be_named():
 
 
 def test_babbling_grows_less_noisy(robot, babbled):
-    assert noise_level(robot) < 0.7 * noise_level(babbled)
+    assert noise_level(robot.lexicon) < 0.7 * noise_level(babbled.lexicon)
 
 
 def test_the_papers_map_learns_from_being_imitated():

@@ -16,7 +16,7 @@ from lallo.learning.syllables import ONSET, syllables
 from lallo.learning.track import MotorTrack
 from lallo.sim.people import people
 from lallo.sim.speech import speak
-from lallo.sim.stand_in import seen_consonants
+from lallo.teaching.stand_in import seen_consonants
 from lallo.voice import maeda
 from lallo.voice.coarticulation import place_of
 from lallo.voice.reference_phonemes import PHONEMES, gestures

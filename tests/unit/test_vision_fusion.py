@@ -5,7 +5,7 @@ import pytest
 
 from lallo.learning.fusion import by_reliability, by_weight, seen_alone
 from lallo.learning.lexicon import Lexicon
-from lallo.learning.presets import PARTS
+from lallo.learning.presets import parts_of
 from lallo.learning.saying_back import with_lips
 from lallo.learning.syllables import steady
 from lallo.learning.track import MotorTrack
@@ -34,7 +34,7 @@ def lips_of(position, size=1.0, quality=1.0):
 
 def taught(preset="default", scatter=0.05):
     rng = np.random.default_rng(0)
-    vision = PARTS[preset].vision_motor()
+    vision = parts_of(preset).vision_motor()
     for position in np.tile(VOWELS, (10, 1)):
         vision = vision.learn(lips_of(position, rng.lognormal(0, scatter)), TIMES_S, held(position))
     return vision
@@ -62,7 +62,7 @@ def seen_at(height, variance):
 def test_the_map_recovers_lip_height(preset):
     for position in VOWELS:
         seen = taught(preset).estimate(lips_of(position))
-        fused = PARTS[preset].fuse(heard(position * [1, 1, 1, 1, 0, 1], 1), seen, 1.0)
+        fused = parts_of(preset).fuse(heard(position * [1, 1, 1, 1, 0, 1], 1), seen, 1.0)
         assert np.abs(fused.positions - position).max() < 0.25
 
 

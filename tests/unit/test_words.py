@@ -15,15 +15,15 @@ from lallo.experiments.recognisers import PocketSphinx, presented
 from lallo.experiments.vowels.corpus import Corpus
 from lallo.files.audio import read_audio, write_wav
 from lallo.files.table_output import write_table
-from lallo.learning.babbling import prompt
 from lallo.learning.lexicon import MOST_TAKES, Lexicon
+from lallo.learning.prompts import prompt
 from lallo.learning.saying_back import hear_track, imitate
 from lallo.learning.token import Token
 from lallo.learning.training import learn
 from lallo.learning.warping import Templates
-from lallo.sim import recordings
 from lallo.sim.people import person
 from lallo.sim.speech import speak
+from lallo.teaching import recordings
 
 TAUGHT = ("yes", "stop", "left", "right", "down")
 

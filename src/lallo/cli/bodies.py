@@ -16,6 +16,9 @@ from lallo.wire.head_settings import Head
 from lallo.wire.isolation import private_yarp_obstacle
 
 BodyOption = Annotated[Body, Option(help="A simulated iCub, this computer, or a real iCub.")]
+NodeOption = Annotated[
+    list[str] | None, Option("--node", help="Also run this module of your own. May be repeated.")
+]
 ConsolePort = Annotated[int, Option(min=0, max=65535, help="0 takes a free one.")]
 FastOption = Annotated[
     bool, Option("--fast", help="Rehearse on a virtual clock, with no YARP and no console.")

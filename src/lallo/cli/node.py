@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from lallo.errors import LalloError
+from lallo.plugins import offered
 from lallo.wire.application import PREFIX, Module
 from lallo.wire.arguments import find_shipped, one_word, read_body, read_settings, split_options
 
@@ -45,7 +46,7 @@ def main(
 
 def _known() -> dict[str, str]:
     known: dict[str, str] = importlib.import_module("lallo.nodes.graph").NODES
-    return known
+    return known | offered("lallo.nodes")
 
 
 def _path(node: str) -> str:

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from lallo import api
+from lallo.api.speaking import MAX_CHARACTERS
 from lallo.errors import LalloError
 from lallo.files.articulation import COLUMNS, rows
 from lallo.files.table_output import write_table
@@ -40,7 +41,7 @@ def main(
         raise LalloError(f"--out {out} is not a WAV file's name. End it in .wav.")
     if articulation and articulation.suffix.lower() != ".csv":
         raise LalloError(f"--articulation {articulation} is not a CSV file's name. End it in .csv.")
-    typed = sys.stdin.read(api.MAX_CHARACTERS + 2) if text == ["-"] else " ".join(text)
+    typed = sys.stdin.read(MAX_CHARACTERS + 2) if text == ["-"] else " ".join(text)
     speaker = api.load_robot(robot) if robot else None
     speech = api.say(typed.removeprefix("\ufeff"), speaker, voice=voice, pitch_hz=pitch, seed=seed)
     trajectory = speech.trajectory

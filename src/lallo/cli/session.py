@@ -45,6 +45,7 @@ def main(
     seed: Annotated[int | None, Option(min=0, help="In place of the study's.")] = None,
     site: SiteFolder = None,
     setting: SetOption = None,
+    node: bodies.NodeOption = None,
     console_port: bodies.ConsolePort = 0,
     fast: bodies.FastOption = False,
     no_check: Annotated[
@@ -69,7 +70,9 @@ def main(
         )
         design, parent = check_enrolment(enrolment, folder, seed)
         head, options = bodies.settings(body, read_head(site), by_module(setting))
-        app = _application(body, enrolment, options, head.ports, design, not fast)
+        app = _application(
+            body, enrolment, options, head.ports, design, [*(node or []), *["console"] * (not fast)]
+        )
         transport = "virtual" if fast else bodies.transport(body)
         if body != "sim" and not no_check:
             check_set_up(app, head, design, out)
@@ -112,11 +115,12 @@ def _application(
     options: dict[str, dict[str, object]],
     ports: BodyPorts,
     design: Study,
-    console: bool,
+    extras: list[str],
 ) -> Application:
     options.setdefault("recorder", {}).update(recorder_options(enrolment))
     if "video" in enrolment.consent:
         options.setdefault("video_recorder", {})["out"] = enrolment.out
+        extras = [*extras, "video_recorder"]
     if body == "sim":
         options.setdefault("icub_sim", {}).setdefault("seed", design.seed)
         if "manifests" not in options["icub_sim"]:
@@ -124,8 +128,6 @@ def _application(
 
             for card in design.cards:
                 check_sayable(spell(card))
-    wanted = {"console": console, "video_recorder": "video" in enrolment.consent}
-    extras = [name for name, on in wanted.items() if on]
     return bodies.checked_application(body, options, ports, extras)
 
 

@@ -14,17 +14,14 @@ from tqdm import tqdm
 from lallo.cli.left_out import leaving_out
 from lallo.cli.outputs import check_robot_folder
 from lallo.errors import LalloError
-from lallo.files.manifest import Recording, read_manifest
-from lallo.files.tokens import cut_tokens
-from lallo.ipa import is_consonant, is_vowel
+from lallo.files.manifest import read_manifest
+from lallo.ipa import is_consonant
 from lallo.learning.robot import Robot
-from lallo.learning.settings import Preset
 from lallo.learning.sound_motor import Progress
-from lallo.learning.training import babble, learn_word, newborn
+from lallo.learning.training import babble, newborn
 from lallo.records.robots import ROBOT_FILE, load_robot, save_robot
-from lallo.sim.recorded_words import Take, are_vowels, hear_words
-from lallo.sim.recordings import teach
-from lallo.voice.voices import MAN, VOICES, VoiceName
+from lallo.teaching.course import Course
+from lallo.voice.voices import VOICES, VoiceName
 
 
 def main(
@@ -35,7 +32,7 @@ def main(
     out: Annotated[Path, typer.Option(help="The robot's folder. A robot there is replaced.")],
     speakers: Annotated[str, typer.Option(help="Only these, separated by commas.")] = "",
     labels: Annotated[str, typer.Option(help="Only these, separated by commas.")] = "",
-    preset: Annotated[Preset | None, typer.Option(help="Our method, or the paper's.")] = None,
+    preset: Annotated[str | None, typer.Option(help="default, paper, or one of your own.")] = None,
     robot: Annotated[
         Path | None, typer.Option(help="Go on teaching this robot, in place of a newborn.")
     ] = None,
@@ -49,53 +46,29 @@ def main(
     pupil = load_robot(robot) if robot else newborn(preset or "default", seed)
     if preset and preset != pupil.preset:
         raise LalloError(f"{robot} has the preset {pupil.preset}. Leave out --preset.")
-    # Positions mean the same on every tract, and the stand-in hears a man's formants best.
-    its_voice, pupil = VOICES[voice] if voice else pupil.voice, replace(pupil, voice=MAN)
     recordings = read_manifest(manifests, speakers.split(","), labels.split(","))
-    of_consonants = [one for one in recordings if is_consonant(one.label)]
-    others = [one for one in recordings if not is_consonant(one.label)]
-    of_vowels, takes, bad_words = _words_apart(pupil, others)
-    vowels, faults = cut_tokens(of_vowels, pupil.preset)
-    faults += bad_words
-    syllables, more = cut_tokens(of_consonants, pupil.preset, skip_faint=True)
-    if (faults or more) and (out / ROBOT_FILE).exists():
+    course = Course.read(pupil, recordings)
+    if course.faults and (out / ROBOT_FILE).exists():
         kept = f" The robot in {out} is kept. To teach the rest, give a new --out."
-        raise LalloError("\n".join(faults + more) + kept)
-    with leaving_out(faults + more, bool(vowels or syllables or takes)):
-        _say_kinds(of_vowels, of_consonants, takes)
-        if left_out := len(of_consonants) - len(syllables):
-            print(f"Left out {left_out} syllables in which no vowel is heard.", file=sys.stderr)
-        if robot is None and not pupil.settings.says_anything_back:
+        raise LalloError("\n".join(course.faults) + kept)
+    with leaving_out(list(course.faults), bool(course)):
+        _say_kinds(course)
+        if faint := sum(is_consonant(one.label) for one in recordings) - len(course.consonants):
+            print(f"Left out {faint} syllables in which no vowel is heard.", file=sys.stderr)
+        if robot is None:
             with _bar("babbling") as progress:
                 pupil = babble(pupil, seed=seed, progress=progress)
         with _bar("imitating") as progress:
-            pupil, attempts = teach(
-                pupil, vowels + syllables, np.random.default_rng(seed), progress
-            )
-        for name, track in takes:
-            pupil = learn_word(pupil, name, track)
+            pupil, attempts = course.teach(pupil, seed, progress)
         _report(pupil, {recording.label for recording in recordings}, attempts)
-        save_robot(replace(pupil, voice=its_voice), out)
+        save_robot(replace(pupil, voice=VOICES[voice]) if voice else pupil, out)
 
 
-def _words_apart(
-    robot: Robot, recordings: list[Recording]
-) -> tuple[list[Recording], list[Take], list[str]]:
-    """The recordings of vowels, the takes of words, and what is wrong with other words."""
-    if not robot.settings.says_anything_back:
-        return recordings, [], []
-    named = [one for one in recordings if not is_vowel(one.label)]
-    takes, faults = hear_words(robot, named)
-    if are_vowels(takes, any(one.end_s for one in named)):
-        return recordings, [], []
-    return [one for one in recordings if is_vowel(one.label)], takes, faults
-
-
-def _say_kinds(vowels: list[Recording], consonants: list[Recording], takes: list[Take]) -> None:
+def _say_kinds(course: Course) -> None:
     labels = {
-        "Vowels": [one.label for one in vowels],
-        "Consonants before a vowel": [one.label for one in consonants],
-        "Words": [name for name, _ in takes],
+        "Vowels": [one.label for one in course.vowels],
+        "Consonants before a vowel": [one.label for one in course.consonants],
+        "Words": [name for name, _ in course.words],
     }
     for kind, names in labels.items():
         if names:

@@ -17,10 +17,10 @@ from lallo.learning.saying_back import hear_track, with_lips
 from lallo.learning.token import Token
 from lallo.learning.track import MotorTrack
 from lallo.sim.face import Face
-from lallo.sim.games import Caregiver, play, robot_imitates
 from lallo.sim.listener import Listener
 from lallo.sim.people import VOWELS, Person, people
 from lallo.sim.speech import Spoken, speak
+from lallo.teaching.games import Caregiver, play, robot_imitates
 from lallo.vision.lips import LipTrack
 from lallo.vision.tracker import LipTracker
 from lallo.voice.synthesizer import synthesize

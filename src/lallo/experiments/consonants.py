@@ -17,17 +17,17 @@ from lallo.experiments.audiovisual import (
     in_noise,
     listening_caregiver,
 )
-from lallo.learning import babbling, training
+from lallo.learning import prompts, training
 from lallo.learning.lexicon import CORNERS
 from lallo.learning.robot import Robot
 from lallo.learning.saying_back import imitate, with_lips
 from lallo.learning.track import MotorTrack
 from lallo.learning.vision_motor import SeenLips
-from lallo.sim.games import Caregiver, robot_imitates
 from lallo.sim.listener import Listener
 from lallo.sim.people import Person
 from lallo.sim.speech import Spoken, speak
-from lallo.sim.stand_in import seen_consonants
+from lallo.teaching.games import Caregiver, robot_imitates
+from lallo.teaching.stand_in import seen_consonants
 from lallo.voice.synthesizer import synthesize
 from lallo.voice.trajectory import Trajectory, through
 
@@ -58,7 +58,7 @@ class WordScore:
 def bring_up(robot: Robot, caregiver: Person, rng: np.random.Generator) -> Childhood:
     """From a babbled robot: the corner vowels, glides, imitating ba-ba, and being imitated."""
     for vowel, corner in _CORNERS.items():
-        said = babbling.held(robot, corner)
+        said = prompts.held(robot, corner)
         robot = training.learn(robot, [filmed_token(caregiver, vowel, rng).rewarding(said)])
     lessons = [
         filmed_token(caregiver, word, rng).imitating(
@@ -83,7 +83,7 @@ def bring_up(robot: Robot, caregiver: Person, rng: np.random.Generator) -> Child
     for count in tqdm(range(_ROUNDS), "being imitated", leave=False, disable=None):
         vowel = vowels[count % len(vowels)]
         for word in ((consonant + vowel) * 2 for consonant in attempts):
-            said = babbling.prompt(robot, rng, word)
+            said = prompts.prompt(robot, rng, word)
             robot = training.learn(robot, [filmed_token(caregiver, word, rng).imitating(said)])
     return Childhood(robot, attempts)
 

@@ -14,7 +14,7 @@ from lallo.files.manifest import Recording, read_manifest
 from lallo.files.tokens import read_tokens
 from lallo.learning.robot import Robot
 from lallo.learning.token import Token
-from lallo.sim.recordings import teach
+from lallo.teaching.recordings import teach
 
 _TEST_EVERY = 4
 """Every fourth speaker, in order of name, is for testing. The starting map overheard them all."""
@@ -25,7 +25,7 @@ _NOISE_DB = 10.0
 
 
 @dataclass(frozen=True)
-class Score:
+class ConsonantScore:
     test: str
     speakers: int
     clips: int
@@ -36,7 +36,7 @@ class Score:
 
 def recorded_scores(
     babbled: Robot, speech: Path, labels: Sequence[str], rng: np.random.Generator
-) -> Iterator[Score]:
+) -> Iterator[ConsonantScore]:
     """Teach three quarters of speechocean-cv's speakers, as `lallo teach` does, and test."""
     manifest = speech / "speechocean-cv" / "manifest.csv"
     unseen = sorted({one.speaker for one in read_manifest(manifest)})[::_TEST_EVERY]
@@ -62,14 +62,18 @@ def recorded_scores(
     yield _score("speechocean-cv, vowel-only control", control, tests, tails)
 
 
-def _score(test: str, robot: Robot, truth: Sequence[Recording], sounds: Sequence[Array]) -> Score:
+def _score(
+    test: str, robot: Robot, truth: Sequence[Recording], sounds: Sequence[Array]
+) -> ConsonantScore:
     heard = np.array(
         [api.hear(robot, a, RATE_HZ).label for a in tqdm(sounds, test, leave=False, disable=None)]
     )
     labels = np.array([one.label for one in truth])
     recalls = [(heard[labels == label] == label).mean() for label in np.unique(labels)]
     speakers = len({one.speaker for one in truth})
-    return Score(test, speakers, len(truth), float(np.mean(recalls)), int((heard == "").sum()))
+    return ConsonantScore(
+        test, speakers, len(truth), float(np.mean(recalls)), int((heard == "").sum())
+    )
 
 
 def _in_noise(audio: Array, noise: Array, rng: np.random.Generator) -> Array:

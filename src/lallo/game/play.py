@@ -17,7 +17,7 @@ from lallo.game.study import Study, face_of
 from lallo.game.takes import cut_take
 from lallo.game.turn import PlayedTurn, Reply, Take, Turn, Verdict
 from lallo.hearing.endpoints import LONGEST_S
-from lallo.learning.settings import PRESETS
+from lallo.learning.presets import parts_of
 from lallo.msgs.game import Cue, Phase, Reward
 from lallo.msgs.senses import Understood
 from lallo.msgs.speech import Imitate, Speak, Speaking
@@ -93,7 +93,7 @@ class Play:
         self._keep_signals()
 
     def _robot_imitates(self) -> Script[None]:
-        if PRESETS[self._study.preset].says_anything_back:
+        if parts_of(self._study.preset).says_anything_back:
             in_free_play = not self.turn.participant
             self.turn = replace(self.turn, is_word=in_free_play or ipa.is_word(self.turn.card))
         yield from self._example()

@@ -7,7 +7,6 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, 
 
 from lallo.errors import LalloError
 from lallo.ipa import check_name, normalise
-from lallo.learning.settings import Preset
 from lallo.voice.voices import VoiceName
 
 
@@ -102,7 +101,7 @@ class Study(Section):
     robot: Literal["fresh", "accumulates"]
     """Whether each participant meets a fresh copy of the starting robot. There is no default."""
     name: str = Field(default="", max_length=200)
-    preset: Preset = "default"
+    preset: str = "default"
     voice: VoiceName | None = None
     """The robot's tract and pitch. By default the starting robot's, or else a man's."""
     seed: int = Field(default=0, ge=0)

@@ -136,7 +136,7 @@ def _nucleus(forward: ForwardMap, syllable: Array) -> Array:
 def _onset(forward: ForwardMap, syllable: Array) -> Array:
     """The mean sound during the closure, at the release, and in the transition."""
     sounds = forward.sounds(syllable[np.arange(ONSET_FRAMES).clip(0, len(syllable) - 1)])
-    return np.ravel(sounds[_ONSET_ROWS].mean(axis=1))
+    return np.asarray(sounds[_ONSET_ROWS].mean(axis=1)).ravel()
 
 
 def _falling(value: Array, middle: float, scale: float) -> Array:

@@ -1,22 +1,33 @@
 """From a motor track to a label: a word, or else the phonemes of its syllables."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from lallo.arrays import Array
 from lallo.learning.classifier import Classifier
 from lallo.learning.forward_map import ForwardMap
-from lallo.learning.lexicon import Lexicon
+from lallo.learning.lexicon import Kind, Lexicon
 from lallo.learning.percept import LIKELY, Percept
-from lallo.learning.syllables import strength, syllables, vowel_position
+from lallo.learning.syllables import ONSET, strength, syllables, vowel_position
 from lallo.learning.track import MotorTrack
 from lallo.learning.word_recogniser import WordRecogniser, nearest
 
 _IN_A_WORD = 20.0
 """How much likelier a consonant is in a word of several syllables than before a lone vowel."""
 _RIVALS = 8
+
+
+@dataclass(frozen=True)
+class Probabilities:
+    """Of every label of one kind, for a stretch of speech. The rest of 1 is for none of them."""
+
+    kind: Kind
+    start_s: float
+    end_s: float
+    by_label: dict[str, float]
 
 
 class Recogniser:
@@ -52,6 +63,22 @@ class Recogniser:
         is_a_word = whole.label in self._lexicon.words and whole.confidence >= LIKELY
         within = [] if is_a_word or not self._lexicon.words else list(self._words.find(track))
         return iter(within or ([(track, whole)] if whole.label else []))
+
+    def probabilities(self, track: MotorTrack) -> Iterator[Probabilities]:
+        """Of the words for the whole track, and then of the phonemes for each syllable."""
+
+        def of(kind: Kind, part: MotorTrack, chances: Array) -> Probabilities:
+            entries = self._lexicon.of_kind(kind)
+            by_label = {one.label: float(p) for one, p in zip(entries, chances, strict=False)}
+            return Probabilities(kind, part.start_s, float(part.time_s[-1]), by_label)
+
+        if len(track) and self._lexicon.words:
+            yield of("word", track, self._words.chances(track))
+        for one in syllables(track):
+            if self._consonants:
+                yield of("consonant", one[: ONSET + 1], self.classifier.consonant(one))
+            if self._knows_vowels:
+                yield of("vowel", one[ONSET:], self.classifier.vowel(one))
 
     @cached_property
     def _words(self) -> WordRecogniser:

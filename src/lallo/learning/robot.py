@@ -3,13 +3,16 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
+
 from lallo.learning.forward_map import ForwardMap
 from lallo.learning.lexicon import Entry, Lexicon
-from lallo.learning.presets import PARTS, Parts
+from lallo.learning.presets import Parts, parts_of
 from lallo.learning.recogniser import Recogniser
-from lallo.learning.settings import Preset, Settings
+from lallo.learning.settings import Settings
 from lallo.learning.sound_motor import SoundMotorMap
 from lallo.learning.vision_motor import VisionMotorMap
+from lallo.voice.trajectory import Trajectory
 from lallo.voice.voices import Voice
 
 
@@ -35,17 +38,20 @@ class Robot:
     lessons: int = 0
 
     @property
-    def preset(self) -> Preset:
+    def preset(self) -> str:
         return self.settings.preset
 
     @property
     def parts(self) -> Parts:
-        return PARTS[self.preset]
+        return parts_of(self.preset)
 
     @cached_property
     def recogniser(self) -> Recogniser:
         classifier = self.parts.classifier(self.lexicon, self.forward, self.settings)
         return Recogniser(self.lexicon, self.forward, classifier)
+
+    def babble(self, rng: np.random.Generator) -> Trajectory:
+        return self.parts.babble(self.lexicon, self.voice, rng)
 
     @property
     def phonemes(self) -> tuple[Entry, ...]:

@@ -51,7 +51,7 @@ def segments_of(robot: Robot, lesson: Lesson, heard: MotorTrack) -> Iterator[Seg
 
 
 def _is_word(robot: Robot, lesson: Lesson, name: str, count: int) -> bool:
-    if ipa.is_vowel(name) or ipa.is_consonant(name) or not robot.settings.says_anything_back:
+    if ipa.is_vowel(name) or ipa.is_consonant(name) or not robot.parts.says_anything_back:
         return False
     if entry := robot.lexicon.by_label.get(name):
         return entry.kind == "word"

@@ -8,14 +8,13 @@ import numpy as np
 from lallo import ipa
 from lallo.errors import LalloError
 from lallo.learning.alignment import closure_pairing, vowel_pairing
-from lallo.learning.babbling import babble_trajectory
 from lallo.learning.lesson import Lesson, Pairing
 from lallo.learning.motor_cluster import regrouped
-from lallo.learning.presets import PARTS
+from lallo.learning.presets import parts_of
 from lallo.learning.robot import Robot
 from lallo.learning.saying_back import hear_track
 from lallo.learning.segments import segments_of
-from lallo.learning.settings import PRESETS, Preset, Settings
+from lallo.learning.settings import Settings
 from lallo.learning.sound_motor import Progress
 from lallo.learning.track import MotorTrack
 from lallo.voice.trajectory import Trajectory
@@ -27,12 +26,9 @@ BABBLES = 1000
 _PAIRINGS = {"vowel": vowel_pairing, "consonant": closure_pairing}
 
 
-def newborn(preset: Preset | Settings = "default", seed: int = 0, voice: Voice = MAN) -> Robot:
-    settings = preset if isinstance(preset, Settings) else PRESETS[preset]
-    parts = PARTS[settings.preset]
-    return Robot(
-        settings, voice, parts.sound_motor(np.random.default_rng(seed)), parts.vision_motor()
-    )
+def newborn(preset: str = "default", seed: int = 0, voice: Voice = MAN) -> Robot:
+    parts, rng = parts_of(preset), np.random.default_rng(seed)
+    return Robot(Settings(preset), voice, parts.sound_motor(rng), parts.vision_motor())
 
 
 def babble(
@@ -46,11 +42,13 @@ def babble(
         raise LalloError("this robot's lessons rest on its babbling. Babble with a newborn.")
     rng, report = np.random.default_rng(seed), progress or (lambda _: None)
     if isinstance(trajectories, int):
-        trajectories = [babble_trajectory(robot, rng) for _ in range(trajectories)]
+        trajectories = [robot.babble(rng) for _ in range(trajectories)]
     if not (audible := [one for one in trajectories if one.loudness.any()]):
         return robot
     sound_motor = robot.sound_motor.babbled(audible, robot.voice, rng, report)
     report(1.0)
+    if sound_motor is robot.sound_motor:  # the default has done all its babbling
+        return robot
     babbles = robot.babbles + len(audible)
     return replace(robot, sound_motor=sound_motor, version=robot.version + 1, babbles=babbles)
 
@@ -71,7 +69,7 @@ def learn(robot: Robot, lessons: Sequence[Lesson]) -> Robot:
                 )
                 vision_motor = vision_motor.learn(lesson.lips, pairing.time_s, pairing.positions)
         if lesson.kind == "rewarded":
-            lexicon = regrouped(lexicon, robot.settings.clustering_rule)
+            lexicon = regrouped(lexicon, robot.parts.clustering_rule)
         robot = replace(robot, lexicon=lexicon, vision_motor=vision_motor)
     return replace(
         robot,

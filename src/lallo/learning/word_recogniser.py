@@ -53,13 +53,20 @@ class WordRecogniser:
                 found.append((first, stop, percept))
         return ((track[a:b], percept) for a, b, percept in sorted(found, key=lambda one: one[0]))
 
-    def _percept(self, track: MotorTrack, heard: Array) -> Percept:
+    def chances(self, track: MotorTrack) -> Array:
+        """For each word. What they lack of 1 is for a word that was never taught."""
+        return self._chances(_sounds(self._forward, track.controls))
+
+    def _chances(self, heard: Array) -> Array:
         nearness = np.exp((_UNKNOWN - self._templates.distances(heard)) / _TAKE_SCALE)
-        by_word = np.bincount(self._words, nearness) / np.bincount(self._words)
-        by_word **= _TAKE_SCALE / _SCALE  # now odds against a word that was never taught
+        odds = np.bincount(self._words, nearness) / np.bincount(self._words)
+        odds **= _TAKE_SCALE / _SCALE  # against a word that was never taught
+        return np.asarray(odds / (1 + odds.sum()))
+
+    def _percept(self, track: MotorTrack, heard: Array) -> Percept:
+        chances = self._chances(heard)
         position = np.average(track.positions, axis=0, weights=track.loudness + 1e-6)
-        confidence = float(by_word.max() / (1 + by_word.sum()))
-        return Percept(self._labels[by_word.argmax()], confidence, position)
+        return Percept(self._labels[chances.argmax()], float(chances.max()), position)
 
 
 def nearest(track: MotorTrack, takes: Sequence[MotorTrack], forward: ForwardMap) -> float:

@@ -10,6 +10,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from lallo.errors import LalloError
+from lallo.files import articulation
 from lallo.files.audio import wav_bytes
 from lallo.files.table_output import write_table
 from lallo.game.study import Study
@@ -111,6 +112,10 @@ def _write_recording(log: ParticipantLog, outcome: Outcome, out: Path, export_id
     stem.parent.mkdir(exist_ok=True)
     stem.with_suffix(".wav").write_bytes(wav_bytes(take.audio))
     write_grid(stem.with_suffix(".TextGrid"), grid_of(turn, take, export_id, outcome.revision))
+    if take.said:
+        said = enumerate(map(articulation.rows, take.said), 1)
+        rows = ([attempt, *row] for attempt, table in said for row in table.tolist())
+        write_table(stem.with_suffix(".csv"), ("attempt", *articulation.COLUMNS), rows)
     return f"{log.participant}/{stem.name}.wav"
 
 

@@ -18,7 +18,6 @@ from lallo.learning.classifier import ONSET_FRAMES
 from lallo.learning.lexicon import CORNERS, MOST_TAKES, Lexicon, Take
 from lallo.learning.robot import Robot
 from lallo.learning.saying_back import hear_track
-from lallo.learning.settings import PRESETS
 from lallo.learning.syllables import steady, strength, syllables
 from lallo.learning.track import MotorTrack
 from lallo.voice import maeda
@@ -47,9 +46,7 @@ _OPEN_CM2 = 0.2
 
 def renamed_fields(stored: Stored) -> dict[str, Any]:
     """The parts that still exist, under their present keys. The lexicon is left empty."""
-    settings = vars(PRESETS[stored["robot.settings.preset"]])
-    fields = {f"robot.settings.{name}": value for name, value in settings.items()}
-    fields |= {f"robot.lexicon.{name}": value for name, value in vars(Lexicon()).items()}
+    fields = {f"robot.lexicon.{name}": value for name, value in vars(Lexicon()).items()}
     for key, value in stored.items():
         for old, new in (
             ("sound_motor.network", "sound_motor.own"),
@@ -110,7 +107,7 @@ def _consonants(robot: Robot, stored: Stored) -> Iterator[Take]:
         gesture = Gesture(position, *_MANNERS[rows[index][0] % len(_MANNERS)])
         said = MotorTrack.of(plan([[gesture, Gesture(CORNERS[1])]]))
         yield Take(key, name, "consonant", True, max(syllables(said), key=strength)[:ONSET_FRAMES])
-        if robot.settings.says_anything_back and groups[:index].count(groups[index]) < 3:
+        if robot.parts.says_anything_back and groups[:index].count(groups[index]) < 3:
             for voice in VOICES.values():
                 for vowel in (*CORNERS, CORNERS.mean(axis=0)):
                     for heard in _listened(robot, plan([[gesture, Gesture(vowel)]], voice), voice):

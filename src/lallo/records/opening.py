@@ -7,6 +7,7 @@ from pathlib import Path
 
 from lallo.errors import LalloError
 from lallo.game.study import Language, Study
+from lallo.learning.presets import parts_of
 from lallo.learning.robot import Robot
 from lallo.records.access import recording
 from lallo.records.free_play import FreePlay, check_saving
@@ -62,6 +63,7 @@ def check_enrolment(
                 f"{study.preset}. Change one of them."
             )
         study = study.model_copy(update={"preset": parent.preset})
+    parts_of(study.preset)  # which refuses one that is not installed
     if out is None:
         if enrolment.participants:
             raise LalloError("a participant's session needs a folder. Add --out.")

@@ -68,6 +68,13 @@ def load_robot(folder: Path | str) -> Robot:
 
 
 def robot_bytes(robot: Robot) -> bytes:
+    built = type(newborn(robot.preset).sound_motor)
+    if type(robot.sound_motor) is not built:
+        raise LalloError(
+            f"the robot's map is a {type(robot.sound_motor).__name__}, and its preset "
+            f"{robot.preset} would open it as a {built.__name__}. Offer the map as a preset of its "
+            "own, as docs/extending.md shows."
+        )
     arrays, values = _parts(robot)
     description = {"format": FORMAT, "checksum": _checksum(arrays, values), "values": values}
     encoded = np.frombuffer(json.dumps(description).encode(), np.uint8)

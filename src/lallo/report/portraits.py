@@ -48,7 +48,7 @@ class Portrait:
     def clustering(self) -> Clustering | None:
         """Of its rewarded vowels, if there are enough to group."""
         positions = vowel_takes(self.robot.lexicon)[1]
-        rule = self.robot.settings.clustering_rule
+        rule = self.robot.parts.clustering_rule
         return clustering(positions, rule) if len(positions) > 2 else None
 
     @property

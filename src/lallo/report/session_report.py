@@ -1,25 +1,21 @@
 """A study as one HTML file that needs nothing else."""
 
-import base64
 from collections.abc import Sequence
 from contextlib import suppress
-from importlib.resources import files
 from pathlib import Path
-
-import jinja2
 
 from lallo.errors import LalloError
 from lallo.files.atomic import write_atomically
 from lallo.files.audio import wav_bytes
 from lallo.records import layout
 from lallo.records.export import is_inside, note_export
-from lallo.records.outcomes import outcomes_of, target_of
+from lallo.records.outcomes import outcomes_of
 from lallo.records.study_folder import StudyFolder
 from lallo.records.textgrids import stem_of
-from lallo.report import session_figures as figures
-from lallo.report.cohorts import Cohort, cohorts_of, confusions, is_right
+from lallo.report.cohorts import cohorts_of
 from lallo.report.portraits import Portrait, portraits_of
-from lallo.report.summary import counted, summary
+from lallo.report.summary import summary
+from lallo.report.templates import check_replaceable, template
 
 
 def write_report(folder: StudyFolder, path: Path) -> None:
@@ -30,11 +26,10 @@ def write_report(folder: StudyFolder, path: Path) -> None:
             f"inside the study folder a report must be {layout.REPORT}, which forget deletes. "
             "Leave out --out, or give a path outside it."
         )
-    if path.is_file() and path.stat().st_size and not layout.is_report(path):
-        raise LalloError(f"{path} is not a report of lallo's. Move it, or give another --out.")
+    check_replaceable(path)
     cohorts = cohorts_of(folder)
     portraits = portraits_of(folder, cohorts)
-    page = _template().render(
+    page = template("session.html").render(
         folder=folder,
         study=folder.study,
         title=folder.study.name or folder.path.resolve().name,
@@ -59,23 +54,3 @@ def _write_imitations(folder: StudyFolder, portraits: Sequence[Portrait]) -> Non
         for who, audio in imitation.sounds.items():
             name = f"{stem_of(imitation.outcome.turn)}_{who}.wav"
             write_atomically(wavs / name, wav_bytes(audio), private=True)
-
-
-def _template() -> jinja2.Template:
-    def data_url(data: bytes, kind: str) -> str:
-        return f"data:{kind};base64,{base64.b64encode(data).decode()}"
-
-    environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    environment.globals.update(figures=figures, Cohort=Cohort, confusions=confusions)
-    environment.filters.update(
-        svg=lambda figure: data_url(figure, "image/svg+xml"),
-        wav=lambda audio: data_url(wav_bytes(audio), "audio/wav"),
-        ms=lambda seconds: f"{1000 * seconds:.0f} ms",
-        percent=lambda share: f"{share:.0%}",
-        target=target_of,
-        counted=counted,
-    )
-    environment.tests["right"] = is_right
-    return environment.from_string((files("lallo.report") / "session.html").read_text("utf-8"))

@@ -20,7 +20,7 @@ from lallo.learning.token import Token
 from lallo.learning.track import MotorTrack
 from lallo.learning.training import learn, newborn
 from lallo.records.robots import robot_bytes, robot_from_bytes, save_robot
-from lallo.sim.recordings import teach
+from lallo.teaching.recordings import teach
 from lallo.voice.trajectory import Trajectory, through
 
 _POSITIONS = 1000

@@ -18,7 +18,7 @@ from lallo.hearing.frames import HOP
 from lallo.hearing.frontend import FrontEnd, frames_of
 from lallo.learning.robot import Robot
 from lallo.learning.training import BABBLES, learn
-from lallo.sim.recordings import teach
+from lallo.teaching.recordings import teach
 from lallo.voice.trajectory import through
 
 _UNIT = "x real time"

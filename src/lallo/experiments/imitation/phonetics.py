@@ -10,7 +10,7 @@ from lallo import api
 from lallo.arrays import RATE_HZ, Array
 from lallo.experiments.imitation.material import Split, Word, imitation, recordings
 from lallo.experiments.vowels.corpus import Corpus
-from lallo.sim.stand_in import formants_hz
+from lallo.teaching.stand_in import formants_hz
 from lallo.voice import maeda
 from lallo.voice.trajectory import STEP_S, Trajectory
 

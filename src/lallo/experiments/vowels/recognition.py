@@ -9,21 +9,15 @@ import numpy as np
 from lallo.experiments.acoustic_route import AcousticVowels
 from lallo.experiments.vowels import directions, scores
 from lallo.experiments.vowels.corpus import NOISES, Corpus, Split, Stimulus
-from lallo.experiments.vowels.scores import (
-    Answer,
-    Pupil,
-    Score,
-    answers,
-    frame_answers,
-    percent_right,
-)
+from lallo.experiments.vowels.scores import Pupil, answers, frame_answers
 from lallo.experiments.vowels.voices import ALTERATIONS
 from lallo.hearing.nucleus import has_vowel
 from lallo.learning.robot import Robot
 from lallo.learning.settings import Preset
 from lallo.learning.training import babble, newborn
-from lallo.sim.games import play
-from lallo.sim.recordings import stand_in_for, teach
+from lallo.teaching.games import play
+from lallo.teaching.recordings import stand_in_for, teach
+from lallo.teaching.scores import Answer, Score, percent_right
 
 _HELD = next(iter(ALTERATIONS))
 _COMPARED_DRAWS = 3

@@ -1,7 +1,6 @@
 """How well taught robots hear and imitate speakers who never taught them."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import cast
@@ -18,7 +17,8 @@ from lallo.learning.sound_motor import SoundMotorMap
 from lallo.learning.syllables import ONSET, strength, syllables
 from lallo.learning.track import MotorTrack
 from lallo.learning.training import newborn
-from lallo.sim.stand_in import formants_hz
+from lallo.teaching.scores import Answer, Score, percent_right, ratio
+from lallo.teaching.stand_in import formants_hz
 from lallo.voice.synthesizer import synthesize
 
 Recorded = Sequence[tuple[Recording, Array]]
@@ -28,21 +28,6 @@ Recorded = Sequence[tuple[Recording, Array]]
 class Pupil:
     robot: Robot
     caregivers: Sequence[str]
-
-
-@dataclass(frozen=True)
-class Score:
-    value: float
-    low: float = np.nan
-    """With `high`, the 95% interval from resampling the test speakers."""
-    high: float = np.nan
-
-
-@dataclass(frozen=True)
-class Answer:
-    speaker: str
-    right: bool
-    confidence: float
 
 
 def answers(pupils: Sequence[Pupil], trials: Sequence[Stimulus]) -> list[Answer]:
@@ -64,14 +49,6 @@ def frame_answers(pupils: Sequence[Pupil], recorded: Recorded) -> Iterator[Answe
                 for row in np.flatnonzero(inside).tolist():
                     right = heard.labels[row] == recording.label
                     yield Answer(recording.speaker, right, heard.confidence[row])
-
-
-def percent_right(given: Iterable[Answer]) -> Score:
-    tallies: dict[str, list[int]] = defaultdict(lambda: [0, 0])
-    for answer in given:
-        tallies[answer.speaker][0] += 100 * answer.right
-        tallies[answer.speaker][1] += 1
-    return _ratio(np.array(list(tallies.values())))
 
 
 def percent_confidently_wrong(given: Sequence[Answer]) -> Score:
@@ -104,7 +81,7 @@ def imitation_correlations(pupils: Sequence[Pupil], recorded: Recorded) -> tuple
         for formant in range(2):
             both = pairs[~np.isnan(pairs[:, :, formant]).any(axis=1), :, formant]
             sums[formant, index] = np.corrcoef(both.T)[0, 1] * len(both), len(both)
-    return _ratio(sums[0]), _ratio(sums[1])
+    return ratio(sums[0]), ratio(sums[1])
 
 
 def _strangers(pupils: Sequence[Pupil], recorded: Recorded) -> list[tuple[str, Robot]]:
@@ -134,13 +111,3 @@ def _formant_pair(robot: Robot, recording: Recording, audio: Array) -> Array:
         return np.array([published, [np.nan, np.nan]])
     vowel = max(syllables(track), key=strength)[ONSET:]
     return np.array([published, formants_hz(synthesize(imitate(robot, vowel), robot.voice))[:2]])
-
-
-def _ratio(sums: Array) -> Score:
-    """From a numerator and a denominator for each speaker. A few speakers give no interval."""
-    value = float(sums[:, 0].sum() / sums[:, 1].sum())
-    if len(sums) < 5:
-        return Score(value)
-    totals = np.random.default_rng(0).choice(sums, (2000, len(sums))).sum(axis=1)
-    low, high = np.percentile(totals[:, 0] / totals[:, 1], [2.5, 97.5])
-    return Score(value, float(low), float(high))

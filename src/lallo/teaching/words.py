@@ -17,7 +17,7 @@ from lallo.learning.robot import Robot
 from lallo.learning.saying_back import PHRASE_PAUSE, hear_track, strongest_track
 from lallo.learning.track import VELUM, MotorTrack
 
-Take = tuple[str, MotorTrack]
+HeardWord = tuple[str, MotorTrack]
 
 _CONTEXT_S = 0.3
 _OPEN_CM, _NASAL = 0.08, 0.35
@@ -27,7 +27,7 @@ _PLAIN_FRAMES, _PLAIN_TAKES = 0.85, 0.8
 _ARPABET_CONSONANT = re.compile("[BDFGKLMNPRSTVWYZ]|CH|DH|HH|JH|NG|SH|TH|ZH")
 
 
-def hear_words(robot: Robot, recordings: Sequence[Recording]) -> tuple[list[Take], list[str]]:
+def hear_words(robot: Robot, recordings: Sequence[Recording]) -> tuple[list[HeardWord], list[str]]:
     """The robot's track of each good recording, and what is wrong with the others."""
     takes, faults, audio_of = [], [], lru_cache(1)(read_audio)
     for one in recordings:
@@ -39,7 +39,7 @@ def hear_words(robot: Robot, recordings: Sequence[Recording]) -> tuple[list[Take
     return takes, list(dict.fromkeys(faults))
 
 
-def are_vowels(takes: Sequence[Take], have_times: bool) -> bool:
+def are_vowels(takes: Sequence[HeardWord], have_times: bool) -> bool:
     """Whether these names, such as iy or ah, belong to bare vowels. One take may mislead."""
     if not takes or np.mean([_is_plain_vowel(track) for _, track in takes]) < _PLAIN_TAKES:
         return False

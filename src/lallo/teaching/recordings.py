@@ -7,12 +7,11 @@ import numpy as np
 
 from lallo import ipa
 from lallo.arrays import RATE_HZ
-from lallo.learning.babbling import babble_trajectory
 from lallo.learning.robot import Robot
 from lallo.learning.sound_motor import Progress
 from lallo.learning.token import Token
-from lallo.sim.games import Caregiver, play
-from lallo.sim.stand_in import StandIn, formants_hz, seen_consonants
+from lallo.teaching.games import Caregiver, play
+from lallo.teaching.stand_in import StandIn, formants_hz, seen_consonants
 from lallo.voice.trajectory import Trajectory
 
 ATTEMPTS, ATTEMPTS_AT_NEW = 6, 80
@@ -31,7 +30,7 @@ def teach(
     A recording cannot refuse, so a robot that says anything back has its first imitation kept.
     Any other has to search, and a stand-in judges its attempts.
     """
-    if robot.settings.says_anything_back:
+    if robot.parts.says_anything_back:
         return play(robot, tokens, Caregiver(), rng, progress)
     tokens = [_twice(one) if ipa.is_consonant(one.label) else one for one in tokens]
     return play(robot, tokens, stand_in_for(robot, tokens, rng), rng, progress)
@@ -42,7 +41,7 @@ def stand_in_for(robot: Robot, tokens: Sequence[Token], rng: np.random.Generator
     from lallo.voice.synthesizer import synthesize
 
     vowels = [one for one in tokens if not ipa.is_consonant(one.label)]
-    overheard = [synthesize(babble_trajectory(robot, rng), robot.voice) for _ in range(30)]
+    overheard = [synthesize(robot.babble(rng), robot.voice) for _ in range(30)]
     ear = StandIn([(one.speaker, one.label, formants_hz(one.vowel)) for one in vowels], overheard)
 
     def approves(said: Trajectory, label: str, refusals: int) -> bool:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lallo.learning.babbling import prompt
 from lallo.learning.lesson import Lesson
+from lallo.learning.prompts import prompt
 from lallo.learning.robot import Robot
 from lallo.learning.saying_back import hear_track, imitate, with_lips
 from lallo.learning.sound_motor import Progress

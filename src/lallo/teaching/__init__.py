@@ -1,0 +1,1 @@
+"""Teaching and testing a robot outside a live session."""
