@@ -5,13 +5,14 @@ import pytest
 from lallo.errors import LalloError
 from lallo.experiments.lips.accuracy import correlation, long_run
 from lallo.experiments.lips.clips import read_clips, view_of
+from lallo.experiments.lips.report import threshold_accuracy
 from lallo.sim.face import Face
 from lallo.vision.denoiser import Denoiser
 from lallo.vision.follower import LOYALTY_S
 from lallo.vision.lips import Lips, LipTrack
-from lallo.vision.mouth import paper_mouth
 from lallo.vision.overlay import draw
 from lallo.vision.pose import Pose, Window
+from lallo.vision.redness import RednessThreshold
 from lallo.vision.segmenter import WINDOW
 from lallo.vision.tracker import LipTracker
 
@@ -159,13 +160,20 @@ def test_the_paper_preset_detects_only_once():
     assert [lips.found for lips in watch(images, LipTracker("paper"))] == [True] * 2 + [False] * 13
 
 
-def test_the_papers_threshold_fits_an_ellipse_to_red_pixels():
-    patch = np.full((WINDOW.rows, WINDOW.columns, 3), (200, 120, 110), np.uint8)
-    assert paper_mouth(patch) is None
-    cv2.ellipse(patch, (26, 18), (14, 7), 0, 0, 360, (200, 30, 30), 1)
-    mouth = paper_mouth(patch)
+def test_the_papers_threshold_fits_an_ellipse_to_lips_in_linear_light_and_not_to_nostrils():
+    patch = np.full((WINDOW.rows, WINDOW.columns, 3), (200, 150, 130), np.uint8)
+    patch[3:6, 18:30] = (90, 20, 20)
+    assert RednessThreshold().find_mouth(patch) is None
+    cv2.ellipse(patch, (26, 22), (14, 7), 0, 0, 360, (200, 80, 90), 1)
+    assert RednessThreshold(linear_light=False).find_mouth(patch) is None
+    mouth = RednessThreshold().find_mouth(patch)
     assert mouth.opening * WINDOW.pixels_per_face**2 == pytest.approx(np.pi * 14 * 7, rel=0.06)
-    assert mouth.centre == pytest.approx(WINDOW.point(26, 18), abs=0.003)
+    assert mouth.centre == pytest.approx(WINDOW.point(26, 22), abs=0.003)
+
+
+def test_the_papers_threshold_follows_real_lips(data):
+    accuracy = threshold_accuracy(read_clips(data / "faces"), RednessThreshold())
+    assert accuracy["opening r median"] >= 0.8
 
 
 @pytest.mark.parametrize("axis", [40, 30 + 30j, 150 - 20j, 400])

@@ -8,8 +8,9 @@ from lallo.vision.denoiser import Denoiser
 from lallo.vision.faces import face_near
 from lallo.vision.head import GOOD_MATCH, Head
 from lallo.vision.lips import Lips
-from lallo.vision.mouth import USUAL_PLACE, Mouth, find_mouth, paper_mouth
+from lallo.vision.mouth import USUAL_PLACE, Mouth, find_mouth
 from lallo.vision.pose import Pose
+from lallo.vision.redness import RednessThreshold
 from lallo.vision.segmenter import WINDOW, Segmenter
 
 LOOK_EVERY_S = 0.11
@@ -18,14 +19,16 @@ LOYALTY_S = 5.0
 
 
 class Follower:
-    """Call `adopt` first. With no segmenter it is the paper's, which never detects a face again."""
+    """Call `adopt` first. With the paper's threshold, a lost face is never detected again."""
 
-    def __init__(self, segmenter: Segmenter | None) -> None:
+    def __init__(self, finder: Segmenter | RednessThreshold) -> None:
         self.lips = Lips(-math.inf)
         """In the latest image."""
         self.in_view = False
         """Whether the head is, though its mouth may be covered."""
-        self._segmenter = segmenter
+        self._finder = finder
+        self._adapts = isinstance(finder, Segmenter)
+        """Whether it centres its window on the mouth, and detects a lost face again."""
         self._mouth_at = USUAL_PLACE
         self._widths: deque[float] = deque(maxlen=150)
         self._seen_s = self._scene_s = self._looked_s = -math.inf
@@ -42,7 +45,7 @@ class Follower:
     def adopt(self, rgb: Array, time_s: float, face: Pose) -> bool:
         """Follow a face that was found anywhere in the image, if it has a mouth."""
         mouth = self._move_to(rgb, face)
-        if not mouth and self._segmenter:
+        if not mouth and self._adapts:
             return False
         self._widths.clear()
         self._looked_s = time_s
@@ -54,7 +57,7 @@ class Follower:
         self.in_view = match > 0
         mouth = self._measure(rgb, self.pose, self._denoiser) if match else None
         is_due = time_s - self._looked_s >= LOOK_EVERY_S
-        if self._segmenter and is_due and (match < GOOD_MATCH or mouth is None):
+        if self._adapts and is_due and (match < GOOD_MATCH or mouth is None):
             self._looked_s = time_s
             if found := self._look(rgb, followed=match > 0, widely=mouth is None):
                 match, mouth = 1.0, found
@@ -72,9 +75,9 @@ class Follower:
         if not (margin < centre.real < columns - margin and margin < centre.imag < rows - margin):
             return None
         patch = WINDOW.cut(rgb, pose, self._mouth_at)
-        if not self._segmenter:
-            return paper_mouth(patch)
-        return find_mouth(denoiser(patch) if denoiser else patch, self._segmenter)
+        if isinstance(self._finder, RednessThreshold):
+            return self._finder.find_mouth(patch)
+        return find_mouth(denoiser(patch) if denoiser else patch, self._finder)
 
     def _look(self, rgb: Array, followed: bool, widely: bool) -> Mouth | None:
         """Detect the face where it was. Failing that, search around it by its own looks."""
@@ -91,10 +94,10 @@ class Follower:
         """Nothing changes if the face has no mouth."""
         previous, self._mouth_at = self._mouth_at, USUAL_PLACE
         mouth = self._measure(rgb, face)
-        if mouth and self._segmenter:
+        if mouth and self._adapts:
             self._centre_on(mouth, 1.0)
             mouth = self._measure(rgb, face)
-        if mouth or not self._segmenter:
+        if mouth or not self._adapts:
             self._head, self._denoiser, self.in_view = Head(rgb, face), Denoiser(), True
         else:
             self._mouth_at = previous
@@ -112,7 +115,7 @@ class Follower:
         if time_s - self._scene_s > 0.5:
             self._scene, self._scene_s = (rgb.copy(), pose), time_s
         at = self._mouth_at + mouth.centre
-        if self._segmenter:
+        if self._adapts:
             self._centre_on(mouth, 0.2)
         self._widths.append(mouth.width)
         usual_width = sorted(self._widths)[len(self._widths) * 2 // 3]

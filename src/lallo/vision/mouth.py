@@ -25,21 +25,6 @@ class Mouth:
     clarity: float
 
 
-def paper_mouth(patch: Array) -> Mouth | None:
-    """The paper's method: an ellipse fitted to every pixel whose redness is above 0.9."""
-    squares = patch.astype(np.float32) ** 2
-    rows, columns = np.nonzero(squares[..., 0] > 0.9 * squares.sum(axis=2))
-    if len(rows) < 6 or np.ptp(rows) == 0 or np.ptp(columns) == 0:
-        return None
-    (x, y), (across, along), angle_deg = cv2.fitEllipseDirect(
-        np.column_stack([columns, rows]).astype(np.float32)
-    )
-    if not (0 < across <= along < 2 * WINDOW.columns):
-        return None
-    width, height = along / WINDOW.pixels_per_face, across / WINDOW.pixels_per_face
-    return Mouth(WINDOW.point(x, y), width, height, angle_deg - 90, math.pi / 4 * width * height, 1)
-
-
 def find_mouth(patch: Array, segmenter: Segmenter) -> Mouth | None:
     """The ellipse with the same moments as the lips, and the area between them."""
     red, green, _ = cv2.split(patch)

@@ -13,6 +13,7 @@ from lallo.vision.faces import SWEEP, TURNS, faces_in_pass
 from lallo.vision.follower import LOOK_EVERY_S, Follower
 from lallo.vision.lips import Lips, LipTrack
 from lallo.vision.pose import Pose
+from lallo.vision.redness import RednessThreshold
 from lallo.vision.segmenter import Segmenter, shipped_segmenter
 from lallo.vision.synchrony import WINDOW_S
 from lallo.vision.talker import Talker
@@ -22,10 +23,15 @@ _LOOK_FOR_OTHERS_EVERY_S = 1.0
 
 
 class LipTracker:
-    def __init__(self, preset: str = "default", segmenter: Segmenter | None = None) -> None:
-        cv2.setNumThreads(1)  # on images this small, OpenCV's pool only spins
-        self._segmenter = None if preset == "paper" else segmenter or shipped_segmenter()
-        self._most_faces = MOST_FACES if self._segmenter else 1
+    def __init__(
+        self, preset: str = "default", segmenter: Segmenter | RednessThreshold | None = None
+    ) -> None:
+        """`segmenter` replaces the preset's way of finding the lip pixels."""
+        cv2.setNumThreads(1)  # on images this small, OpenCV's threads cost more than they save
+        self._finder = segmenter or (
+            RednessThreshold() if preset == "paper" else shipped_segmenter()
+        )
+        self._most_faces = MOST_FACES if isinstance(self._finder, Segmenter) else 1
         self._numbers = count()
         self._talker = Talker()
         self._shape: tuple[int, ...] = ()
@@ -90,7 +96,7 @@ class LipTracker:
         is_urgent = not (ours and ours.in_view) or self._talker.is_unseen
         pause_s = LOOK_EVERY_S if is_urgent else _LOOK_FOR_OTHERS_EVERY_S
         # Only the first image gets the whole sweep, so that a clip is tracked from its start.
-        if is_first or (time_s - self._looked_s >= pause_s and (self._segmenter or not ours)):
+        if is_first or (time_s - self._looked_s >= pause_s and (self._most_faces > 1 or not ours)):
             passes = range(len(SWEEP)) if is_first else [TURNS[self._looks % len(TURNS)]]
             self._looked_s, self._looks = time_s, self._looks + 1
             self._search(rgb, passes, ours)
@@ -109,9 +115,9 @@ class LipTracker:
                 ours.adopt(rgb, self._now_s, face)
             elif sum(not one.is_gone for one in self._people.values()) >= self._most_faces:
                 return
-            elif (person := Follower(self._segmenter)).adopt(rgb, self._now_s, face):
+            elif (person := Follower(self._finder)).adopt(rgb, self._now_s, face):
                 self._people[next(self._numbers)] = person
-                if not self._segmenter:
+                if self._most_faces == 1:
                     return
 
     def _drop_the_gone(self, ours: Follower | None) -> None:

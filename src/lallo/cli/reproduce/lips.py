@@ -23,12 +23,16 @@ def main(
     ] = None,
     folds: Annotated[int, typer.Option(min=1, max=3, help="How many thirds to leave out.")] = 3,
     minutes: Annotated[int, typer.Option(min=0, max=120, help="Length of the long video.")] = 10,
+    paper: Annotated[bool, typer.Option(help="Only the rows of the paper's threshold.")] = False,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     out: TableOut = None,
 ) -> None:
     """The lip tracker on real faces, against tracks that MediaPipe Face Mesh labelled."""
     from lallo.experiments.lips.clips import read_clips
-    from lallo.experiments.lips.report import HEADER, lip_results
+    from lallo.experiments.lips.report import HEADER, lip_results, paper_results
 
     clips = read_clips(faces or data_folder() / "faces")
-    write_table(out, HEADER, lip_results(clips, cross_validate, folds, minutes, seed))
+    rows = (
+        paper_results(clips) if paper else lip_results(clips, cross_validate, folds, minutes, seed)
+    )
+    write_table(out, HEADER, rows)

@@ -20,10 +20,19 @@ from lallo.experiments.lips.closures import lip_closures
 from lallo.experiments.lips.folds import SHIPPED_SPEAKERS, cross_validated
 from lallo.experiments.lips.two_faces import speaker_shares
 from lallo.learning import training
+from lallo.vision.redness import RednessThreshold
+from lallo.vision.segmenter import WINDOW
 from lallo.vision.tracker import LipTracker
 
 HEADER = ("method", "speakers", "view", "n", "measure", "value")
 Row = tuple[str, str, str, int, str, float]
+PAPER_READINGS = {
+    "paper": RednessThreshold(),
+    "paper, smaller window": RednessThreshold(columns=32, rows=18),
+    "paper, larger window": RednessThreshold(columns=40, rows=28),
+    "paper, window with the nostrils": RednessThreshold(True, WINDOW.columns, WINDOW.rows, 0),
+    "paper, sRGB values": RednessThreshold(linear_light=False),
+}
 
 
 def lip_results(
@@ -53,9 +62,7 @@ def lip_results(
             for measure, value in _accuracy(chosen, in_full=len(speakers) > 1).items():
                 yield "default", name, view, len(chosen), measure, round(value, 3)
 
-    paper = score_clips(clips, lambda _: LipTracker("paper"), seed, VIEWS[:1])
-    for measure in ("opening r median", "frames found"):
-        yield "paper", "all", VIEWS[0], len(paper), measure, round(_accuracy(paper)[measure], 3)
+    yield from paper_results(clips)
 
     if minutes:
         speaker = clip_counts.most_common(1)[0][0]
@@ -70,6 +77,25 @@ def lip_results(
         yield "default", "not tuned on", view, count, "speaker reported", round(share, 3)
 
     yield from _closures(clips, tracker_for, standing, seed)
+
+
+def paper_results(clips: Sequence[Clip]) -> Iterator[Row]:
+    """The paper's threshold on the clips as recorded, under each reading of what it leaves open."""
+    for method, threshold in PAPER_READINGS.items():
+        for measure, value in threshold_accuracy(clips, threshold).items():
+            yield method, "all", VIEWS[0], len(clips), measure, round(value, 3)
+
+
+def threshold_accuracy(clips: Sequence[Clip], threshold: RednessThreshold) -> dict[str, float]:
+    scores = score_clips(clips, lambda _: LipTracker("paper", threshold), 0, VIEWS[:1])
+    by_speaker = {
+        speaker: float(np.median([s.opening_r for s in scores if s.clip.speaker == speaker]))
+        for speaker in {clip.speaker for clip in clips}
+    }
+    return _accuracy(scores) | {
+        "opening r median over speakers": float(np.median(list(by_speaker.values()))),
+        "opening r of the worst speaker": min(by_speaker.values()),
+    }
 
 
 def _closures(
