@@ -1,6 +1,7 @@
 """The motor cluster: average linkage, cut where the gap statistic says (Tibshirani et al. 2001)."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -9,6 +10,10 @@ from lallo.learning.settings import Rule
 
 MAX_LINKED = 600
 """Linkage is quadratic, so a larger set is clustered through a sample of this size."""
+
+Box = Literal["plain", "principal"]
+"""The uniform reference fills the data's range along each parameter, or along each principal axis.
+These are Tibshirani's choices (a) and (b)."""
 
 
 @dataclass(frozen=True)
@@ -20,7 +25,9 @@ class Clustering:
     gap: Array
     """`gap[k - 1]` is the statistic for k clusters."""
     gap_error: Array
+    """Its standard error, from the spread of the reference samples."""
     linked: Array
+    """The indices of the positions in the linkage: all of them, up to `MAX_LINKED`."""
 
     @property
     def count(self) -> int:
@@ -35,10 +42,16 @@ def cluster(
     max_clusters: int = 24,
     references: int = 10,
     resolution: float = 0.2,
+    box: Box | None = None,
 ) -> Clustering:
-    """Group (n, parameters) positions. Differences well below `resolution` are not structure.
+    """Group (n, parameters) positions.
 
-    By the rule `highest`, a handful of positions that show no groups each stay on their own.
+    gap(k) = mean log W*(k) - log W(k). W is the sum of squares within k clusters, and W* is the
+    same for each of `references` uniform samples. Both have n · `resolution`² added, so that
+    groups much closer than `resolution`, in the positions' units, are not told apart.
+
+    The paper's rule, `first_maximum`, takes the plain box unless `box` is given. The rule `highest`
+    takes the principal one, and leaves each of a few positions that show no groups on its own.
     """
     from scipy.cluster.hierarchy import linkage
     from scipy.spatial.distance import pdist
@@ -54,11 +67,12 @@ def cluster(
     most = min(max_clusters, len(points))
     floor = len(points) * resolution**2
 
-    # The reference is uniform in the box along the principal axes, the authors' choice (b).
-    turned = points @ np.linalg.svd(points, full_matrices=False).Vh.T
-    boxes = rng.uniform(turned.min(axis=0), turned.max(axis=0), (references, *turned.shape))
+    aligned = points
+    if (box or ("plain" if rule == "first_maximum" else "principal")) == "principal":
+        aligned = points @ np.linalg.svd(points, full_matrices=False).Vh.T
+    samples = rng.uniform(aligned.min(axis=0), aligned.max(axis=0), (references, *aligned.shape))
     expected = np.log(
-        [_dispersions(box, linkage(pdist(box), "average"))[:most] + floor for box in boxes]
+        [_dispersions(one, linkage(pdist(one), "average"))[:most] + floor for one in samples]
     )
     gap = expected.mean(axis=0) - np.log(_dispersions(points, tree)[:most] + floor)
     error = expected.std(axis=0) * np.sqrt(1 + 1 / references)
@@ -71,6 +85,7 @@ def cluster(
 
 
 def choose_count(gap: Array, error: Array, rule: Rule) -> int:
+    """The first local maximum, or the fewest clusters within one standard error of the highest."""
     if rule == "first_maximum":
         return int(np.argmax(np.append(gap[1:] <= gap[:-1], True))) + 1
     best = gap.argmax()

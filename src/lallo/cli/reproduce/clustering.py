@@ -15,11 +15,16 @@ HEADER = (
     "clusters_highest",
     "closest_prototypes",
     "prototype_error_bark",
+    "data_set",
+    "clusters_principal_box",
 )
 
 
 def main(
-    trials: Annotated[int, typer.Option(min=1, max=1000)] = 10,
+    trials: Annotated[
+        int, typer.Option(min=1, max=1000, help="On each data set, with new reference samples.")
+    ] = 10,
+    data_sets: Annotated[int, typer.Option(min=1, max=1000, help="The paper had one.")] = 1,
     noise: Annotated[
         float,
         typer.Option(
@@ -36,29 +41,27 @@ def main(
     import numpy as np
     from tqdm import tqdm
 
-    from lallo.experiments.vowels.clusters import CANDIDATES, run_trial
+    from lallo.experiments.vowels.clusters import CANDIDATES, make_vowel_set, papers_count
+    from lallo.learning.clustering import cluster
 
-    streams = np.random.default_rng(seed).spawn(trials)
-    results = [run_trial(noise, rng) for rng in tqdm(streams, unit="trial", leave=False)]
-    rows = [
-        (
-            number,
-            len(trial.positions),
-            len(set(trial.vowels)),
-            trial.paper.count,
-            trial.highest_count,
-            round(trial.closest_prototypes, 2),
-            round(trial.prototype_error_bark, 2),
-        )
-        for number, trial in enumerate(results, 1)
-    ]
+    rows, counts, accepted = [], [], []
+    streams = np.random.default_rng(seed).spawn(data_sets)
+    for data_set, rng in enumerate(tqdm(streams, unit="data set", leave=False), 1):
+        vowels = make_vowel_set(noise, rng)
+        positions = vowels.positions
+        accepted.append(len(positions))
+        prototypes = round(vowels.closest_prototypes, 2), round(vowels.prototype_error_bark, 2)
+        for trial in range(1, trials + 1):
+            paper, ours = papers_count(positions, rng), cluster(positions, rng).count
+            principal = papers_count(positions, rng, "principal")
+            counts.append((paper, ours, principal))
+            sizes = len(positions), len(set(vowels.vowels))
+            rows.append((trial, *sizes, paper, ours, *prototypes, data_set, principal))
     write_table(out, HEADER, rows)
-    first = sum(trial.paper.count == 9 for trial in results)
-    highest = sum(trial.highest_count == 9 for trial in results)
-    accepted = np.mean([len(trial.positions) for trial in results])
+    paper, ours, principal = (np.array(counts) == 9).sum(axis=0)
     typer.echo(
-        f"Nine clusters: {first} of {trials} trials by the first maximum (the paper: 10 of 10), "
-        f"{highest} of {trials} by our default rule.\n"
-        f"Accepted: {accepted:.0f} of {CANDIDATES} on average (the paper: 281).",
+        f"Nine clusters: {paper} of {len(rows)} trials by the paper's method (published: 10 of "
+        f"10), {principal} with the box along the principal axes, {ours} by our default.\n"
+        f"Accepted: {np.mean(accepted):.0f} of {CANDIDATES} on average (the paper: 281).",
         err=True,
     )

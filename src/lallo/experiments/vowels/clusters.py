@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial.distance import pdist
 
 from lallo.arrays import Array
-from lallo.learning.clustering import Clustering, choose_count, cluster
+from lallo.learning.clustering import Box, cluster
 from lallo.sim.listener import TOLERANCE_BARK, Listener, vowel_space
 from lallo.sim.people import VOWEL_FORMANTS_HZ, VOWELS
 from lallo.voice import maeda, static
@@ -22,28 +22,23 @@ _TRIES_PER_STEP = 12
 
 
 @dataclass(frozen=True)
-class Trial:
+class VowelSet:
     prototypes: Array
+    """One position for each native vowel: (9, 6)."""
     prototype_error_bark: float
     """Of the prototype that is furthest from its native vowel."""
     positions: Array
-    """The candidates that the listener accepted as their prototype's vowel."""
+    """The candidates that the listener accepted as their prototype's vowel: (accepted, 6)."""
     vowels: Array
     """Each one's index in VOWELS."""
-    paper: Clustering
-
-    @property
-    def highest_count(self) -> int:
-        """The clusters that our default rule finds in the same gap curve."""
-        return choose_count(self.paper.gap, self.paper.gap_error, "highest")
 
     @property
     def closest_prototypes(self) -> float:
         return float(pdist(self.prototypes).min())
 
 
-def run_trial(noise: float, rng: np.random.Generator) -> Trial:
-    """New prototypes, with new Gaussian noise of this standard deviation on each parameter."""
+def make_vowel_set(noise: float, rng: np.random.Generator) -> VowelSet:
+    """900 candidates: nine prototypes, plus Gaussian noise of this SD on each parameter."""
     listener = Listener()
     found = [find_prototype(listener, vowel, rng) for vowel in range(len(VOWELS))]
     prototypes = np.array([position for position, _ in found])
@@ -51,11 +46,13 @@ def run_trial(noise: float, rng: np.random.Generator) -> Trial:
     candidates = _scatter(prototypes[vowels], noise, rng)
     distances = _distances_bark(listener, candidates)
     accepted = (distances.argmin(axis=1) == vowels) & (distances.min(axis=1) <= TOLERANCE_BARK)
-    positions = candidates[accepted]
-    clustering = cluster(positions, rng, "first_maximum", references=20, resolution=1e-6)
-    return Trial(
-        prototypes, max(error for _, error in found), positions, vowels[accepted], clustering
-    )
+    worst_bark = max(error for _, error in found)
+    return VowelSet(prototypes, worst_bark, candidates[accepted], vowels[accepted])
+
+
+def papers_count(positions: Array, rng: np.random.Generator, box: Box = "plain") -> int:
+    """One trial: the gap statistic's first maximum, against newly drawn uniform samples."""
+    return cluster(positions, rng, "first_maximum", resolution=1e-6, box=box).count
 
 
 def find_prototype(listener: Listener, vowel: int, rng: np.random.Generator) -> tuple[Array, float]:
