@@ -13,7 +13,7 @@ from lallo.learning.goals.skill_babbling import (
     salience_weights,
     target_weights,
 )
-from lallo.learning.goals.space import Goals, Heard
+from lallo.learning.goals.space import Goals, Observations
 from lallo.learning.goals.trial import competence, run_trial
 
 CENTRES = np.array([[0.0, 0.0], [0.6, 0.0], [0.0, 0.6], [-0.5, -0.5]])
@@ -24,7 +24,7 @@ MIXING = np.random.default_rng(0).normal(0, 0.5, (5, 2))
 
 def toy_tract(actions):
     """Redundant, curved, and closed beyond a wall."""
-    return Heard(2 * np.tanh(actions @ MIXING / 2), 1.5 * (actions[:, 0] < 0.8))
+    return Observations(2 * np.tanh(actions @ MIXING / 2), 1.5 * (actions[:, 0] < 0.8))
 
 
 def paper(seed=0):
@@ -36,12 +36,14 @@ def ours(seed=0):
 
 
 def test_the_worst_sound_of_a_batch_weighs_nothing_and_misses_are_capped():
-    heard = Heard(np.array([[0.3, 0], [0, 0.75], [9, 0], [0, 0]]), np.array([1, 1, 1, 0]))
+    heard = Observations(np.array([[0.3, 0], [0, 0.75], [9, 0], [0, 0]]), np.array([1, 1, 1, 0]))
     assert target_weights(np.zeros((4, 2)), heard) == pytest.approx([0.8, 0.5, 0, 0])
 
 
 def test_a_batch_of_exact_hits_is_learned():
-    assert target_weights(np.zeros((2, 2)), Heard(np.zeros((2, 2)), np.ones(2))).tolist() == [1, 1]
+    assert target_weights(
+        np.zeros((2, 2)), Observations(np.zeros((2, 2)), np.ones(2))
+    ).tolist() == [1, 1]
 
 
 def test_ambient_weight_uses_the_four_nearest_clusters():
@@ -103,7 +105,7 @@ def test_every_sound_is_counted():
 @pytest.mark.parametrize("make", [paper, ours])
 def test_batches_of_silence_leave_the_resting_shape(make):
     def open_only_at_rest(actions):
-        return Heard(np.zeros((len(actions), 2)), 1.0 * ~actions.any(axis=1))
+        return Observations(np.zeros((len(actions), 2)), 1.0 * ~actions.any(axis=1))
 
     trial = run_trial(make(), open_only_at_rest, GOALS, max_iterations=8, traced=True)
     assert not trial.converged

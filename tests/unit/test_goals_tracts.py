@@ -8,20 +8,25 @@ import pytest
 from lallo.cli import goal_babble
 from lallo.errors import LalloError
 from lallo.experiments.goals import people as goal_people
-from lallo.experiments.goals import trials as goal_trials
-from lallo.experiments.goals.replay import nearest_vowels, praat_formants_hz
-from lallo.experiments.goals.robot import check_replaceable
-from lallo.experiments.goals.trials import Setting, learn_vowels, run_trials
-from lallo.experiments.goals.world import build_world, open_tract
+from lallo.experiments.goals.silence import voicing_by_area
 from lallo.files.audio import write_wav
+from lallo.goal_babbling import trials as goal_trials
+from lallo.goal_babbling.replay import nearest_vowels, praat_formants_hz, preset_formants_hz
+from lallo.goal_babbling.robot import check_replaceable
+from lallo.goal_babbling.trials import Setting, learn_vowels, run_trials
+from lallo.goal_babbling.world import TractSpec, build_world, open_tract
 from lallo.learning.goals import features
+from lallo.learning.goals.learner import distances
 from lallo.learning.goals.live import GoalBabbler
 from lallo.learning.goals.skill_babbling import MotorNoise
+from lallo.learning.goals.tract import VTL_VOICED_CM2
+from lallo.learning.goals.trial import TOLERANCE
 from lallo.learning.training import learn, newborn
 from lallo.records.robots import load_robot, save_robot
 from lallo.voice import static
 from lallo.voice import vocaltractlab as vtl
 from lallo.voice.synthesizer import synthesize
+from lallo.voice.voices import VOICES
 
 
 def rows(path):
@@ -34,10 +39,10 @@ def presets_hz():
     return np.array([praat_formants_hz(vtl.synthesize(s, 0.15)) for s in vtl.vowel_shapes()])
 
 
-@pytest.mark.parametrize("geometry", ["fitted", "exact"])
+@pytest.mark.parametrize("geometry", ["fitted", "exact", "full"])
 def test_the_fast_path_has_vocaltractlabs_formants_and_closures(presets_hz, geometry):
     shapes = vtl.vowel_shapes()
-    excerpts = open_tract("vtl", geometry).excerpts
+    excerpts = open_tract(TractSpec("vtl", geometry)).excerpts
     assert features.formants_hz(excerpts(shapes)) == pytest.approx(presets_hz, rel=0.06)
     shapes[:, vtl.PARAMETERS.index("LD")] = -0.3
     assert not excerpts(shapes).any()
@@ -50,6 +55,22 @@ def test_learned_vowels_survive_vocaltractlabs_own_synthesis(presets_hz):
     sounds = [vtl.synthesize(shape, 0.15) for shape in world.tract.shapes(trial.actions)]
     replayed_hz = np.array([praat_formants_hz(sound) for sound in sounds])
     assert nearest_vowels(replayed_hz, presets_hz).tolist() == list(range(6))
+
+
+def test_the_papers_space_on_vocaltractlabs_synthesis_keeps_the_vowels_apart(
+    presets_hz, monkeypatch
+):
+    monkeypatch.setattr("lallo.goal_babbling.world.EXAMPLES", 12)
+    goals = build_world("vtl", "full", "paper", seed=0)[0].goals
+    apart = distances(goals.centres, goals.centres)
+    assert apart[2, 3] > 0.3  # [e] and [i], which the ladder alone puts within 0.2
+    assert apart[np.triu_indices(6, 1)].min() > 2 * TOLERANCE
+
+
+def test_vocaltractlab_voices_tubes_down_to_the_papers_floor(presets_hz):
+    rows = list(voicing_by_area(seed=0, shapes_per_row=5))
+    below, above = ([r[3] for r in rows if (r[0] >= VTL_VOICED_CM2) == side] for side in (0, 1))
+    assert np.mean(below) < 50 < 75 < np.mean(above)
 
 
 def test_trials_repeat_for_a_seed_and_resume(tmp_path, monkeypatch):
@@ -86,6 +107,16 @@ def test_the_command_leaves_tables_sounds_figures_and_a_robot(tmp_path):
     assert phonemes.keys() == shapes.keys()
     assert phonemes["u"] == pytest.approx(shapes["u"], abs=1e-3)
     check_replaceable(tmp_path)
+
+
+def test_a_woman_learns_vowels_with_her_own_tract(tmp_path):
+    goal_babble.main(tmp_path, voice="woman")
+    vowels = {row["vowel"]: row for row in rows(tmp_path / "vowels.csv")}
+    assert all(row["nearest"] == vowel for vowel, row in vowels.items())
+    assert int(vowels["i"]["f2"]) > 1.1 * preset_formants_hz(TractSpec("maeda"))[3, 1]
+    assert load_robot(tmp_path / "robot").voice == VOICES["woman"]
+    with pytest.raises(LalloError, match="one speaker"):
+        goal_babble.main(tmp_path, tract="vtl", voice="child")
 
 
 def test_the_command_keeps_a_robot_that_it_did_not_make(tmp_path):

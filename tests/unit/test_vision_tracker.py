@@ -8,7 +8,7 @@ from lallo.experiments.lips.clips import read_clips, view_of
 from lallo.experiments.lips.report import threshold_accuracy
 from lallo.sim.face import Face
 from lallo.vision.denoiser import Denoiser
-from lallo.vision.follower import LOYALTY_S
+from lallo.vision.follower import WAIT_S
 from lallo.vision.lips import Lips, LipTrack
 from lallo.vision.overlay import draw
 from lallo.vision.pose import Pose, Window
@@ -145,7 +145,7 @@ def test_it_stays_with_one_person_and_moves_on_only_when_they_are_gone():
     assert all(lips.face.x < 200 for lips in seen if lips.found)
     assert seen[24].found
     assert seen[-1].found
-    assert watch([hidden] * 15, tracker, start_s=3 + LOYALTY_S)[-1].face.x > 200
+    assert watch([hidden] * 15, tracker, start_s=3 + WAIT_S)[-1].face.x > 200
 
 
 def test_the_paper_preset_detects_only_once():

@@ -1,5 +1,6 @@
 """lallo goal-babble"""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -9,16 +10,16 @@ import typer
 from lallo.cli.goal_options import GeometryOption, Jobs
 from lallo.cli.left_out import leaving_out
 from lallo.errors import LalloError
-from lallo.experiments.goals.output import check_outcomes, write_outcomes
-from lallo.experiments.goals.people import ITERATIONS_AMONG_PEOPLE
-from lallo.experiments.goals.robot import check_replaceable, leave_robot, robot_from
-from lallo.experiments.goals.trials import Setting, run_trials
-from lallo.experiments.goals.world import TractName, build_world
 from lallo.files.manifest import read_manifest
 from lallo.files.tokens import cut_tokens
+from lallo.goal_babbling.output import check_outcomes, write_outcomes
+from lallo.goal_babbling.robot import check_replaceable, leave_robot, robot_from
+from lallo.goal_babbling.trials import ITERATIONS_AMONG_PEOPLE, Setting, run_trials
+from lallo.goal_babbling.world import TractName, build_world
 from lallo.learning.goals.skill_babbling import MotorNoise
 from lallo.learning.goals.trial import MAX_ITERATIONS, StopOn
 from lallo.learning.settings import Preset
+from lallo.voice.voices import VOICES, VoiceName
 
 
 def main(
@@ -43,9 +44,10 @@ def main(
     max_iterations: Annotated[
         int | None, typer.Option(min=1, max=2000, help="[default: 500; ours with --ambient: 150]")
     ] = None,
-    geometry: GeometryOption = "fitted",
+    geometry: GeometryOption = None,
     jobs: Jobs = 0,
     seed: Annotated[int, typer.Option(min=0)] = 0,
+    voice: Annotated[VoiceName, typer.Option(help="The size and pitch of Maeda's tract.")] = "man",
 ) -> None:
     """Learn the vowels of the ambient speech by goal babbling, with no caregiver."""
     paper = preset == "paper"
@@ -53,6 +55,10 @@ def main(
         raise LalloError("--noise is a number for the paper's learner. Add --preset paper.")
     if (speakers or labels) and not ambient:
         raise LalloError("--speakers and --labels choose from a manifest. Add --ambient.")
+    if tract == "vtl" and voice != "man":
+        raise LalloError("VocalTractLab has one speaker, a man. Use --voice with --tract maeda.")
+    # The paper's MFCCs hear the friction that only the full synthesis has.
+    geometry = geometry or ("full" if paper else "fitted")
     check_outcomes(out)
     if tract == "maeda":
         check_replaceable(out)
@@ -64,12 +70,13 @@ def main(
         max_iterations or (ITERATIONS_AMONG_PEOPLE if people and not paper else MAX_ITERATIONS),
     )
     with leaving_out(faults, bool(people)):
-        world, speech = build_world(tract, geometry, preset, seed, people)
+        world, speech = build_world(tract, geometry, preset, seed, people, voice=VOICES[voice])
         outcomes = run_trials(
             world, setting, trials=trials, seed=seed, out=out, jobs=jobs, name=tract
         )
         summary = write_outcomes(out, world, speech, outcomes)
         if tract == "maeda":
             best = max(outcomes, key=lambda outcome: outcome.competence)
-            leave_robot(robot_from(world.goals.labels, best, people, seed), out)
+            robot = robot_from(world.goals.labels, best, people, seed)
+            leave_robot(replace(robot, voice=VOICES[voice]), out)
         typer.echo(summary, err=True)

@@ -4,9 +4,13 @@ from typing import Annotated
 
 import typer
 
-from lallo.experiments.goals.world import Geometry
+from lallo.learning.goals.tract import Geometry
 
 GeometryOption = Annotated[
-    Geometry, typer.Option(help="VocalTractLab's own is exact, and 30 times slower.")
+    Geometry | None,
+    typer.Option(
+        help="What makes VocalTractLab's babbled sounds. fitted: a fast stand-in. exact: its own "
+        "geometry, 30 times slower. full: its own synthesis too, at minutes a trial."
+    ),
 ]
 Jobs = Annotated[int, typer.Option(min=0, help="Processes; 0 is one for each core.")]

@@ -11,7 +11,6 @@ from lallo.cli.preflight import check_set_up
 from lallo.cli.robot_ports import SiteFolder
 from lallo.console.launching import with_console
 from lallo.errors import LalloError
-from lallo.experiments.rehearsal import SIMULATED_CONSENT
 from lallo.game.history import played
 from lallo.game.study import MAX_TURNS, Language, Study
 from lallo.nodes.graph import Body
@@ -19,7 +18,7 @@ from lallo.nodes.recorder import recorder_options
 from lallo.nodes.running import run_session
 from lallo.records.access import reading, recording
 from lallo.records.layout import SESSION_LOCK
-from lallo.records.opening import Enrolment, check_enrolment
+from lallo.records.opening import SIMULATED_CONSENT, Enrolment, check_enrolment
 from lallo.records.participant_log import ParticipantLog
 from lallo.records.study_folder import StudyFolder, is_study
 from lallo.voice.voices import VoiceName

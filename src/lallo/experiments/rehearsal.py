@@ -5,10 +5,8 @@ from pathlib import Path
 
 from lallo.nodes.graph import application
 from lallo.nodes.recorder import recorder_options
-from lallo.records.opening import Enrolment
+from lallo.records.opening import SIMULATED_CONSENT, Enrolment
 from lallo.wire.application import Application
-
-SIMULATED_CONSENT = ("features", "audio", "sharing")
 
 
 def rehearsal(

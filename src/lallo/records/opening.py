@@ -19,6 +19,8 @@ from lallo.records.study_file import read_study
 from lallo.records.study_folder import StudyFolder, check_design, check_vacant, is_study
 from lallo.voice.voices import VOICES, VoiceName
 
+SIMULATED_CONSENT = ("features", "audio", "sharing")
+
 
 @dataclass(frozen=True)
 class Enrolment:

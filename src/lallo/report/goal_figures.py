@@ -10,15 +10,19 @@ from matplotlib.figure import Figure
 
 from lallo.arrays import Array
 from lallo.learning.goals.skill_babbling import ambient_weights
-from lallo.learning.goals.space import Goals, Heard
-from lallo.learning.goals.trial import Trial
+from lallo.learning.goals.space import Goals, Observations
+from lallo.learning.goals.trial import BabblingTrial
 from lallo.report.pictures import save
 
 _FORMANT_AXES = ("log F1, scaled", "log F2, scaled", "log F3, scaled")
 
 
 def goal_space(
-    path: Path, goals: Goals, ambient: Heard, labels: Array, learned: Heard | None = None
+    path: Path,
+    goals: Goals,
+    ambient: Observations,
+    labels: Array,
+    learned: Observations | None = None,
 ) -> None:
     """Fig. 1: ambient speech and the two-sigma ellipses of the targets; crosses were learned."""
     others = range(1, goals.centres.shape[1])
@@ -82,7 +86,9 @@ def interpolations(path: Path, labels: Sequence[str], paths: Array) -> None:
     save(figure, path)
 
 
-def competence_curves(path: Path, labels: Sequence[str], settings: dict[str, list[Trial]]) -> None:
+def competence_curves(
+    path: Path, labels: Sequence[str], settings: dict[str, list[BabblingTrial]]
+) -> None:
     """Fig. 6. The vertical lines are where 30, 60 and 90% of the trials had converged."""
     figure, panels = _figure(len(settings))
     for axes, (title, trials) in zip(panels, settings.items(), strict=True):
@@ -95,7 +101,7 @@ def competence_curves(path: Path, labels: Sequence[str], settings: dict[str, lis
     save(figure, path)
 
 
-def noise_curves(path: Path, labels: Sequence[str], trials: list[Trial]) -> None:
+def noise_curves(path: Path, labels: Sequence[str], trials: list[BabblingTrial]) -> None:
     """Fig. 7."""
     figure, (axes,) = _figure(1)
     _mean_curves(axes, labels, [trial.noise_curve for trial in trials])

@@ -6,10 +6,11 @@ import numpy as np
 from lallo.arrays import Array
 
 _MOST_KEPT = 0.6
-_TELLING_NOISE = 0.1
-"""The noise's power over the patch's variance at which half of `_MOST_KEPT` is kept."""
+_HALF_KEPT_AT = 0.1
+"""The previous patch's weight is _MOST_KEPT · noise / (noise + _HALF_KEPT_AT · variance), where
+noise is the median squared change of grey level, and variance is the patch's."""
 _LEAST_KEPT = 0.1
-"""Less than this, as in good light, would only delay the lips."""
+"""With a smaller weight, as in good light, nothing is averaged: it would only delay the lips."""
 
 
 class Denoiser:
@@ -32,7 +33,7 @@ class Denoiser:
             # A hand or a cut changes every pixel at once, and noise does not rise so fast.
             self._noise = min(float(ordered[len(ordered) // 2]), 1.5 * self._noise + 2)
             variance = cv2.meanStdDev(grey)[1].item() ** 2 + 1
-            kept = _MOST_KEPT * self._noise / (self._noise + _TELLING_NOISE * variance)
+            kept = _MOST_KEPT * self._noise / (self._noise + _HALF_KEPT_AT * variance)
             if kept > _LEAST_KEPT:
                 weights = kept * self._noise / np.maximum(power, self._noise)
                 patch = cv2.blendLinear(patch_before, patch, weights, 1 - weights)

@@ -31,14 +31,14 @@ The second of each upright pair tries the widths that lie between those of the f
 """
 
 TURNS = (0, 2, 4, 1, 3, 5, 0, 2, 6, 1, 3, 4, 0, 2, 5, 1, 3, 6)
-"""The order when an image gets one pass. Large and medium faces each get a turn in three."""
+"""Indices into SWEEP, one an image after the first. Large and medium faces each get a third."""
 
 _SWEEP_STEP = 1.39
 _NEAR = Window(52, 52, 26)
 _EYES_AND_NOSE, _AROUND_EYES = Window(40, 28, 40), Window(48, 40, 40)
 _EYES_AT = -0.02j
 _LIFTED = np.sqrt(255 * np.arange(256)).astype(np.uint8)
-"""Gives a dark face its share of the contrast, beside a bright wall."""
+"""A gamma of 0.5, which raises the contrast of a dark face beside a bright wall."""
 
 
 def faces_in_pass(
@@ -64,7 +64,7 @@ def faces_in_pass(
 def face_near(rgb: Array, expected: Pose) -> Pose | None:
     """The face within half a width of the expected one, and of about its size."""
     face = expected
-    # A box is the mean of the hits in view. If the guess was poor some were out of it: look again.
+    # The cascade averages its hits, and an off-centre window cuts some off. So centre, and repeat.
     for _ in range(2):
         faces = _detect(rgb, face, _NEAR, 1.9, scale_step=1.08, neighbours=2)
         if not faces:

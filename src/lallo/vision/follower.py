@@ -14,8 +14,8 @@ from lallo.vision.redness import RednessThreshold
 from lallo.vision.segmenter import WINDOW, Segmenter
 
 LOOK_EVERY_S = 0.11
-LOYALTY_S = 5.0
-"""For this long after a loss, a person is waited for."""
+WAIT_S = 5.0
+"""A face that has not been seen for this long counts as gone."""
 
 
 class Follower:
@@ -40,7 +40,7 @@ class Follower:
 
     @property
     def is_gone(self) -> bool:
-        return self.lips.time_s - self._seen_s > LOYALTY_S
+        return self.lips.time_s - self._seen_s > WAIT_S
 
     def adopt(self, rgb: Array, time_s: float, face: Pose) -> bool:
         """Follow a face that was found anywhere in the image, if it has a mouth."""
@@ -80,7 +80,7 @@ class Follower:
         return find_mouth(denoiser(patch) if denoiser else patch, self._finder)
 
     def _look(self, rgb: Array, followed: bool, widely: bool) -> Mouth | None:
-        """Detect the face where it was. Failing that, search around it by its own looks."""
+        """Detect the face where it was. Failing that, match its stored template nearby."""
         if face := face_near(rgb, self.pose):
             if followed:  # the size of the cascade's box is noisier than that of the flow
                 face = face.moved(turn=abs(self.pose.axis / face.axis) ** 0.7)

@@ -48,7 +48,7 @@ class Head:
         return match
 
     def search(self, rgb: Array) -> Pose | None:
-        """Where this head has gone, by its own looks: the cascade misses some faces for seconds."""
+        """Find a lost head by template matching: the cascade misses some faces for seconds."""
         surroundings = _SURROUNDINGS.cut(rgb, self.pose, _UPPER_FACE_AT, grey=True)
 
         def best_place(turn: complex) -> tuple[float, Pose]:
@@ -100,7 +100,7 @@ class Head:
 def _view(rgb: Array, pose: Pose) -> Array:
     """With a fixed mean and contrast, since the flow assumes that brightness is constant."""
     grey = _UPPER_FACE.cut(rgb, pose, _UPPER_FACE_AT, grey=True)
-    # Over its local mean, which is wide and low: a flickering lamp lays bands along the rows.
+    # Divide by the mean of 21 x 7 pixels, which removes a flickering lamp's horizontal bands.
     grey = cv2.divide(cv2.GaussianBlur(grey, (3, 3), 0), cv2.blur(grey, (21, 7)), scale=128)
     mean, spread = cv2.meanStdDev(grey[4:-4, 8:-8])
     gain = 40 / max(spread.item(), 1.0)

@@ -10,7 +10,7 @@ from lallo.arrays import Array
 from lallo.vision.segmenter import MASKS, WINDOW, Segmenter
 
 USUAL_PLACE = 0.3j
-"""Where the mouth lies in the Viola-Jones box, give or take 0.07."""
+"""From the middle of the Viola-Jones box to the mouth: 0.3 ± 0.07 face widths down."""
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,9 @@ class Mouth:
     height: float
     angle_deg: float
     opening: float
+    """The area of the mouth opening over that of the face box."""
     clarity: float
+    """From 0 to 1: how sure the segmenter is of a mouth, and of that area."""
 
 
 def find_mouth(patch: Array, segmenter: Segmenter) -> Mouth | None:

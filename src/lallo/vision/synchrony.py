@@ -11,16 +11,19 @@ _TAPER = np.hanning(round(WINDOW_S * RATE_HZ)) ** 0.5
 _FORMANTS = slice(round(500 * WINDOW_S), round(3000 * WINDOW_S))
 """The bins whose level rises as the mouth opens. Lower ones are loud in a hum too."""
 _LOUD, _RANGE = 1e-2, 1e-3
-"""Of the recent peak's power. Changes below the second are the room's."""
+"""Shares of the recent peak power: speech is above the first, and the second is a noise floor."""
 _QUICK_S, _SLOW_S, _PEAK_S = 0.06, 1.0, 2.0
 _STEADY_DB, _STILL = 1.5, 0.004
-"""The changes of a steady noise's level, and of the square root of a resting mouth's opening."""
+"""RMS change at rest: of a steady noise's level in dB, and of sqrt(opening) of a still mouth."""
 _MOVEMENT_WEIGHT = 0.6
 """Any movement during speech counts too, for a film whose sound is out of step."""
 
 
 class Change:
-    """A signal's quick changes, over their recent size plus the size that means nothing."""
+    """A signal's normalised change: value = d / sqrt(mean(d²) + least²), within ±2.5.
+
+    d is the signal minus its mean over the last 60 ms, and mean(d²) is over the last second.
+    """
 
     def __init__(self, least: float) -> None:
         self.value = 0.0

@@ -14,14 +14,15 @@ from lallo.vision.lips import Lips
 from lallo.vision.synchrony import WINDOW_S, MouthChange, SoundChange, synchrony
 
 _SWITCH_COST = 0.2
+"""A face's score is its synchrony summed over time, in seconds. A change of face costs this."""
 _LEAD = 0.03
 """How far a face must be ahead to be reported, so that two that are level do not alternate."""
 _WAIT_S = 0.5
-"""How long an image waits for its sound."""
+"""An image is scored without sound if its sound has not come within this time."""
 _PAUSE_S = 15.0
 """For this long after speech, size does not count."""
 _SAME_SIZE = 1.15
-"""The face box is no more exact than this ratio."""
+"""Faces whose widths differ by less than this ratio count as equally large."""
 _SIZE_GAIN_PER_S = 0.5
 
 
@@ -91,7 +92,9 @@ class Talker:
             score = best.score - _SWITCH_COST if best else -_LEAD * (number != new[0])
             path = _Stretch(number, time_s, best.path if best else None)
             kept[number] = _Candidate(score, path, faces[number].face.width)
-        if best and best.path.face not in kept:  # the time until they left stays theirs
+        if (
+            best and best.path.face not in kept
+        ):  # the best face has left: keep its past on every path
             for number, one in kept.items():
                 one.path = _Stretch(number, time_s, best.path)
         self._candidates = kept

@@ -105,7 +105,7 @@ class LipTracker:
         return self._talker.face
 
     def _search(self, rgb: Array, passes: Iterable[int], ours: Follower | None) -> None:
-        """A new face is our own person's, if they are lost and it was not there beside them."""
+        """Detect new faces. If the reported person is lost, take a face that is new for theirs."""
 
         def is_taken(face: Pose) -> bool:
             return any(one.in_view and one.pose.overlaps(face) for one in self._people.values())
@@ -121,7 +121,7 @@ class LipTracker:
                     return
 
     def _drop_the_gone(self, ours: Follower | None) -> None:
-        """Also anyone who has come to follow another's face. The last person is kept."""
+        """Drop followers whose face is gone or is another follower's too, but always keep one."""
         kept: dict[int, Follower] = {}
         for number, person in sorted(
             self._people.items(), key=lambda item: (item[1].is_gone, item[1] is not ours)

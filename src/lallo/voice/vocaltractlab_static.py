@@ -15,17 +15,17 @@ from lallo.voice import air
 from lallo.voice import vocaltractlab as vtl
 
 OPEN_CM2 = 0.2
-"""Behind a narrower gap VocalTractLab hisses or stops voicing, unlike any linear tube."""
+"""Behind a narrower gap VocalTractLab's F1 drops and it adds friction, unlike this ladder."""
 
 _HARMONICS_HZ = vtl.F0_HZ * np.arange(1, int(7500 / vtl.F0_HZ) + 1)
 _FOSSA_CM2, _FOSSA_SECTION_CM, _FOSSA_JOINS = (0.12, 0.36, 0.60, 0.84, 1.08), 0.5, 3
 _FLOW_CM3_S = 200.0  # sets the kinetic loss at each narrowing
 
 
-def sounds(areas_cm2: Array, lengths_cm: Array, samples: int) -> Array:
+def sounds(areas_cm2: Array, lengths_cm: Array, samples: int, open_cm2: float = OPEN_CM2) -> Array:
     """The steady state of each tube, (n, samples); zeros where the tube is not open."""
     spectra = np.zeros((len(areas_cm2), len(_HARMONICS_HZ)), np.complex64)
-    is_open = areas_cm2.min(axis=1) >= OPEN_CM2
+    is_open = areas_cm2.min(axis=1) >= open_cm2
     spectra[is_open] = _transfer(areas_cm2[is_open], lengths_cm[is_open]) * _source()
     return np.asarray(spectra.view(np.float32) @ _waves(samples))
 

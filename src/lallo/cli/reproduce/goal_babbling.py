@@ -1,5 +1,6 @@
 """lallo reproduce goal-babbling"""
 
+from functools import cache
 from pathlib import Path
 from typing import Annotated
 
@@ -7,14 +8,19 @@ import numpy as np
 import typer
 
 from lallo.cli.goal_options import GeometryOption, Jobs
+from lallo.errors import LalloError
 from lallo.experiments.goals import reproduction as paper
 from lallo.experiments.goals.people import judged_vowels
-from lallo.experiments.goals.replay import preset_formants_hz
-from lallo.experiments.goals.trials import Outcome, run_trials
-from lallo.experiments.goals.world import World, build_world
+from lallo.experiments.goals.silence import HEADER as SILENCE_HEADER
+from lallo.experiments.goals.silence import voicing_by_area
 from lallo.files.datasets import data_folder
 from lallo.files.table_output import write_table
+from lallo.goal_babbling.replay import preset_formants_hz
+from lallo.goal_babbling.trials import ReplayedTrial, run_trials
+from lallo.goal_babbling.world import World, build_world
 from lallo.learning.goals.ambient import Ambient
+from lallo.learning.goals.space import Scaling
+from lallo.learning.settings import Preset
 
 
 def main(
@@ -26,6 +32,12 @@ def main(
     people: Annotated[
         bool, typer.Option(help="Instead, learn Hillenbrand's vowels on Maeda's tract.")
     ] = False,
+    silence: Annotated[
+        bool, typer.Option(help="Instead, measure how narrow a tube VocalTractLab still voices.")
+    ] = False,
+    setting: Annotated[
+        list[str] | None, typer.Option(help="Only this row of the table, and no figures.")
+    ] = None,
     geometry: GeometryOption = "fitted",
     jobs: Jobs = 0,
     seed: Annotated[int, typer.Option(min=0)] = 0,
@@ -37,13 +49,20 @@ def main(
         header = ("trial", "ambient_speakers", "right_of_9", "mistakes", "judge_on_people_pct")
         write_table(None, header, judged_vowels(manifest, trials, seed))
         return
-    paper_world, ambient = build_world("vtl", geometry, "paper", seed)
-    worlds = {"paper": paper_world, "default": build_world("vtl", geometry, "default", seed)[0]}
+    if silence:
+        write_table(None, SILENCE_HEADER, voicing_by_area(seed))
+        return
+
+    @cache
+    def world_of(space: Preset, scaling: Scaling, open_cm2: float | None) -> tuple[World, Ambient]:
+        path = geometry or "fitted"
+        return build_world("vtl", path, space, seed, open_cm2=open_cm2, scaling=scaling)
+
     results, rows = {}, []
-    for condition in paper.conditions(quick):
+    for condition in _named(setting) if setting else paper.conditions(quick):
         results[condition.name] = run_trials(
-            worlds[condition.space],
-            condition.setting,
+            world_of(condition.space, condition.scaling, condition.open_cm2)[0],
+            condition.setting(for_figures=not setting),
             trials=trials,
             seed=seed,
             out=out,
@@ -53,11 +72,27 @@ def main(
         rows.append(paper.table_row(condition, results[condition.name]))
     write_table(out / "table.csv", paper.HEADER, rows)
     write_table(None, paper.HEADER, rows)
-    _draw(out, paper_world, ambient, results)
-    typer.echo(f"The table and figures are in {out}.", err=True)
+    if not setting:
+        _draw(out, *world_of("paper", "group size", None), results)
+    typer.echo(f"The results are in {out}.", err=True)
+    if geometry != "full":
+        typer.echo(
+            "These learners heard a stand-in for VocalTractLab. For the paper's own set-up, "
+            "add: --geometry full --setting 'adaptive 0.55'",
+            err=True,
+        )
 
 
-def _draw(out: Path, world: World, ambient: Ambient, results: dict[str, list[Outcome]]) -> None:
+def _named(names: list[str]) -> list[paper.Condition]:
+    known = {condition.name: condition for condition in paper.conditions(quick=False)}
+    if unknown := [name for name in names if name not in known]:
+        raise LalloError(f"there is no setting '{unknown[0]}'. Give one of: {'; '.join(known)}.")
+    return [known[name] for name in names]
+
+
+def _draw(
+    out: Path, world: World, ambient: Ambient, results: dict[str, list[ReplayedTrial]]
+) -> None:
     from lallo.report import goal_figures as figures
 
     goals, labels, adaptive = world.goals, world.goals.labels, results["adaptive 0.55"]
@@ -76,5 +111,5 @@ def _draw(out: Path, world: World, ambient: Ambient, results: dict[str, list[Out
     for name, outcomes in (("paper", adaptive), ("ours", results["ours"])):
         learned_hz = np.array([outcome.formants_hz for outcome in outcomes])
         figures.vowel_chart(
-            out / f"replay-{name}.png", labels, preset_formants_hz("vtl"), learned_hz
+            out / f"replay-{name}.png", labels, preset_formants_hz(world.spec), learned_hz
         )

@@ -9,8 +9,8 @@ from importlib.util import find_spec
 from tempfile import TemporaryDirectory
 
 from lallo.experiments.bench.timing import Timing, cpu_seconds
-from lallo.experiments.goals.trials import Setting, learn_vowels
-from lallo.experiments.goals.world import World, build_world
+from lallo.goal_babbling.trials import Setting, learn_vowels
+from lallo.goal_babbling.world import World, build_world
 from lallo.learning.goals.skill_babbling import MotorNoise
 from lallo.voice import vocaltractlab as vtl
 

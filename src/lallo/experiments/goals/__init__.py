@@ -1,1 +1,1 @@
-"""Goal babbling offline: worlds, trials and the paper's experiments."""
+"""The goal babbling paper's experiments, and the fit of the stand-in geometry."""

@@ -6,16 +6,14 @@ from pathlib import Path
 import numpy as np
 
 from lallo.arrays import Array
-from lallo.experiments.goals.replay import praat_formants_hz
-from lallo.experiments.goals.trials import Setting, learn_vowels
-from lallo.experiments.goals.world import build_world
 from lallo.files.datasets import HILLENBRAND_VOWELS
 from lallo.files.manifest import read_manifest
 from lallo.files.tokens import read_tokens
+from lallo.goal_babbling.replay import praat_formants_hz
+from lallo.goal_babbling.trials import ITERATIONS_AMONG_PEOPLE, Setting, learn_vowels
+from lallo.goal_babbling.world import build_world
 from lallo.voice.voices import MAN
 
-ITERATIONS_AMONG_PEOPLE = 150
-"""A goal that our learner has not met by then is out of its tract's reach."""
 _FEW_SPEAKERS = 7
 _CEILINGS_HZ = {"man": 5000, "woman": 5500, "boy": 6200, "girl": 6200}
 

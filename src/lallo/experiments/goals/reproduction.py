@@ -1,14 +1,16 @@
 """The experiments of Philippsen, Reinhart and Wrede (2016) on VocalTractLab, and our learner."""
 
 from dataclasses import dataclass
+from typing import get_args
 
 import numpy as np
 
 from lallo.arrays import Array
-from lallo.experiments.goals.replay import nearest_vowels, preset_formants_hz
-from lallo.experiments.goals.trials import Outcome, Setting
-from lallo.experiments.goals.world import World, vowel_shapes
+from lallo.goal_babbling.replay import nearest_vowels, preset_formants_hz
+from lallo.goal_babbling.trials import ReplayedTrial, Setting
+from lallo.goal_babbling.world import TractSpec, World, vowel_shapes
 from lallo.learning.goals.skill_babbling import MotorNoise
+from lallo.learning.goals.space import Scaling
 from lallo.learning.goals.trial import StopOn, competence
 from lallo.learning.settings import Preset
 
@@ -40,10 +42,14 @@ class Condition:
     space: Preset
     noise: MotorNoise | None
     stop_on: StopOn = "centres"
+    scaling: Scaling = "group size"
+    open_cm2: float | None = None
+    """Where given, it replaces the preset's narrowest tube that makes a sound."""
 
-    @property
-    def setting(self) -> Setting:
-        return Setting(self.noise, self.stop_on, traced=self.name in TRACED, replay_s=_REPLAY_S)
+    def setting(self, for_figures: bool) -> Setting:
+        """Learning curves cost 30 more sounds an iteration, so only the figures get them."""
+        traced = for_figures and self.name in TRACED
+        return Setting(self.noise, self.stop_on, traced=traced, replay_s=_REPLAY_S)
 
 
 def conditions(quick: bool) -> list[Condition]:
@@ -56,13 +62,20 @@ def conditions(quick: bool) -> list[Condition]:
         Condition("our learner only", "paper", None),
         Condition("our space only", "default", MotorNoise()),
     ]
+    for scaling in get_args(Scaling):
+        name = f"adaptive 0.55, {scaling}"
+        if scaling != "group size":
+            chosen.append(Condition(name, "paper", MotorNoise(), scaling=scaling))
+        chosen.append(
+            Condition(f"{name}, floor 0.2", "paper", MotorNoise(), "centres", scaling, 0.2)
+        )
     return [c for c in chosen if not quick or c.name in (*PUBLISHED, "ours")]
 
 
-def table_row(condition: Condition, outcomes: list[Outcome]) -> tuple[object, ...]:
+def table_row(condition: Condition, outcomes: list[ReplayedTrial]) -> tuple[object, ...]:
     iterations = np.array([outcome.trial.iterations for outcome in outcomes])
     errors = np.array([outcome.trial.errors for outcome in outcomes])
-    presets_hz, labels = preset_formants_hz("vtl"), list(vowel_shapes("vtl"))
+    presets_hz, labels = preset_formants_hz(TractSpec("vtl")), list(vowel_shapes("vtl"))
     nearest = np.array([nearest_vowels(outcome.formants_hz, presets_hz) for outcome in outcomes])
     right = nearest == np.arange(len(labels))
     published = PUBLISHED.get(condition.name, (None, None))
@@ -80,13 +93,13 @@ def table_row(condition: Condition, outcomes: list[Outcome]) -> tuple[object, ..
     )
 
 
-def vowel_competence(outcomes: list[Outcome]) -> Array:
+def vowel_competence(outcomes: list[ReplayedTrial]) -> Array:
     """For each vowel, over all trials; like the paper, without unarticulated sounds."""
     return competence(np.hstack([outcome.trial.errors for outcome in outcomes]))
 
 
 def interpolated_points(world: World) -> Array:
     """Fig. 5: twenty shapes from neutral to each vowel, in the goal space; NaN where closed."""
-    ends = world.tract.actions(np.array(list(vowel_shapes(world.tract_name).values())))
+    ends = world.tract.actions(np.array(list(vowel_shapes(world.spec.name).values())))
     paths = [world.forward(np.linspace(ends[0], end, 20)) for end in ends]
     return np.array([np.where(path.articulated[:, None], path.points, np.nan) for path in paths])

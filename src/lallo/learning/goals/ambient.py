@@ -9,7 +9,7 @@ from lallo.arrays import RATE_HZ, Array
 from lallo.learning.goals import features
 from lallo.learning.token import Token
 
-_PLACES = np.linspace(0.25, 0.65, 5)  # of the vowel: before it glides into what follows
+_PLACES = np.linspace(0.25, 0.65, 5)  # shares of the vowel's duration, before its final glide
 _WARP_RANGE = (0.75, 1.6)
 _OUTLIER_SD = 3.0
 
@@ -17,10 +17,10 @@ _OUTLIER_SD = 3.0
 @dataclass(frozen=True)
 class Ambient:
     sounds: Array
-    """One excerpt a row; zeros for one that is of no use."""
+    """(n, EXCERPT) samples. A row of zeros is an example that was left out."""
     labels: Array
     foreign: bool = False
-    """Spoken by other tracts than the learner's."""
+    """Whether people spoke them, and not the learner's own tract."""
 
 
 def excerpt(token: Token, warp: float = 1.0) -> Array:
@@ -47,14 +47,15 @@ def from_people(tokens: Sequence[Token], rest_sound: Array) -> Ambient:
         excess = _medians(sizes - (by_vowel - by_vowel.mean())[vowel], speaker) - own
         warps = np.clip(warps * np.exp(excess), *_WARP_RANGE)
     sounds, log_formants = _excerpts_and_log_formants(tokens, warps[speaker])
-    # Praat now and then skips or invents a formant, but most tokens of a vowel are always kept.
+    # Praat now and then skips or invents a formant. Leave out tokens more than 3 robust SDs from
+    # their vowel's median, but never more than a third of a vowel's tokens.
     deviation = np.abs(log_formants - _medians(log_formants, vowel)[vowel])
     spread = np.maximum(1.48 * np.median(deviation, axis=0), 0.05)
-    oddness = (deviation / spread).max(axis=1)
+    z_scores = (deviation / spread).max(axis=1)
     two_thirds = [
-        np.quantile(oddness[vowel == v], 0.66, method="nearest") for v in np.unique(vowel)
+        np.quantile(z_scores[vowel == v], 0.66, method="nearest") for v in np.unique(vowel)
     ]
-    usual = oddness <= np.maximum(two_thirds, _OUTLIER_SD)[vowel]
+    usual = z_scores <= np.maximum(two_thirds, _OUTLIER_SD)[vowel]
     return Ambient(sounds * usual[:, None], names[vowel], foreign=True)
 
 

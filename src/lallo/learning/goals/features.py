@@ -26,6 +26,12 @@ def excerpts(audio: Array, centres_s: Array, warp: float = 1.0) -> Array:
     return _resampled(cut, EXCERPT)
 
 
+def slowed(sounds: Array, warp: float) -> Array:
+    """Each sound's start as an excerpt, (n, EXCERPT), with frequencies divided by `warp`."""
+    cut = sounds[:, : round(EXCERPT / warp)]
+    return cut if warp == 1 else _resampled(cut, EXCERPT)
+
+
 def formants_hz(sounds: Array) -> Array:
     """Praat's F1-F3, (n, 3). A sound that is silent, or has no three formants, gets zeros."""
     found = np.zeros((len(sounds), 3))

@@ -7,10 +7,12 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from lallo.arrays import Array
-from lallo.learning.goals.space import Heard
+from lallo.learning.goals.space import Observations
 
 BATCH = 10
+"""K of Eq. 1: the sounds in one iteration."""
 GOAL_NOISE = 0.05
+"""σ_goal of Eq. 1, in the goal space."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Learner(Protocol):
 
     def ask(self) -> Array: ...
 
-    def tell(self, heard: Heard) -> None: ...
+    def tell(self, heard: Observations) -> None: ...
 
     def act(self, targets: Array) -> Array:
         """The inverse model: the best known action for each point of the goal space."""
@@ -37,7 +39,7 @@ class Learner(Protocol):
 
 
 def adaptive_noise(alpha: float, distance: Array) -> Array:
-    """Eq. 13."""
+    """Eq. 13: σ_act = α · (1 - exp(-4 · distance)), with the distance in the goal space."""
     return np.asarray(alpha * -np.expm1(-4 * distance))
 
 

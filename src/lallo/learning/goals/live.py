@@ -10,7 +10,7 @@ from lallo.hearing.nucleus import has_vowel
 from lallo.learning.goals import features
 from lallo.learning.goals.ambient import Ambient, excerpt, from_people
 from lallo.learning.goals.local_babbling import LocalBabbler
-from lallo.learning.goals.space import Heard, fit_goal_space
+from lallo.learning.goals.space import Observations, fit_goal_space
 from lallo.learning.goals.tract import Tract, held, maeda_tract
 from lallo.learning.goals.trial import TOLERANCE
 from lallo.learning.lesson import SELF, Lesson
@@ -19,7 +19,8 @@ from lallo.learning.token import Token
 from lallo.voice.trajectory import Trajectory
 
 VOWEL_S = 0.35
-_PATIENCE = 400  # sounds
+_WIDENING_SOUNDS = 400
+"""After each this many sounds the tolerance has grown by its first value, up to 3 times that."""
 
 
 class GoalBabbler:
@@ -48,7 +49,7 @@ class GoalBabbler:
         return tuple(np.array(self.goals.labels)[np.isfinite(self._misses)].tolist())
 
     def propose(self) -> Trajectory:
-        """A proposal that is never heard is forgotten."""
+        """The next vowel to say. It replaces an earlier one that `hear` was never given."""
         self._said = held(self._tract.shapes(self._learner.ask())[0], VOWEL_S, self._voice)
         return self._said
 
@@ -63,22 +64,22 @@ class GoalBabbler:
         self._learner.tell(heard)
         misses = np.linalg.norm(self.goals.centres - heard.points, axis=1)
         goal = int(misses.argmin())
-        # Some goals of other tracts lie just out of reach, so it slowly settles for less.
-        enough = TOLERANCE * min(1 + self.sounds / _PATIENCE, 3)
+        # Some goals of other tracts lie just out of reach, so the tolerance slowly widens.
+        enough = TOLERANCE * min(1 + self.sounds / _WIDENING_SOUNDS, 3)
         if not heard.articulated[0] or misses[goal] >= min(enough, self._misses[goal] / 2):
             return ()
         self._misses[goal] = misses[goal]
         name = self.goals.labels[goal] if self._named else ""
         return (replace(token, label=name).rewarding(said),)  # reaching a goal is its own reward
 
-    def _listen(self, token: Token, said: Trajectory) -> Heard:
-        # The robot feels a closed tract; a voice that it hears then is someone else's.
+    def _listen(self, token: Token, said: Trajectory) -> Observations:
+        # A closed tract makes no sound, so any voice that is heard then is someone else's.
         sounded = self._tract.excerpts(said.positions[:1]).any() and has_vowel(token.utterance)
         return self._space.hear((excerpt(token) if sounded else np.zeros(features.EXCERPT))[None])
 
 
 def _between(corners: Array, tract: Tract, rng: np.random.Generator) -> Ambient:
-    """Ten points spread over the corners' triangle, as the robot imagines their sound."""
+    """Ten points spread over the corners' triangle, with sounds from the fast synthesizer."""
     thirds = [(i, j, 3 - i - j) for i in range(4) for j in range(4 - i)]
     positions = np.repeat(np.array(thirds) / 3 @ corners, 10, axis=0)
     sounds = tract.excerpts(rng.normal(positions, 0.05))

@@ -11,10 +11,12 @@ NEIGHBOURS_PER_ARTICULATOR = 5
 RIDGE = 0.02
 DAMPING = 1e-3
 NEAR = 0.1
-"""The squared move up to which all neighbours count about alike."""
-WALL_RIDGE = 0.3
-WALL_NEAR = 1.0
+"""A neighbour at distance d in actions has the weight 1 / (d² + NEAR)²."""
+CLOSURE_RIDGE = 0.3
+CLOSURE_NEAR = 1.0
+"""As RIDGE and NEAR, for the second fit, which predicts that the tract closes."""
 TOLERATED_SILENCE = 0.2
+"""A step may raise the predicted probability of a closure up to this."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class LocalModel:
     silence: float
     """The chance of closing the tract here, as a linear fit gives it."""
     silence_slopes: Array
+    """Of that chance: (articulators,)."""
 
     def steer(self, target: Array, noise: Array, longest: float, body: Articulators) -> Array:
         """Add the noise, then the least step that should hit the target with the tract open."""
@@ -33,13 +36,13 @@ class LocalModel:
         wanted = target - self.point - self.slopes @ (start - self.action)
         step = _least_step(self.slopes, wanted, longest)
         free = (start + step > body.lowest) & (start + step < body.highest)
-        slopes, wall = self.slopes * free, self.silence_slopes * free
+        slopes, closure = self.slopes * free, self.silence_slopes * free
         step = _least_step(slopes, wanted, longest)
         room = TOLERATED_SILENCE - self.silence - self.silence_slopes @ (start - self.action)
-        if wall @ step > room:
-            back = wall * room / (wall @ wall + 1e-3)
+        if closure @ step > room:
+            back = closure * room / (closure @ closure + 1e-3)
             back *= longest / max(longest, float(np.linalg.norm(back)))
-            along = slopes - np.outer(slopes @ wall, wall) / (wall @ wall + 1e-3)
+            along = slopes - np.outer(slopes @ closure, closure) / (closure @ closure + 1e-3)
             step = back + _least_step(along, wanted - slopes @ back, longest)
         return np.asarray(np.clip(start + step, body.lowest, body.highest))
 
@@ -58,8 +61,10 @@ def fit_local_model(anchor: int, actions: Array, points: Array, articulated: Arr
         weights = closeness / (1 + residuals / (4 * np.median(residuals) + 1e-4))
     near = nearest[: 2 * NEIGHBOURS_PER_ARTICULATOR * size]
     inputs = np.column_stack([np.ones(len(near)), moves[near]])
-    wall = _ridge(inputs, 1.0 - articulated[near], 1 / (spans[near] + WALL_NEAR) ** 2, WALL_RIDGE)
-    return LocalModel(actions[anchor], points[anchor], slopes.T, float(wall[0]), wall[1:])
+    closure = _ridge(
+        inputs, 1.0 - articulated[near], 1 / (spans[near] + CLOSURE_NEAR) ** 2, CLOSURE_RIDGE
+    )
+    return LocalModel(actions[anchor], points[anchor], slopes.T, float(closure[0]), closure[1:])
 
 
 def _ridge(inputs: Array, outputs: Array, weights: Array, ridge: float) -> Array:

@@ -13,17 +13,18 @@ from lallo.learning.goals.learner import (
     adaptive_noise,
     distances,
 )
-from lallo.learning.goals.space import Goals, Heard
+from lallo.learning.goals.space import Goals, Observations
 
+# Radii and distances are in the goal space, where ambient speech spans ±1.
 BASIS_RADIUS = 0.15
 LEARNING_RATE = 0.9
-WORKSPACE_RADIUS = 0.1
-WORKSPACE_WEIGHT = 0.5
-FARTHEST = 1.5
-NEAREST_CLUSTERS = 4
+WORKSPACE_RADIUS = 0.1  # γ
+WORKSPACE_WEIGHT = 0.5  # the least weight of a sound that joins the workspace model
+FARTHEST = 1.5  # the cap of Eq. 7
+NEAREST_CLUSTERS = 4  # M of Eq. 8
 # These two are not in the paper, but in its first author's later code.
-LEAST_WEIGHT = 0.1
-CENTRE_DRIFT = 0.01
+LEAST_WEIGHT = 0.1  # of a sound that is learned from
+CENTRE_DRIFT = 0.01  # the share of the way that the nearest centre moves towards a sound
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class MotorNoise:
     adaptive: bool = True
 
 
-def target_weights(targets: Array, heard: Heard) -> Array:
+def target_weights(targets: Array, heard: Observations) -> Array:
     """Eqs. 6 and 7. A batch of exact hits gets full weight, where the paper has 0/0."""
     missed = np.minimum(np.linalg.norm(targets - heard.points, axis=1), FARTHEST)
     missed[~heard.articulated] = FARTHEST
@@ -101,7 +102,7 @@ class SkillBabbler:
             self._actions = rng.normal(self.act(self._targets), self.noise(seed[None]))  # Eqs. 2, 3
         return self._actions
 
-    def tell(self, heard: Heard) -> None:
+    def tell(self, heard: Observations) -> None:
         if not len(self._workspace):
             if not heard.articulated[0]:
                 raise LalloError("the tract is silent at rest. Give it an open resting shape.")
@@ -128,5 +129,5 @@ class SkillBabbler:
         return np.full(len(targets), self._noise.amplitude)
 
     def _unexplored(self, points: Array) -> Array:
-        """Eq. 12."""
+        """Eq. 12: each point's distance to the nearest prototype of the workspace model."""
         return np.asarray(distances(points, self._workspace).min(axis=1))

@@ -1,6 +1,7 @@
 """The training phase: a goal space and a distribution of targets, both from ambient speech."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -13,14 +14,26 @@ from lallo.learning.settings import Preset
 MIN_VOWELS, MAX_VOWELS = 3, 40
 MIN_EXAMPLES = {"default": 2, "paper": 5}
 NEIGHBOURHOOD = 0.05
+"""From a goal's centre to its other test points, in the goal space."""
 LEAST_CONTRAST = 0.25
+"""People's vowels are moved at least about this far apart in the goal space."""
 _COMPONENTS = 10
+
+Scaling = Literal["group size", "group variance", "z-score"]
+"""Readings of the paper's "equal influence" of 3 formants and 39 MFCC terms, before PCA.
+
+`group size` divides each feature by its range and by the size of its group, as the first author's
+later program does for that purpose. `group variance` gives the two groups the same total variance.
+`z-score` gives each feature the same variance, whatever its group.
+"""
 
 
 @dataclass(frozen=True)
-class Heard:
+class Observations:
+    """The outcomes of a batch of actions: x_k of Eq. 4."""
+
     points: Array
-    """In the goal space. The row of an unarticulated sound means nothing."""
+    """(n, dimensions) in the goal space. The row of an unarticulated sound means nothing."""
     salience: Array
     """s / s_ref of Eq. 10; zero for a sound without formants."""
 
@@ -51,13 +64,15 @@ class GoalSpace:
     offset: Array
     reference_salience: float
 
-    def hear(self, sounds: Array) -> Heard:
+    def hear(self, sounds: Array) -> Observations:
         values, articulated = _features(sounds, self.preset)
         salience = features.salience(sounds) * articulated / self.reference_salience
-        return Heard(values @ self.projection + self.offset, salience)
+        return Observations(values @ self.projection + self.offset, salience)
 
 
-def fit_goal_space(ambient: Ambient, preset: Preset) -> tuple[GoalSpace, Goals]:
+def fit_goal_space(
+    ambient: Ambient, preset: Preset, scaling: Scaling = "group size"
+) -> tuple[GoalSpace, Goals]:
     """The paper's space is PCA and LDA of 42 features, in 2-D. Ours is log F1, F2 and F3.
 
     Either way the ambient sounds span ±1 on each axis, which all radii and thresholds assume.
@@ -66,7 +81,7 @@ def fit_goal_space(ambient: Ambient, preset: Preset) -> tuple[GoalSpace, Goals]:
     values, labels = values[articulated], ambient.labels[articulated]
     names = tuple(str(label) for label in dict.fromkeys(ambient.labels))
     _check(names, labels, MIN_EXAMPLES[preset])
-    projection = _discriminants(values, labels) if preset == "paper" else np.eye(3)
+    projection = _discriminants(values, labels, scaling) if preset == "paper" else np.eye(3)
     points = values @ projection
     half_width = np.ptp(points, axis=0) / 2
     if half_width[:2].min() < 0.01:
@@ -89,7 +104,10 @@ def fit_goal_space(ambient: Ambient, preset: Preset) -> tuple[GoalSpace, Goals]:
 
 
 def _dispersed(centres: Array) -> Array:
-    """People part near vowels by length and glide. A held vowel must exaggerate instead."""
+    """Push apart the centres that are closer than LEAST_CONTRAST.
+
+    People tell such vowels apart by duration and formant movement, which a held vowel lacks.
+    """
     for _ in range(10):
         offsets = centres[:, None] - centres
         gaps = np.linalg.norm(offsets, axis=2, keepdims=True)
@@ -106,12 +124,14 @@ def _features(sounds: Array, preset: Preset) -> tuple[Array, Array]:
     return np.log(np.maximum(formants, 1)), articulated
 
 
-def _discriminants(values: Array, labels: Array) -> Array:
+def _discriminants(values: Array, labels: Array, scaling: Scaling) -> Array:
+    """PCA to 10 dimensions and LDA to 2, as one matrix: (42, 2)."""
     from sklearn.decomposition import PCA
     from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-    scale = np.maximum(values.std(axis=0), 1e-9)
-    scale[3:] *= np.sqrt((len(scale) - 3) / 3)  # formants and MFCCs "have equal influence"
+    scale = np.maximum((np.ptp if scaling == "group size" else np.std)(values, axis=0), 1e-9)
+    ratio = (len(scale) - 3) / 3  # of the groups' sizes
+    scale[3:] *= {"group size": ratio, "group variance": np.sqrt(ratio), "z-score": 1}[scaling]
     components = PCA(_COMPONENTS, svd_solver="full").fit(values / scale).components_.T
     components = components / scale[:, None]
     reduced = values @ components

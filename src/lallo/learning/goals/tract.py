@@ -2,16 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
-from lallo.arrays import Array
-from lallo.learning.goals.features import EXCERPT, EXCERPT_S
+from lallo.arrays import RATE_HZ, Array
+from lallo.learning.goals.features import CEILING_HZ, EXCERPT, EXCERPT_S, slowed
 from lallo.learning.goals.learner import Articulators
 from lallo.voice import maeda, trajectory
 from lallo.voice.voices import MAN, Voice
 
+Geometry = Literal["fitted", "exact", "full"]
+"""What makes a babbled VocalTractLab sound. `fitted`: a network's tube and our ladder of acoustic
+sections. `exact`: its own tube and the ladder. `full`: its own tube and its own synthesis."""
+
 MAEDA_OPEN_CM2 = 0.1
+VTL_VOICED_CM2 = 0.05
+"""The narrowest tube whose sound in VocalTractLab usually passes the paper's Eq. 10."""
+_ONSET_S, _TAIL_S = 0.025, 0.005  # cut from VocalTractLab's sound, to leave its steady part
 _MAEDA_HALF_WIDTH = 1.5
 
 
@@ -27,6 +35,13 @@ class Tract:
     """Shapes to steady excerpts, by the fast path; zeros for a tract that is not open."""
     speak: Callable[[Array, float], Array]
     """A shape and a duration in seconds to audio, by the tract's full synthesizer."""
+    warp: float = 1.0
+    """The frequencies of `speak` over those of `excerpts`."""
+
+    @property
+    def ceiling_hz(self) -> float:
+        """Five formants of the audio from `speak` lie below this."""
+        return CEILING_HZ * self.warp
 
     @property
     def articulators(self) -> Articulators:
@@ -47,13 +62,14 @@ def held(position: Array, duration_s: float, voice: Voice) -> trajectory.Traject
     return trajectory.through([position, position], [0, duration_s], f0_hz=voice.f0_hz)
 
 
-def maeda_tract(voice: Voice = MAN) -> Tract:
+def maeda_tract(voice: Voice = MAN, warp: float = 1.0) -> Tract:
+    """`warp` divides the excerpts' frequencies, to put a short tract on a man's scale."""
     from lallo.voice import static
 
     def excerpts(positions: Array) -> Array:
         sounds = static.sounds(positions, voice, duration_s=2 * EXCERPT_S)
         is_open = static.min_area_cm2(positions, voice) >= MAEDA_OPEN_CM2
-        return np.asarray(sounds[:, EXCERPT // 2 :][:, :EXCERPT] * is_open[:, None])
+        return np.asarray(slowed(sounds[:, EXCERPT // 2 :], warp) * is_open[:, None])
 
     def speak(position: Array, duration_s: float) -> Array:
         from lallo.voice.synthesizer import synthesize
@@ -63,14 +79,26 @@ def maeda_tract(voice: Voice = MAN) -> Tract:
     ones = np.ones(len(maeda.PARAMETERS))
     limits = (-maeda.LIMIT * ones, maeda.LIMIT * ones)
     half_width = _MAEDA_HALF_WIDTH * ones
-    return Tract(maeda.PARAMETERS, 0 * ones, limits, 0 * ones, half_width, excerpts, speak)
+    return Tract(maeda.PARAMETERS, 0 * ones, limits, 0 * ones, half_width, excerpts, speak, warp)
 
 
-def vtl_tract(*, exact_geometry: bool) -> Tract:
+def vtl_tract(geometry: Geometry, open_cm2: float) -> Tract:
+    """A shape whose narrowest section is under `open_cm2` is silent."""
     from lallo.voice import vocaltractlab as vtl
     from lallo.voice import vocaltractlab_geometry, vocaltractlab_static
 
-    tubes = vtl.tubes if exact_geometry else vocaltractlab_geometry.tubes
+    tubes = vocaltractlab_geometry.tubes if geometry == "fitted" else vtl.tubes
+
+    def ladder(shapes: Array) -> Array:
+        return vocaltractlab_static.sounds(*tubes(shapes), EXCERPT, open_cm2)
+
+    def synthesised(shapes: Array) -> Array:
+        sounds = np.zeros((len(shapes), EXCERPT), np.float32)
+        for row in np.flatnonzero(tubes(shapes)[0].min(axis=1) >= open_cm2):
+            audio = vtl.synthesize(shapes[row], _ONSET_S + EXCERPT_S + _TAIL_S)
+            sounds[row] = audio[round(_ONSET_S * RATE_HZ) :][:EXCERPT]
+        return sounds
+
     centre, half_width = vtl.vowel_span()
     return Tract(
         vtl.PARAMETERS,
@@ -78,6 +106,6 @@ def vtl_tract(*, exact_geometry: bool) -> Tract:
         vtl.limits(),
         centre,
         half_width * vtl.FREE,
-        lambda shapes: vocaltractlab_static.sounds(*tubes(shapes), EXCERPT),
+        synthesised if geometry == "full" else ladder,
         vtl.synthesize,
     )

@@ -8,19 +8,19 @@ import numpy as np
 
 from lallo.arrays import Array
 from lallo.learning.goals.learner import Learner
-from lallo.learning.goals.space import Goals, Heard
+from lallo.learning.goals.space import Goals, Observations
 
 MAX_ITERATIONS = 500
 TOLERANCE = 0.1
 STREAK = 5
 
-Forward = Callable[[Array], Heard]
+Forward = Callable[[Array], Observations]
 StopOn = Literal["centres", "neighbours"]
 """The paper's "all targets" may mean the centres alone, or their neighbours as well."""
 
 
 @dataclass(frozen=True)
-class Trial:
+class BabblingTrial:
     iterations: int
     sounds: int
     """Every sound that the learner was told of, the resting one included."""
@@ -28,12 +28,13 @@ class Trial:
     """Made for the stop rule and the scores. The learner never hears them."""
     converged: bool
     actions: Array
-    """For each goal's centre."""
+    """The inverse model's action for each goal's centre: (goals, articulators)."""
     errors: Array
-    """At each goal's test points; infinite where the sound is unarticulated."""
+    """Distances in the goal space, (goals, test points); infinite for an unarticulated sound."""
     competence_curve: Array
     """(iterations, goals); empty unless traced."""
     noise_curve: Array
+    """The motor noise at each goal's centre, in the same shape."""
 
 
 def competence(errors: Array) -> Array:
@@ -50,7 +51,7 @@ def run_trial(
     stop_on: StopOn = "neighbours",
     max_iterations: int = MAX_ITERATIONS,
     traced: bool = False,
-) -> Trial:
+) -> BabblingTrial:
     """Babble until every target is within tolerance for five iterations in a row."""
     count, dimensions = goals.centres.shape
     points = goals.test_points().reshape(-1, dimensions)
@@ -89,4 +90,4 @@ def run_trial(
     final = test(points).reshape(count, -1)
     curves = (np.reshape(curve, (-1, count)) for curve in (competences, noises))
     actions = learner.act(goals.centres)
-    return Trial(iterations, sounds, test_sounds, streak == STREAK, actions, final, *curves)
+    return BabblingTrial(iterations, sounds, test_sounds, streak == STREAK, actions, final, *curves)

@@ -1,4 +1,4 @@
-"""The check that no goal space can fool: the full synthesizer's audio, measured by Praat."""
+"""Replay: Praat's formants of the full synthesizer's audio, a check outside the goal space."""
 
 from functools import cache
 
@@ -6,7 +6,7 @@ import numpy as np
 import parselmouth
 
 from lallo.arrays import RATE_HZ, Array
-from lallo.experiments.goals.world import TractName, World, open_tract, vowel_shapes
+from lallo.goal_babbling.world import TractSpec, World, open_tract, vowel_shapes
 from lallo.learning.goals import features
 from lallo.learning.goals.ambient import Ambient
 from lallo.learning.goals.learner import distances
@@ -23,16 +23,17 @@ def praat_formants_hz(audio: Array, ceiling_hz: float = 5000) -> Array:
 
 
 @cache
-def preset_formants_hz(name: TractName) -> Array:
-    speak = open_tract(name, "exact").speak
-    return np.array([praat_formants_hz(speak(s, 0.25)) for s in vowel_shapes(name).values()])
+def preset_formants_hz(spec: TractSpec) -> Array:
+    """F1-F3 of the tract's own six vowels through its full synthesizer: (6, 3)."""
+    tract, shapes = open_tract(spec), vowel_shapes(spec.name).values()
+    return np.array([praat_formants_hz(tract.speak(s, 0.25), tract.ceiling_hz) for s in shapes])
 
 
 def wanted_formants_hz(world: World, ambient: Ambient) -> Array:
     """For each goal: the tract's own preset, or else the people's median on the tract's scale."""
     if not ambient.foreign:
-        return preset_formants_hz(world.tract_name)
-    hertz = features.formants_hz(ambient.sounds)
+        return preset_formants_hz(world.spec)
+    hertz = features.formants_hz(ambient.sounds) * world.tract.warp
     hertz, labels = hertz[hertz.all(axis=1)], ambient.labels[hertz.all(axis=1)]
     return np.array([np.median(hertz[labels == label], axis=0) for label in world.goals.labels])
 

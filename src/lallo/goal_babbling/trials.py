@@ -15,15 +15,17 @@ from tqdm import tqdm
 
 from lallo import learning
 from lallo.arrays import Array
-from lallo.experiments.goals.replay import praat_formants_hz
-from lallo.experiments.goals.world import World
 from lallo.files.atomic import write_atomically
+from lallo.goal_babbling.replay import praat_formants_hz
+from lallo.goal_babbling.world import World
 from lallo.learning.goals.learner import Learner
 from lallo.learning.goals.local_babbling import LocalBabbler
 from lallo.learning.goals.skill_babbling import MotorNoise, SkillBabbler
-from lallo.learning.goals.trial import MAX_ITERATIONS, StopOn, Trial, competence, run_trial
+from lallo.learning.goals.trial import MAX_ITERATIONS, BabblingTrial, StopOn, competence, run_trial
 
 FINISHED = "finished"
+ITERATIONS_AMONG_PEOPLE = 150
+"""The iteration limit with people's vowels as goals, some of which the tract cannot reach."""
 
 
 @dataclass(frozen=True)
@@ -37,20 +39,21 @@ class Setting:
 
 
 @dataclass(frozen=True)
-class Outcome:
-    trial: Trial
+class ReplayedTrial:
+    trial: BabblingTrial
     shapes: Array
     """What it learned for each goal, in the tract's own units."""
     audio: Array
-    """Those shapes through the tract's full synthesizer."""
+    """Those shapes through the tract's full synthesizer: (goals, samples)."""
     formants_hz: Array
+    """Praat's F1-F3 of that audio: (goals, 3)."""
 
     @property
     def competence(self) -> float:
         return float(competence(self.trial.errors).mean())
 
 
-def learn_vowels(world: World, setting: Setting, seed: int, number: int) -> Trial:
+def learn_vowels(world: World, setting: Setting, seed: int, number: int) -> BabblingTrial:
     rng, body = np.random.default_rng([seed, number]), world.tract.articulators
     learner: Learner = (
         SkillBabbler(world.goals, body, setting.noise, rng)
@@ -69,7 +72,7 @@ def learn_vowels(world: World, setting: Setting, seed: int, number: int) -> Tria
 
 def run_trials(
     world: World, setting: Setting, *, trials: int, seed: int, out: Path, jobs: int, name: str
-) -> list[Outcome]:
+) -> list[ReplayedTrial]:
     """Each finished trial is kept in `out` and never run again. Zero jobs means every core."""
     key, folder = _fingerprint(world, setting, seed), out / FINISHED
     folder.mkdir(parents=True, exist_ok=True)
@@ -84,17 +87,19 @@ def run_trials(
     return [done[number] for number in paths]
 
 
-def _run(world: World, setting: Setting, seed: int, number: int, path: Path) -> tuple[int, Outcome]:
+def _run(
+    world: World, setting: Setting, seed: int, number: int, path: Path
+) -> tuple[int, ReplayedTrial]:
     trial = learn_vowels(world, setting, seed, number)
     shapes = world.tract.shapes(trial.actions)
     audio = np.array([world.tract.speak(shape, setting.replay_s) for shape in shapes])
-    formants_hz = np.array([praat_formants_hz(sound) for sound in audio])
+    formants_hz = np.array([praat_formants_hz(sound, world.tract.ceiling_hz) for sound in audio])
     values = asdict(trial) | {"shapes": shapes, "audio": audio, "formants_hz": formants_hz}
     write_atomically(path, save({name: np.array(v, order="C") for name, v in values.items()}))
-    return number, Outcome(trial, shapes, audio, formants_hz)
+    return number, ReplayedTrial(trial, shapes, audio, formants_hz)
 
 
-def _finished(paths: dict[int, Path]) -> Iterator[tuple[int, Outcome]]:
+def _finished(paths: dict[int, Path]) -> Iterator[tuple[int, ReplayedTrial]]:
     for number, path in paths.items():
         try:
             values: dict[str, Any] = {
@@ -103,18 +108,20 @@ def _finished(paths: dict[int, Path]) -> Iterator[tuple[int, Outcome]]:
             }
         except (FileNotFoundError, SafetensorError):
             continue
-        trial = Trial(**{field.name: values.pop(field.name) for field in fields(Trial)})
-        yield number, Outcome(trial, **values)
+        trial = BabblingTrial(
+            **{field.name: values.pop(field.name) for field in fields(BabblingTrial)}
+        )
+        yield number, ReplayedTrial(trial, **values)
 
 
 def _fingerprint(world: World, setting: Setting, seed: int) -> str:
-    described = repr((world.tract_name, world.geometry, world.goals.labels, setting, seed))
+    described = repr((world.spec, world.goals.labels, setting, seed))
     arrays = world.space.projection.tobytes() + world.goals.centres.tobytes()
     return hashlib.sha256(described.encode() + arrays + _learner_source()).hexdigest()[:16]
 
 
 @cache
 def _learner_source() -> bytes:
-    """Whoever edits a learner must not be served the trials of the old one."""
+    """Part of each stored trial's key, so that editing a learner makes its trials run again."""
     files = sorted((Path(learning.__file__).parent / "goals").glob("*.py"))
     return b"".join(file.read_bytes() for file in files)

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from lallo.errors import LalloError
-from lallo.experiments.goals.trials import FINISHED, Outcome
+from lallo.goal_babbling.trials import FINISHED, ReplayedTrial
 from lallo.learning.goals.live import VOWEL_S
 from lallo.learning.goals.tract import held
 from lallo.learning.goals.trial import TOLERANCE
@@ -20,7 +20,7 @@ PEOPLE_PER_VOWEL = 7
 
 
 def robot_from(
-    labels: Sequence[str], outcome: Outcome, people: Sequence[Token], seed: int
+    labels: Sequence[str], outcome: ReplayedTrial, people: Sequence[Token], seed: int
 ) -> Robot:
     """Each position found is paired with the robot's own sound, and with a few people's."""
     robot, rng, lessons = newborn("default", seed), np.random.default_rng(seed), []

@@ -8,11 +8,11 @@ import numpy as np
 
 from lallo.arrays import Array
 from lallo.errors import LalloError
-from lallo.experiments.goals.replay import nearest_vowels, wanted_formants_hz
-from lallo.experiments.goals.trials import FINISHED, Outcome
-from lallo.experiments.goals.world import World
 from lallo.files.audio import write_wav
 from lallo.files.table_output import write_table
+from lallo.goal_babbling.replay import nearest_vowels, wanted_formants_hz
+from lallo.goal_babbling.trials import FINISHED, ReplayedTrial
+from lallo.goal_babbling.world import World
 from lallo.learning.goals.ambient import Ambient
 from lallo.learning.goals.trial import competence
 
@@ -34,7 +34,9 @@ def check_outcomes(folder: Path) -> None:
         raise LalloError(f"goal babbling would overwrite {taken[0]}. Give another --out.")
 
 
-def write_outcomes(folder: Path, world: World, speech: Ambient, outcomes: list[Outcome]) -> str:
+def write_outcomes(
+    folder: Path, world: World, speech: Ambient, outcomes: list[ReplayedTrial]
+) -> str:
     """Gives a summary in words."""
     from lallo.report import goal_figures
 
@@ -57,7 +59,7 @@ def write_outcomes(folder: Path, world: World, speech: Ambient, outcomes: list[O
 
 
 def _write_tables_and_sounds(
-    folder: Path, world: World, outcomes: list[Outcome], nearest: Array
+    folder: Path, world: World, outcomes: list[ReplayedTrial], nearest: Array
 ) -> None:
     """`nearest` is the index of the vowel that each replayed sound is nearest, or -1."""
     labels, stems = world.goals.labels, _file_stems(world.goals.labels)
