@@ -1,9 +1,12 @@
 """The motor cluster against planted groups, and its arithmetic against SciPy's cuts."""
 
+import csv
+
 import numpy as np
 import pytest
 from scipy.cluster.hierarchy import fcluster, linkage
 
+from lallo.cli.reproduce import clustering as command
 from lallo.learning.clustering import MAX_LINKED, _dispersions, choose_count, cluster
 
 
@@ -37,6 +40,23 @@ def test_the_papers_rule_stops_at_the_first_maximum():
     assert choose_count(gap, error, "first_maximum") == 2
     assert choose_count(gap, error, "highest") == 4
     assert choose_count(np.sort(gap), error, "first_maximum") == 6
+
+
+def test_the_papers_reference_is_the_plain_box():
+    line = np.linspace(-3, 3, 100)[:, None] * np.ones(6)  # fills its principal box, not the plain
+
+    def gap(rule, box=None):
+        return cluster(line, np.random.default_rng(0), rule, box=box).gap[8]
+
+    assert gap("first_maximum") == gap("highest", "plain") > 2
+    assert abs(gap("highest")) < 0.3
+
+
+def test_the_papers_method_finds_nine_vowels_in_one_data_set(tmp_path):
+    command.main(out=tmp_path / "trials.csv")
+    trials = list(csv.DictReader((tmp_path / "trials.csv").read_text("utf-8-sig").splitlines()))
+    assert len({trial["closest_prototypes"] for trial in trials}) == 1
+    assert sum(trial["clusters_first_maximum"] == "9" for trial in trials) >= 8
 
 
 @pytest.mark.parametrize(
