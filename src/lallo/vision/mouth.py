@@ -10,7 +10,7 @@ from lallo.arrays import Array
 from lallo.vision.segmenter import MASKS, WINDOW, Segmenter
 
 USUAL_PLACE = 0.3j
-"""Where the mouth lies in the Viola-Jones box, give or take 0.07."""
+"""From the middle of the Viola-Jones box to the mouth: 0.3 ± 0.07 face widths down."""
 
 
 @dataclass(frozen=True)
@@ -22,22 +22,9 @@ class Mouth:
     height: float
     angle_deg: float
     opening: float
+    """The area of the mouth opening over that of the face box."""
     clarity: float
-
-
-def paper_mouth(patch: Array) -> Mouth | None:
-    """The paper's method: an ellipse fitted to every pixel whose redness is above 0.9."""
-    squares = patch.astype(np.float32) ** 2
-    rows, columns = np.nonzero(squares[..., 0] > 0.9 * squares.sum(axis=2))
-    if len(rows) < 6 or np.ptp(rows) == 0 or np.ptp(columns) == 0:
-        return None
-    (x, y), (across, along), angle_deg = cv2.fitEllipseDirect(
-        np.column_stack([columns, rows]).astype(np.float32)
-    )
-    if not (0 < across <= along < 2 * WINDOW.columns):
-        return None
-    width, height = along / WINDOW.pixels_per_face, across / WINDOW.pixels_per_face
-    return Mouth(WINDOW.point(x, y), width, height, angle_deg - 90, math.pi / 4 * width * height, 1)
+    """From 0 to 1: how sure the segmenter is of a mouth, and of that area."""
 
 
 def find_mouth(patch: Array, segmenter: Segmenter) -> Mouth | None:
