@@ -10,6 +10,7 @@ import parselmouth
 import soxr
 
 from lallo.arrays import RATE_HZ, Array
+from lallo.hearing.formants import praat_formants
 from lallo.sim.onsets import CLASSES, consonants
 from lallo.sim.people import VOWEL_FORMANTS_HZ, formant_scale_at
 
@@ -156,9 +157,9 @@ class Listener:
         scale = self._scale
         # Played slower by `scale`, any voice has a man's five formants below 5 kHz.
         slowed = soxr.resample(audio, RATE_HZ / scale, 10_000)
-        formant = parselmouth.Sound(slowed, 10_000).to_formant_burg(STEP_S * scale, 5, 5000)
-        rows = [_lowest_two(formant, time_s * scale) for time_s in times_s[voiced]]
-        formants_hz = np.array(rows)
+        poles = praat_formants(slowed, step_s=STEP_S * scale, rate_hz=10_000, count=5)
+        rows = np.abs(poles.time_s - scale * times_s[voiced, None]).argmin(axis=1)
+        formants_hz = np.array(list(map(_lowest_two, poles.hz[rows], poles.bandwidths_hz[rows])))
         found = np.isfinite(formants_hz).all(axis=1)
         return times_s[voiced][found], formants_hz[found]
 
@@ -169,13 +170,9 @@ def vowel_space(formants_hz: Array) -> Array:
     return np.asarray((26.81 * hz / (1960 + hz) - 0.53) * [1, _F2_WEIGHT])
 
 
-def _lowest_two(formant: parselmouth.Formant, time_s: float) -> list[float]:
+def _lowest_two(poles_hz: Array, bandwidths_hz: Array) -> list[float]:
     """Burg's method has poles to spare. They are very wide, or the shoulder of a sharper peak."""
-    time_s = formant.xs()[np.abs(formant.xs() - time_s).argmin()]
-    poles = [
-        (formant.get_value_at_time(number, time_s), formant.get_bandwidth_at_time(number, time_s))
-        for number in range(1, 6)
-    ]
+    poles = zip(poles_hz.tolist(), bandwidths_hz.tolist(), strict=True)
     peaks_hz = [
         hz
         for (hz, width_hz), (next_hz, next_width_hz) in pairwise(poles)

@@ -96,7 +96,9 @@ def test_arabic_words_from_one_caregiver(data):
     robot = api.load_robot()
     takes = words.takes_of(robot, "commands-ar", "reporting", every=3)
     found = {name: value for name, value, _ in words.scores(robot, takes, 1, 2)}
-    assert found["right by the motor track, %"] >= max(80, found["right by MFCCs, %"] + 5)
+    assert found["right by the motor track, %"] >= max(
+        80, found["right by acoustic features, %"] + 5
+    )
 
 
 def test_recognition_is_motor(robot):

@@ -3,10 +3,10 @@
 from functools import cache
 
 import numpy as np
-import parselmouth
 
 from lallo.arrays import RATE_HZ, Array
 from lallo.goal_babbling.world import TractSpec, World, open_tract, vowel_shapes
+from lallo.hearing.formants import praat_formants
 from lallo.learning.goals import features
 from lallo.learning.goals.ambient import Ambient
 from lallo.learning.goals.learner import distances
@@ -14,11 +14,8 @@ from lallo.learning.goals.learner import distances
 
 def praat_formants_hz(audio: Array, ceiling_hz: float = 5000) -> Array:
     """Median F1-F3 over the middle half of a sound; zero for a formant that is never found."""
-    track = parselmouth.Sound(audio.astype(float), RATE_HZ).to_formant_burg(
-        maximum_formant=ceiling_hz
-    )
     times_s = np.linspace(0.25, 0.75, 15) * len(audio) / RATE_HZ
-    values = [[track.get_value_at_time(n, time_s) for n in (1, 2, 3)] for time_s in times_s]
+    values = praat_formants(audio, times_s, ceiling_hz, step_s=0.00625).hz
     return np.asarray(np.ma.median(np.ma.masked_invalid(values), axis=0).filled(0))
 
 

@@ -126,7 +126,7 @@ def _vowel_sounds(forward: ForwardMap, controls: Array) -> Array:
 def _in_context(sounds: Array) -> Array:
     """Each frame between those 90 ms before and after it."""
     rows = (np.arange(len(sounds))[:, None] + [-_CONTEXT, 0, _CONTEXT]).clip(0, len(sounds) - 1)
-    return sounds[rows].reshape(len(sounds), -1)
+    return np.reshape(sounds[rows], (len(sounds), -1))
 
 
 def _nucleus(forward: ForwardMap, syllable: Array) -> Array:

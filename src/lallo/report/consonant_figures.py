@@ -38,10 +38,10 @@ def draw_consonants(path: Path, robots: Sequence[Robot]) -> None:
 def draw_mcgurk(
     path: Path, weights: Sequence[float], answers: Sequence[str], panels: Mapping[str, Array]
 ) -> None:
-    """Each panel has the share of each answer at each weight. They are laid out in two rows."""
-    columns = (len(panels) + 1) // 2
-    figure = Figure(figsize=(3.6 * columns + 1, 6), dpi=110, layout="constrained")
-    axes = figure.subplots(2, columns, sharex=True, sharey=True, squeeze=False).ravel()
+    """Each panel has the share of each answer at each weight. There are three to a row."""
+    rows = -(-len(panels) // 3)
+    figure = Figure(figsize=(11.8, 2.8 * rows), dpi=110, layout="constrained")
+    axes = figure.subplots(rows, 3, sharex=True, sharey=True, squeeze=False).ravel()
     for ax, (title, shares) in zip(axes, panels.items(), strict=False):
         for answer, share, marker in zip(answers, shares.T, _MARKERS, strict=True):
             ax.plot(weights, 100 * share, marker=marker, markersize=4, label=answer)

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lallo.arrays import RATE_HZ, Array
+from lallo.hearing.formants import praat_formants
 from lallo.voice import maeda
 from lallo.voice.trajectory import STEP_S, Trajectory
 
@@ -42,8 +43,7 @@ def formants_hz(audio: Array) -> Array:
     f0_hz = np.median(pitches_hz[pitches_hz > 0]) if pitches_hz.any() else 120.0
     # Praat's ceiling must suit the tract: about 5000 Hz for men and 6300 Hz for children.
     ceiling_hz = float(np.clip(5000 * (f0_hz / 120) ** 0.3, 4800, 6500))
-    tracks = sound.to_formant_burg(0.01, 5, ceiling_hz)
-    heard = np.array([[tracks.get_value_at_time(n, t) for n in (1, 2, 3)] for t in tracks.ts()])
+    heard = praat_formants(part, ceiling_hz=ceiling_hz).hz
     heard = heard[~np.isnan(heard).any(axis=1)]
     return np.median(heard, axis=0) if len(heard) else np.full(3, np.nan)
 

@@ -1,5 +1,6 @@
 """lallo reproduce mcgurk"""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -24,17 +25,23 @@ def main(
     from lallo.sim.people import people
 
     (caregiver,), rows, panels = people(1, seed), [], {}
-    for preset in ("paper", "default"):
-        rng = np.random.default_rng(seed)
-        robot = bring_up(babble(newborn(preset, seed), seed=seed), caregiver, rng).robot
-        results = sweep(robot, [caregiver], trials, rng)
+    robots = {
+        preset: bring_up(
+            babble(newborn(preset, seed), seed=seed), caregiver, np.random.default_rng(seed)
+        ).robot
+        for preset in ("paper", "default")
+    }
+    paper = robots["paper"]
+    whitened = replace(paper, settings=replace(paper.settings, distance="mahalanobis"))
+    for name, robot in (robots | {"paper, Mahalanobis": whitened}).items():
+        results = sweep(robot, [caregiver], trials, np.random.default_rng(seed))
         rows += [
-            (preset, one.sound, one.face, one.vision_weight, *np.round(one.shares, 3))
+            (name, one.sound, one.face, one.vision_weight, *np.round(one.shares, 3))
             for one in results
         ]
         shares = np.reshape([one.shares for one in results], (len(STIMULI), len(WEIGHTS), -1))
         for (sound, face), panel in zip(STIMULI, shares, strict=True):
-            panels[f"{preset}: hears {sound}, sees {face}"] = panel
+            panels[f"{name}: hears {sound}, sees {face}"] = panel
     draw_mcgurk(figure, WEIGHTS, ANSWERS, panels)
     write_table(out, ("preset", "sound", "face", "vision_weight", *ANSWERS), rows)
     typer.echo(f"Every figure is simulated. The answers are plotted in {figure}.", err=True)

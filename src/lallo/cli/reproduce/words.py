@@ -19,12 +19,12 @@ def main(
     out: TableOut = None,
 ) -> None:
     """Teach English and Arabic words from one take, and name strangers' takes of them."""
-    pupil = api.load_robot(robot)
+    pupil, paper = api.load_robot(robot), api.babble(preset="paper")
     rows = (
         (corpus, caregivers, name, round(value, 1), count)
         for corpus in ("commands-en", "commands-ar")
         for takes in [words.takes_of(pupil, corpus, speakers)]
         for caregivers in (1, 3)
-        for name, value, count in words.scores(pupil, takes, caregivers, draws)
+        for name, value, count in words.scores(pupil, takes, caregivers, draws, paper)
     )
     write_table(out, ("corpus", "caregivers", "measure", "value", "n"), rows)

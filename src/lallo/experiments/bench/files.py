@@ -12,8 +12,6 @@ import soundfile
 from lallo.arrays import RATE_HZ
 from lallo.experiments.bench.timing import Timing, cpu_seconds
 from lallo.files.audio import read_audio
-from lallo.files.table_output import write_table
-from lallo.files.tables import read_table
 from lallo.learning.clustering import cluster
 from lallo.msgs.game import Cue
 from lallo.sim.icub import IcubSim, IcubSimSettings
@@ -26,8 +24,6 @@ def measure(quick: bool) -> Iterator[Timing]:
     with tempfile.TemporaryDirectory() as folder:
         for channels, seconds in product((1, 2), (1, 60 if quick else 600)):
             yield _audio(Path(folder) / "sound.wav", channels, seconds, rng)
-        for rows in (1000, 20_000 if quick else 200_000):
-            yield from _table(Path(folder) / "positions.csv", rows, rng)
     for count in (40, 10_000):
         used_s = cpu_seconds(partial(cluster, rng.normal(size=(count, len(PARAMETERS))), rng))
         yield Timing("clustering", "api", f"{count} positions", 1 / used_s, "clusterings/s")
@@ -44,16 +40,6 @@ def _audio(path: Path, channels: int, seconds: int, rng: np.random.Generator) ->
     theirs = seconds / cpu_seconds(lambda: librosa.load(path, sr=RATE_HZ))
     size = f"{seconds} s of 44.1 kHz {'mono' if channels == 1 else 'stereo'}"
     return Timing("read audio", "api", size, ours, "x real time", "librosa.load", theirs)
-
-
-def _table(path: Path, rows: int, rng: np.random.Generator) -> Iterator[Timing]:
-    values, size = rng.normal(size=(rows, len(PARAMETERS))).round(4), f"{rows} rows"
-    theirs = rows / cpu_seconds(lambda: np.savetxt(path, values, "%.8g", ","))
-    ours = rows / cpu_seconds(lambda: write_table(path, PARAMETERS, values))
-    yield Timing("write table", "api", size, ours, "rows/s", "numpy.savetxt", theirs)
-    theirs = rows / cpu_seconds(lambda: np.loadtxt(path, delimiter=",", skiprows=1))
-    ours = rows / cpu_seconds(lambda: read_table(path, PARAMETERS).numbers(PARAMETERS))
-    yield Timing("read table", "api", size, ours, "rows/s", "numpy.loadtxt", theirs)
 
 
 def _simulator(fps: int, turns: int) -> Timing:

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from lallo import api
 from lallo.experiments.bench.inputs import spoken_vowels
 from lallo.experiments.bench.timing import Timing, cpu_seconds, run_lallo
 from lallo.files.audio import write_wav
@@ -39,7 +40,7 @@ def measure(quick: bool) -> Iterator[Timing]:
         yield from _with_words(words, tokens, rng)
     usual = 1 if quick else _SPEAKERS
     for speakers in (usual, 10 * usual):
-        yield _teaching(start, spoken_vowels(speakers, rng))
+        yield from _teaching(start, spoken_vowels(speakers, rng))
 
 
 def _with_positions(robot: Robot, tokens: Sequence[Token]) -> Iterator[Timing]:
@@ -81,7 +82,7 @@ def _with_words(count: int, tokens: Sequence[Token], rng: np.random.Generator) -
         return robot_from_bytes(robot_bytes(learn(robot, [word]))).recogniser.recognise(tracks[0])
 
     for feature, work in (("answer", answer), ("lesson, then answer", lesson)):
-        yield Timing(feature, "api", f"{count} words", 1000 * cpu_seconds(work), "ms")
+        yield Timing(feature, "api", f"{count} words", 1 / cpu_seconds(work), "turns/s")
 
 
 def _joined(tracks: Sequence[MotorTrack], rng: np.random.Generator) -> MotorTrack:
@@ -106,7 +107,7 @@ def _grown(robot: Robot, count: int, rng: np.random.Generator) -> Robot:
     return replace(robot, lexicon=Lexicon().with_takes(takes))
 
 
-def _teaching(start: Robot, tokens: Sequence[Token]) -> Timing:
+def _teaching(start: Robot, tokens: Sequence[Token]) -> Iterator[Timing]:
     with TemporaryDirectory() as name:
         folder = Path(name)
         rows = [(f"{n}.wav", token.speaker, token.label) for n, token in enumerate(tokens)]
@@ -115,6 +116,12 @@ def _teaching(start: Robot, tokens: Sequence[Token]) -> Timing:
         write_table(manifest := folder / "manifest.csv", ("file", "speaker", "label"), rows)
         save_robot(start, robot := folder / "robot")
         command = partial(run_lallo, "teach", manifest, "--robot", robot, "--out", robot)
-        teach_s = cpu_seconds(command, 1)
-    size = f"{len(tokens)} recordings"
-    return Timing("teaching", "cli", size, len(tokens) / teach_s, "recordings/s")
+        size, taught = f"{len(tokens)} recordings", api.teach(start, manifest)
+        for feature, interface, work in (
+            ("teaching", "cli", command),
+            ("teaching", "api", partial(api.teach, start, manifest)),
+            ("scoring", "api", partial(api.score, taught, manifest)),
+        ):
+            yield Timing(
+                feature, interface, size, len(tokens) / cpu_seconds(work, 1), "recordings/s"
+            )

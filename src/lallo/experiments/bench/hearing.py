@@ -56,6 +56,8 @@ def _through_the_api(robot: Robot, audio: Array) -> Iterator[Timing]:
     yield Timing("recognition", "api", size, each, _UNIT, *analysis)
     frames = rate(lambda sound: list(api.hear_frames(robot, sound, RATE_HZ)))
     yield Timing("recognition of frames", "api", size, frames, _UNIT, *analysis)
+    tracks = rate(lambda sound: list(api.motor_tracks(robot, sound, RATE_HZ)))
+    yield Timing("motor tracks", "api", size, tracks, _UNIT, *analysis)
 
 
 def _through_commands(robot: Path, sounds: Array) -> Iterator[Timing]:

@@ -26,6 +26,7 @@ from lallo.msgs.speech import Articulation, Speaking
 from lallo.nodes.graph import CORE
 from lallo.records.robots import robot_bytes
 from lallo.sim.face import Face
+from lallo.teaching.recordings import teach
 from lallo.vision.lips import Lips
 from lallo.wire.application import Application, Module
 from lallo.wire.isolation import private_yarp_obstacle
@@ -77,7 +78,7 @@ def measure(quick: bool) -> Iterator[Timing]:
     options = {name: {"keep_stamps": True} for name in ("microphone", "lip_tracker")}
     modules = tuple(Module(name, CORE[name], options.get(name, {})) for name in _MODULES)
     with Launcher(Application("bench", modules), driver) as world:
-        world.send(RobotVersion("bench", robot_bytes(api.babble(100))))
+        world.send(RobotVersion("bench", robot_bytes(_taught())))
         world.run(lambda: driver.ready >= set(_MODULES), _PATIENCE_S)
         world.run(limit_s=_LINKING_S)
 
@@ -122,6 +123,17 @@ def measure(quick: bool) -> Iterator[Timing]:
             requests = ([EyeImage(clock.after(0.04), rgb)] for rgb in images)
             rate = len(images) / cpu_s(["lip_tracker"], requests)
             yield Timing("lip tracker", "ports", f"{width}x{height}", rate, "frames/s", *peer)
+
+
+def _taught() -> api.Robot:
+    """It knows nine vowels, and as many words."""
+    rng = np.random.default_rng(1)
+    robot = teach(api.load_robot(), tokens := spoken_vowels(2, rng), rng)[0]
+    for number, token in enumerate(tokens[:9]):
+        robot = api.teach_sound(
+            robot, f"word{number}", np.tile(token.audio[4000:-4000], 2), RATE_HZ
+        )
+    return robot
 
 
 def _blocks(audio: Array, block_s: float, clock: _Clock) -> list[MicrophoneSound]:

@@ -7,6 +7,7 @@ import parselmouth
 from parselmouth.praat import call
 
 from lallo.arrays import RATE_HZ, Array
+from lallo.hearing.formants import praat_formants
 from lallo.voice import maeda, reference_phonemes, static, syllables
 from lallo.voice.synthesizer import synthesize
 from lallo.voice.trajectory import STEP_S, through
@@ -45,23 +46,22 @@ def stop(syllable: str, voice: Voice = MAN, seed: int = 0) -> Stop:
     trajectory = syllables.plan(reference_phonemes.gestures(syllable), voice)
     is_open = static.min_area_cm2(trajectory.positions) > 2 * maeda.CLOSED_CM2
     release_s = is_open.argmax() * STEP_S
-    sound = _sound(synthesize(trajectory, voice, seed))
+    sound = _sound(audio := synthesize(trajectory, voice, seed))
     pitch = sound.to_pitch_cc(
         pitch_floor=0.7 * voice.f0_hz, pitch_ceiling=1.5 * voice.f0_hz, voicing_threshold=0.6
     )
     pulses = call([sound, pitch], "To PointProcess (cc)")
-    track = _formant_track(sound, voice, 0.012)
+    onset_hz, vowel_hz = _formants(audio, release_s + np.array([_ONSET_S, _STEADY_S]), voice, 0.012)
     return Stop(
         voice_onset_ms=1000 * (call(pulses, "Get time from index", 1) - release_s),
-        onset_hz=_at(track, release_s + _ONSET_S, 2),
-        vowel_hz=_at(track, release_s + _STEADY_S, 2),
+        onset_hz=onset_hz[:2],
+        vowel_hz=vowel_hz[:2],
     )
 
 
 def _steady_formants(audio: Array, voice: Voice) -> Array:
-    track = _formant_track(_sound(audio), voice, 0.025)
     times_s = np.arange(0.1, _HELD_S - 0.1, 0.01)
-    measured: Array = np.median([_at(track, time_s, 3) for time_s in times_s], axis=0)
+    measured: Array = np.median(_formants(audio, times_s, voice, 0.025), axis=0)
     return measured
 
 
@@ -70,10 +70,7 @@ def _sound(audio: Array) -> parselmouth.Sound:
     return parselmouth.Sound(padded, RATE_HZ, start_time=-_MARGIN_S)
 
 
-def _formant_track(sound: parselmouth.Sound, voice: Voice, window_s: float) -> parselmouth.Formant:
+def _formants(audio: Array, times_s: Array, voice: Voice, window_s: float) -> Array:
     ceiling_hz = 5000 * 2 / (voice.mouth_scale + voice.pharynx_scale)
-    return sound.to_formant_burg(0.0025, 5, ceiling_hz, window_s)
-
-
-def _at(track: parselmouth.Formant, time_s: float, count: int) -> Array:
-    return np.array([track.get_value_at_time(n + 1, time_s) for n in range(count)])
+    padded = np.pad(audio, round(_MARGIN_S * RATE_HZ))
+    return praat_formants(padded, times_s + _MARGIN_S, ceiling_hz, 0.0025, window_s).hz

@@ -1,11 +1,11 @@
 """What a goal babbler hears in a held vowel. Every function takes a batch of short excerpts."""
 
 import numpy as np
-import parselmouth
 from scipy import fft
 
 from lallo.arrays import RATE_HZ, Array
 from lallo.hearing import mel
+from lallo.hearing.formants import praat_formants
 
 EXCERPT_S = 0.06  # just over the 50 ms that one of Praat's formant frames spans
 EXCERPT = round(EXCERPT_S * RATE_HZ)
@@ -40,13 +40,10 @@ def formants_hz(sounds: Array) -> Array:
         # One call for the batch: laid end to end, each excerpt holds exactly one frame, and at
         # twice the ceiling Praat skips its slow resampling.
         joined = _resampled(sounds[audible], round(2 * CEILING_HZ * EXCERPT_S)).ravel()
-        track = parselmouth.Sound(joined, 2 * CEILING_HZ).to_formant_burg(
-            time_step=EXCERPT_S, max_number_of_formants=5, maximum_formant=CEILING_HZ
-        )
-        for row, time_s in zip(np.flatnonzero(audible), track.xs(), strict=True):
-            # Where a tract has only four resonances, Praat's spare pole may pass for F3.
-            third = 4 if track.get_bandwidth_at_time(3, time_s) > _BROADEST_HZ else 3
-            found[row] = [track.get_value_at_time(number, time_s) for number in (1, 2, third)]
+        track = praat_formants(joined, None, CEILING_HZ, EXCERPT_S, rate_hz=2 * CEILING_HZ, count=4)
+        # Where a tract has only four resonances, Praat's spare pole may pass for F3.
+        is_spare = track.bandwidths_hz[:, [2]] > _BROADEST_HZ
+        found[audible] = np.where(is_spare, track.hz[:, [0, 1, 3]], track.hz[:, :3])
     found[np.isnan(found).any(axis=1)] = 0
     return found
 
