@@ -83,5 +83,5 @@ class PositionGeneratorNode(Node[PositionGeneratorSettings]):
     def status(self) -> str:
         if self._robot is None:
             return "no robot yet"
-        stored = f"{sum(self._robot.lexicon.rewarded)} rewarded takes"
+        stored = f"{self._robot.lexicon.rewards} rewarded takes"
         return f"{stored}, {self._goals.status()}" if self._goals else stored

@@ -18,7 +18,7 @@ def test_rewards_teach_words_and_only_the_asked_for_robot_is_written(tmp_path, m
     api.save_robot(api.load_robot(), start := tmp_path / "start")
     play.main("sim", start, tmp_path / "kept", minutes=0.8, setting=NO_CAMERA, fast=True)
     robot = api.load_robot(tmp_path / "kept")
-    assert sum(robot.lexicon.rewarded) == robot.lessons >= 3
+    assert robot.lexicon.rewards == robot.lessons >= 3
     assert {path.name for path in tmp_path.rglob("*")} == {
         *("start", "kept", "robot.json", "robot.safetensors")
     }

@@ -85,7 +85,7 @@ def test_kill_9_at_random_moments_loses_no_finished_turn(tmp_path, babbled, kill
     turns = played(StudyFolder(out).log("man1").entries)
     assert [turn.number for turn in turns] == list(range(total))
     rewards = sum(lesson_kind(turn) == "rewarded" for turn in turns)
-    assert sum(load_robot(out / "robot").lexicon.rewarded) == rewards
+    assert load_robot(out / "robot").lexicon.rewards == rewards
     assert all(decision.same for decision in replay(StudyFolder(out)))
 
 

@@ -134,7 +134,7 @@ def test_goal_babbling_fills_the_motor_cluster_through_the_ports(tmp_path, playi
     with playing(tmp_path, design=design, fps=0) as world:
         assert world.finish()
     kept = [turn for turn in amended(entries(tmp_path)) if turn.reward_source == "goal"]
-    assert sum(load_robot(tmp_path / "robot").lexicon.rewarded) == len(kept) >= 3
+    assert load_robot(tmp_path / "robot").lexicon.rewards == len(kept) >= 3
 
 
 def test_free_play_answers_and_keeps_nothing(tmp_path, babbled, monkeypatch):

@@ -24,7 +24,7 @@ from lallo.learning.babbling import noise_level
 from lallo.learning.frame_labels import label_frames
 from lallo.learning.lexicon import CORNERS, Lexicon
 from lallo.learning.motor_cluster import regrouped
-from lallo.learning.prompts import held
+from lallo.learning.prompts import held, prompt
 from lallo.learning.saying_back import hear_track, imitate
 from lallo.learning.syllables import steady, syllables
 from lallo.learning.token import Token
@@ -168,6 +168,13 @@ def test_the_order_of_lessons_does_not_matter(babbled, tokens):
         a, b = (recognise(r, heard(r, token(STRANGERS[2], vowel))) for r in (forwards, backwards))
         assert (a.label, a.confidence) == (b.label, pytest.approx(b.confidence, abs=1e-4))
     assert robot_bytes(training.learn(babbled, lessons)) == robot_bytes(forwards)
+
+
+def test_a_caregiver_who_mishears_the_robot_does_not_move_its_vowel(robot):
+    rng, one = np.random.default_rng(0), token(STRANGERS[0], "i")
+    misled = training.learn(robot, [one.imitating(prompt(robot, rng, "e"))] * 6)
+    assert len(misled.lexicon.by_label["e"].imitated) == 6
+    assert recognise(misled, heard(robot, one)).label == "i"
 
 
 def test_a_glide_is_aligned_with_the_caregivers(babbled):

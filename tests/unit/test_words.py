@@ -167,7 +167,7 @@ def test_unnamed_words_are_grouped_and_being_imitated_adds_a_take(babbled):
     assert counts(robot.lexicon) == {"#3": 2, "#4": 2}
     said = prompt(robot, np.random.default_rng(0), "#4")
     robot = learn(robot, [replace(lesson("gaba", "woman2"), kind="imitated", said=said)])
-    assert [(word.count, len(word.heard)) for word in robot.lexicon.entries] == [(2, 2), (2, 3)]
+    assert [(word.count, len(word.imitated)) for word in robot.lexicon.entries] == [(2, 0), (2, 1)]
 
 
 def test_teach_says_what_it_took_each_label_for(babbled, tmp_path, capsys):

@@ -3,7 +3,7 @@
 Many postures sound alike, so tracks are compared by the sound that the forward map expects.
 """
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Protocol
 
 import numpy as np
@@ -80,13 +80,19 @@ class SoundClassifier:
 
     @cached_property
     def _nuclei(self) -> list[list[Array]]:
-        vowels = self._lexicon.vowels
-        return [[_stored_nucleus(self._forward, take) for take in one.heard] for one in vowels]
+        """A caregiver may mishear the robot, so an imitation nearer another vowel is left out."""
+        vowels, sounds = self._lexicon.vowels, partial(_stored_nucleus, self._forward)
+        nuclei = [list(map(sounds, vowel.heard)) for vowel in vowels]
+        if any(vowel.imitated for vowel in vowels):
+            squares = _by_moments(nuclei).squares
+            for own, vowel in enumerate(vowels):
+                imitated = map(sounds, vowel.imitated)
+                nuclei[own] += [n for n in imitated if squares(moments(n)[None]).argmin() == own]
+        return nuclei
 
     @cached_property
     def _vowels(self) -> Discriminant:
-        classes = [np.array([moments(take) for take in takes]) for takes in self._nuclei]
-        return Discriminant(classes, _VOWEL_RIDGE)
+        return _by_moments(self._nuclei)
 
     @cached_property
     def _frames(self) -> Discriminant:
@@ -96,7 +102,7 @@ class SoundClassifier:
     @cached_property
     def _onsets(self) -> Discriminant:
         """The vowels' own onsets, which may be silence or an /h/, are the last class."""
-        classes = [one.heard for one in self._lexicon.of_kind("consonant")]
+        classes = [one.heard + one.imitated for one in self._lexicon.of_kind("consonant")]
         classes.append([take for vowel in self._lexicon.vowels for take in vowel.heard])
         onsets = [np.array([_stored_onset(self._forward, t) for t in takes]) for takes in classes]
         return Discriminant(onsets, _ONSET_RIDGE)
@@ -108,6 +114,11 @@ def moments(nucleus: Array) -> Array:
     weights = np.exp(-0.5 * ((when - _MOMENTS[:, None]) / _MOMENT_SPREAD) ** 2)
     means = weights @ nucleus / weights.sum(axis=1, keepdims=True)
     return np.asarray(means, np.float32).ravel()
+
+
+def _by_moments(nuclei: list[list[Array]]) -> Discriminant:
+    classes = [np.array([moments(take) for take in takes]) for takes in nuclei]
+    return Discriminant(classes, _VOWEL_RIDGE)
 
 
 def spectral_shapes(envelopes: Array) -> Array:

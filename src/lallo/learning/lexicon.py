@@ -1,11 +1,11 @@
 """What the robot knows how to say: names, and the motor tracks that were rewarded under them."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, compress
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -19,6 +19,8 @@ from lallo.voice.syllables import Gesture
 
 Kind = Literal["vowel", "consonant", "word"]
 """What a take's name stands for: the nucleus of a syllable, its onset, or a whole track."""
+Source = Literal["said", "heard", "imitated"]
+"""The robot's rewarded imitation, the sound that it imitated, or a caregiver's imitation of it."""
 
 CORNERS = np.array(
     [
@@ -30,7 +32,7 @@ CORNERS = np.array(
 """The extremes [i a u], which are all that a newborn has. It has no names for them."""
 
 MOST_TAKES: dict[Kind, int] = {"vowel": 200, "consonant": 600, "word": 12}
-"""Of one entry, as heard. The oldest makes way, which bounds the time to recognise."""
+"""Of one entry, from each source. The oldest makes way, which bounds the time to recognise."""
 
 
 @dataclass(frozen=True)
@@ -41,9 +43,13 @@ class Take:
     name: str
     """Empty if no caregiver named this take, even where it is grouped with some that were."""
     kind: Kind
-    is_rewarded: bool
-    """The robot said it, or else heard it."""
+    source: Source
     track: MotorTrack
+
+    @property
+    def rows(self) -> Array:
+        track = self.track
+        return np.column_stack([track.controls, track.f0_hz / track.usual_f0_hz])
 
     @staticmethod
     def track_of(rows: Array) -> MotorTrack:
@@ -63,18 +69,23 @@ class Entry:
     count: int
     """How many of its takes were rewarded."""
     _lexicon: "Lexicon" = field(repr=False)
-    _said: list[int] = field(repr=False)
-    _heard: list[int] = field(repr=False)
+    _takes: dict[Source, list[int]] = field(repr=False)
 
     @cached_property
     def said(self) -> list[MotorTrack]:
         """What the robot said, each time that it was rewarded."""
-        return list(map(self._lexicon.track, self._said))
+        return list(map(self._lexicon.track, self._takes["said"]))
 
     @cached_property
     def heard(self) -> list[MotorTrack]:
-        """The tracks that it found in caregivers' speech. A first imitation says just that."""
-        return list(map(self._lexicon.track, self._heard[-MOST_TAKES[self.kind] :]))
+        """The tracks that it found in what it imitated. A first imitation says just that."""
+        takes = self._takes["heard"] or self._takes["said"]
+        return list(map(self._lexicon.track, takes[-MOST_TAKES[self.kind] :]))
+
+    @cached_property
+    def imitated(self) -> list[MotorTrack]:
+        """Caregivers' imitations of it. They may have misheard it."""
+        return list(map(self._lexicon.track, self._takes["imitated"]))
 
     @property
     def label(self) -> str:
@@ -107,7 +118,7 @@ class Lexicon:
     ids: tuple[int, ...] = ()
     names: tuple[str, ...] = ()
     kinds: tuple[Kind, ...] = ()
-    rewarded: tuple[bool, ...] = ()
+    sources: tuple[Source, ...] = ()
     lengths: tuple[int, ...] = ()
     rows: Array = field(default_factory=lambda: np.zeros((0, len(CONTROLS) + 1), np.float16))
     """The tracks end to end: the controls, then the pitch over the speaker's usual one."""
@@ -126,15 +137,19 @@ class Lexicon:
     @cached_property
     def entries(self) -> tuple[Entry, ...]:
         """In the order in which they were first rewarded."""
-        said: dict[tuple[int, Kind], list[int]] = defaultdict(list)
-        heard: dict[tuple[int, Kind], list[int]] = defaultdict(list)
+        takes: dict[tuple[int, Kind], dict[Source, list[int]]] = {}
         for take, key in enumerate(zip(self.ids, self.kinds, strict=True)):
-            (said if self.rewarded[take] else heard)[key].append(take)
+            takes.setdefault(key, defaultdict(list))[self.sources[take]].append(take)
         names = {key: name for key, name in zip(self.ids, self.names, strict=True) if name}
         return tuple(
-            Entry(key, names.get(key, ""), kind, len(own), self, own, heard.get((key, kind), own))
-            for (key, kind), own in said.items()
+            Entry(key, names.get(key, ""), kind, len(own["said"]), self, own)
+            for (key, kind), own in takes.items()
+            if own["said"]
         )
+
+    @property
+    def rewards(self) -> int:
+        return self.sources.count("said")
 
     def of_kind(self, kind: Kind) -> tuple[Entry, ...]:
         return tuple(entry for entry in self.entries if entry.kind == kind)
@@ -145,7 +160,7 @@ class Lexicon:
         if vowels := self.of_kind("vowel"):
             return vowels
         corners = enumerate(zip(self.corner_names, map(steady, CORNERS), strict=True))
-        takes = [Take(key, name, "vowel", True, track) for key, (name, track) in corners]
+        takes = [Take(key, name, "vowel", "said", track) for key, (name, track) in corners]
         return tuple(replace(corner, count=0) for corner in Lexicon().with_takes(takes).entries)
 
     @cached_property
@@ -165,31 +180,28 @@ class Lexicon:
             key = self.ids[self.names.index(name)] if name in self.names else self.next_id
         else:
             key = int(label[1:]) if label else self.next_id
-        takes = [] if said is None else [Take(key, name, kind, True, said)]
-        return self.with_takes([*takes, Take(key, name, kind, False, heard)])
+        if said is None:
+            return self.with_takes([Take(key, name, kind, "imitated", heard)])
+        pair = Take(key, name, kind, "said", said), Take(key, name, kind, "heard", heard)
+        return self.with_takes(pair)
 
     def with_takes(self, takes: Sequence[Take]) -> "Lexicon":
         """Every rewarded phoneme stays, as the paper's motor cluster. Other takes are limited."""
-        tracks = [take.track for take in takes]
-        rows = [np.column_stack([one.controls, one.f0_hz / one.usual_f0_hz]) for one in tracks]
-        ids = (*self.ids, *(take.id for take in takes))
-        names = (*self.names, *(take.name for take in takes))
-        kinds = (*self.kinds, *(take.kind for take in takes))
-        rewarded = (*self.rewarded, *(take.is_rewarded for take in takes))
-        lengths = (*self.lengths, *map(len, tracks))
-        keys = list(zip(ids, kinds, rewarded, strict=True))
-        keep = np.ones(len(keys), bool)
-        for key, count in Counter(keys).items():
-            if count > MOST_TAKES[key[1]] and (key[1] == "word" or not key[2]):
-                keep[[n for n, other in enumerate(keys) if other == key][: -MOST_TAKES[key[1]]]] = (
-                    False
-                )
-        columns: Any = (
-            tuple(compress(one, keep.tolist())) for one in (ids, names, kinds, rewarded, lengths)
-        )
-        kept = np.vstack([self.rows, *rows], dtype=np.float16)[keep.repeat(lengths or 0)]
-        next_id = max([self.next_id, *(take.id + 1 for take in takes)])
-        return Lexicon(*columns, rows=kept, next_id=next_id, corner_names=self.corner_names)  # type: ignore[misc]
+        if not takes:
+            return self
+        heads = [*zip(self.ids, self.names, self.kinds, self.sources, self.lengths, strict=True)]
+        heads += [(t.id, t.name, t.kind, t.source, len(t.track)) for t in takes]
+        newer: dict[tuple[int, Kind, Source], int] = defaultdict(int)
+        keep = np.ones(len(heads), bool)
+        for index, (key, _, kind, source, _) in reversed(list(enumerate(heads))):
+            newer[key, kind, source] += 1
+            if newer[key, kind, source] > MOST_TAKES[kind] and (kind == "word" or source != "said"):
+                keep[index] = False
+        rows = np.vstack([self.rows, *(take.rows for take in takes)], dtype=np.float16)
+        rows = rows[keep.repeat([head[-1] for head in heads])]
+        ids, names, kinds, sources, lengths = zip(*compress(heads, keep.tolist()), strict=True)
+        next_id = max(self.next_id, max(ids) + 1)
+        return Lexicon(ids, names, kinds, sources, lengths, rows, next_id, self.corner_names)
 
     def renamed(self, old: str, new: str) -> "Lexicon":
         """Giving an entry another's name merges the two."""

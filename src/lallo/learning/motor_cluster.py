@@ -14,9 +14,9 @@ from lallo.learning.syllables import vowel_position
 
 def vowel_takes(lexicon: Lexicon, rewarded: bool = True) -> tuple[Array, Array]:
     """The index of each take of a vowel that was said (or else heard), and its position."""
-    pairs = enumerate(zip(lexicon.kinds, lexicon.rewarded, strict=True))
-    takes = np.array([n for n, pair in pairs if pair == ("vowel", rewarded)], int)
-    return takes, np.reshape([vowel_position(lexicon.track(n)) for n in takes], (-1, 6))
+    is_said = np.array(lexicon.sources, str) == "said"
+    takes = np.flatnonzero((np.array(lexicon.kinds, str) == "vowel") & (is_said == rewarded))
+    return takes, np.reshape([vowel_position(lexicon.track(n)) for n in takes.tolist()], (-1, 6))
 
 
 def clustering(positions: Array, rule: Rule) -> Clustering:

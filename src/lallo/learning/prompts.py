@@ -9,7 +9,9 @@ from lallo.arrays import Array
 from lallo.errors import LalloError
 from lallo.learning.lexicon import CORNERS
 from lallo.learning.robot import Robot
+from lallo.learning.saying_back import spoken
 from lallo.learning.spoken_text import plan_text
+from lallo.learning.syllables import ONSET
 from lallo.voice import maeda
 from lallo.voice.syllables import Gesture, plan
 from lallo.voice.trajectory import Trajectory, through
@@ -33,9 +35,10 @@ def prompt(robot: Robot, rng: np.random.Generator, name: str = "") -> Trajectory
         vowels = np.array([vowel.position for vowel in robot.phonemes])
         vowel = Gesture(vowels[maeda.lip_opening_cm(vowels).argmax()])
         return plan([[entry.gesture, vowel] * 2], robot.voice)
-    # A position that was really rewarded, and not one from the phoneme's edge.
+    # A take that was really rewarded, and not one from the vowel's edge.
     central = np.linalg.norm(entry.positions - entry.position, axis=1).argsort()
-    return held(robot, entry.positions[rng.choice(central[: (len(central) + 1) // 2])])
+    take = entry.said[rng.choice(central[: (len(central) + 1) // 2])]
+    return spoken(take[ONSET:], robot.voice)
 
 
 def corner(robot: Robot, vowel: str) -> Trajectory:

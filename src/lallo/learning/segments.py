@@ -19,7 +19,7 @@ from lallo.learning.word_recogniser import nearest
 from lallo.voice.coarticulation import place_of
 
 _SAME_POSITION = 0.5
-"""A prompt this near to a rewarded position was that vowel."""
+"""A steady prompt this near to a rewarded position was that vowel. A moving one must be nearer."""
 _SAME_TRACK = 0.02
 """A prompt this near to a rewarded take was that word."""
 _CONSTRICTED_CM = 0.15
@@ -105,7 +105,7 @@ def _prompted(
         said, heard = _main(lesson, own, theirs)
         vowel, distance = nearest_vowel(robot.phonemes, vowel_position(said))
         is_steady = np.ptp(said.positions[ONSET:], axis=0).max() < _SAME_POSITION
-        is_meant = vowel.count and is_steady and distance < _SAME_POSITION
+        is_meant = vowel.count and distance < (_SAME_POSITION if is_steady else _SAME_POSITION / 4)
         is_theirs = lesson.kind == "imitated"
         yield Segment("vowel", vowel.label if is_meant and is_theirs else None, said, heard)
         return

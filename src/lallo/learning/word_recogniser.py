@@ -29,8 +29,9 @@ _SAME_WORD = 0.3
 class WordRecogniser:
     def __init__(self, words: Sequence[Entry], forward: ForwardMap) -> None:
         self._labels, self._forward = [word.label for word in words], forward
-        self._templates = templates([take for word in words for take in word.heard], forward)
-        self._words = np.arange(len(words)).repeat([len(word.heard) for word in words])
+        takes = [word.heard + word.imitated for word in words]
+        self._templates = templates([take for own in takes for take in own], forward)
+        self._words = np.arange(len(words)).repeat([len(own) for own in takes])
 
     def recognise(self, track: MotorTrack) -> Percept:
         """The likeliest word for the whole track. An untaught one gets a low confidence."""

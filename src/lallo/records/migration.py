@@ -77,7 +77,7 @@ def _vowels(robot: Robot, stored: Stored) -> Iterator[Take]:
     )
     names = [normalise(name) for name in stored["robot.cluster.names"]]
     for position, key, is_named in zip(positions, ids.tolist(), named, strict=True):
-        yield Take(key, names[key] if is_named else "", "vowel", True, steady(position))
+        yield Take(key, names[key] if is_named else "", "vowel", "said", steady(position))
     at = stored.get("robot.sound_motor.vowels.positions", np.zeros((0, 6)))
     if not (len(at) and len(positions)):
         return
@@ -93,7 +93,7 @@ def _vowels(robot: Robot, stored: Stored) -> Iterator[Take]:
             path = _resonating(cues[_MOMENTS], start)
             times_s = np.exp(cues[_LOG_FRAMES]) * HOP_S * np.array([0, 0.13, 0.5, 0.87, 1])
             for heard in _listened(robot, through(path[[0, 0, 1, 2, 2]], times_s, MAN.f0_hz), MAN):
-                yield Take(key, names[key], "vowel", False, heard)
+                yield Take(key, names[key], "vowel", "heard", heard)
 
 
 def _consonants(robot: Robot, stored: Stored) -> Iterator[Take]:
@@ -106,12 +106,14 @@ def _consonants(robot: Robot, stored: Stored) -> Iterator[Take]:
         key, name = _FIRST_CONSONANT_ID + groups.index(groups[index]), normalise(rows[index][1])
         gesture = Gesture(position, *_MANNERS[rows[index][0] % len(_MANNERS)])
         said = MotorTrack.of(plan([[gesture, Gesture(CORNERS[1])]]))
-        yield Take(key, name, "consonant", True, max(syllables(said), key=strength)[:ONSET_FRAMES])
+        yield Take(
+            key, name, "consonant", "said", max(syllables(said), key=strength)[:ONSET_FRAMES]
+        )
         if robot.parts.says_anything_back and groups[:index].count(groups[index]) < 3:
             for voice in VOICES.values():
                 for vowel in (*CORNERS, CORNERS.mean(axis=0)):
                     for heard in _listened(robot, plan([[gesture, Gesture(vowel)]], voice), voice):
-                        yield Take(key, name, "consonant", False, heard[:ONSET_FRAMES])
+                        yield Take(key, name, "consonant", "heard", heard[:ONSET_FRAMES])
 
 
 def _words(stored: Stored, first_id: int) -> Iterator[Take]:
@@ -120,8 +122,8 @@ def _words(stored: Stored, first_id: int) -> Iterator[Take]:
     ends = np.cumsum(stored.get("robot.lexicon.lengths", []), dtype=int)
     for name, start, end in zip(names, np.r_[0, ends], ends, strict=False):
         track = Take.track_of(stored["robot.lexicon.rows"][start:end])
-        for is_rewarded in (True, False):
-            yield Take(first_id + names.index(name), name, "word", is_rewarded, track)
+        yield Take(first_id + names.index(name), name, "word", "said", track)
+        yield Take(first_id + names.index(name), name, "word", "heard", track)
 
 
 def _resonating(log_hz: Array, start: Array) -> Array:

@@ -14,7 +14,7 @@ from lallo.experiments.bench.timing import Timing, cpu_seconds, run_lallo
 from lallo.files.audio import write_wav
 from lallo.files.table_output import write_table
 from lallo.learning.lesson import Lesson
-from lallo.learning.lexicon import Lexicon, Take
+from lallo.learning.lexicon import Lexicon, Source, Take
 from lallo.learning.robot import Robot
 from lallo.learning.saying_back import hear_track, imitate
 from lallo.learning.token import Token
@@ -28,6 +28,7 @@ _POSITIONS = 1000
 _SPEAKERS = 7
 """As many as taught the paper's robot."""
 _JITTER = 0.05
+_REWARDED: tuple[Source, ...] = ("said", "heard")
 
 
 def measure(quick: bool) -> Iterator[Timing]:
@@ -51,7 +52,7 @@ def _with_positions(robot: Robot, tokens: Sequence[Token]) -> Iterator[Timing]:
         """Some of a lesson's cost is put off until the robot next listens."""
         return hear(learn(robot, [lesson]), tokens[:1])
 
-    size = f"{sum(robot.lexicon.rewarded)} positions"
+    size = f"{robot.lexicon.rewards} positions"
     hearing_s = cpu_seconds(partial(hear, robot, tokens))
     yield Timing("recognition", "api", size, len(tokens) / hearing_s, "vowels/s")
     vowel = robot.phonemes[0]
@@ -66,10 +67,10 @@ def _with_words(count: int, tokens: Sequence[Token], rng: np.random.Generator) -
     robot, heard = newborn(), tokens[0].utterance
     tracks = [hear_track(robot, token.utterance) for token in tokens]
     takes = [
-        Take(word, f"word{word}", "word", is_rewarded, track)
+        Take(word, f"word{word}", "word", source, track)
         for word in range(count)
         for track in (_joined(tracks, rng) for _ in range(3))
-        for is_rewarded in (True, False)
+        for source in _REWARDED
     ]
     robot = replace(robot, lexicon=Lexicon().with_takes(takes))
 
@@ -100,9 +101,9 @@ def _grown(robot: Robot, count: int, rng: np.random.Generator) -> Robot:
     """The robot as if it had had `count` rewards, each much like one that it did have."""
     vowels = [robot.phonemes[n % len(robot.phonemes)] for n in range(count)]
     takes = [
-        Take(vowel.id, vowel.name, "vowel", is_rewarded, _jittered(vowel.said[0], rng))
+        Take(vowel.id, vowel.name, "vowel", source, _jittered(vowel.said[0], rng))
         for vowel in vowels
-        for is_rewarded in (True, False)
+        for source in _REWARDED
     ]
     return replace(robot, lexicon=Lexicon().with_takes(takes))
 
