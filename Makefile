@@ -2,13 +2,16 @@ PYTHON ?= python3
 ENV := $(CURDIR)/.conda
 export PATH := $(ENV)/bin:$(PATH)
 
-.PHONY: demo test lint env
+.PHONY: demo test test-unit lint env
 
 demo: env
 	"$(ENV)/bin/lallo" demo
 
 test: env
 	"$(ENV)/bin/python" -m pytest
+
+test-unit: env
+	"$(ENV)/bin/python" -m pytest tests/unit -m "not slow and not yarp"
 
 lint: env
 	"$(ENV)/bin/ruff" check .
