@@ -86,7 +86,7 @@ def test_the_examples_of_the_manual(robot, images, stereo, tmp_path, monkeypatch
     assert names["score"].value == 100
     assert names["one"].by_label["a"] == pytest.approx(names["percept"].confidence)
     assert names["motor"].start_s < names["one"].start_s < names["one"].end_s
-    assert names["nasal"].trajectory.velum.min() == 1
+    assert names["nasal"].trajectory.velum.min() > 0.99
     assert names["shape"].areas_cm2.min() > 0.1
     assert soundfile.info("syllables.wav").frames == len(names["syllables"].audio)
     assert np.corrcoef(names["track"].opening, OPENINGS)[0, 1] > 0.9

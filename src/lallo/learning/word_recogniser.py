@@ -4,6 +4,7 @@ Many postures sound alike, so tracks are compared by the sound that the forward 
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from lallo.arrays import Array
 from lallo.learning.forward_map import ForwardMap, remembered
 from lallo.learning.lexicon import Entry
 from lallo.learning.percept import LIKELY, Percept
-from lallo.learning.track import LOUDNESS, MotorTrack
+from lallo.learning.track import LOUDNESS, MotorTrack, resampled
 from lallo.learning.warping import Templates
 
 _UNKNOWN = 0.44
@@ -20,6 +21,7 @@ _SCALE = 0.03
 """The odds of a word fall by e with this much distance."""
 _TAKE_SCALE = 0.1
 """A word's distance is a soft minimum over its takes, this soft."""
+_STEP, _STEP_PER_FRAME = 0.4, 0.03
 _FAINT = 0.2
 _CANDIDATES = 24
 _SAME_WORD = 0.3
@@ -30,7 +32,8 @@ class WordRecogniser:
     def __init__(self, words: Sequence[Entry], forward: ForwardMap) -> None:
         self._labels, self._forward = [word.label for word in words], forward
         takes = [word.heard + word.imitated for word in words]
-        self._templates = templates([take for own in takes for take in own], forward)
+        self._takes = [take for own in takes for take in own]
+        self._templates = templates(self._takes, forward)
         self._words = np.arange(len(words)).repeat([len(own) for own in takes])
 
     def recognise(self, track: MotorTrack) -> Percept:
@@ -42,7 +45,7 @@ class WordRecogniser:
         if not len(track):
             return iter(())
         heard = self._forward.sounds(track.controls)
-        spans, costs = self._templates.best_spans(heard)
+        spans, costs = self._in_time.best_spans(heard)
         candidates = dict.fromkeys(map(tuple, spans[costs.argsort()[:_CANDIDATES]].tolist()))
         named = [(a, b, self._percept(track[a:b], heard[a:b])) for a, b in candidates]
         found: list[tuple[int, int, Percept]] = []
@@ -58,8 +61,12 @@ class WordRecogniser:
         """For each word. What they lack of 1 is for a word that was never taught."""
         return self._chances(_sounds(self._forward, track.controls))
 
+    @cached_property
+    def _in_time(self) -> Templates:
+        return Templates([_stored_sounds(self._forward, take) for take in self._takes])
+
     def _chances(self, heard: Array) -> Array:
-        nearness = np.exp((_UNKNOWN - self._templates.distances(heard)) / _TAKE_SCALE)
+        nearness = np.exp((_UNKNOWN - self._templates.distances(_evenly(heard))) / _TAKE_SCALE)
         odds = np.bincount(self._words, nearness) / np.bincount(self._words)
         odds **= _TAKE_SCALE / _SCALE  # against a word that was never taught
         return np.asarray(odds / (1 + odds.sum()))
@@ -72,7 +79,7 @@ class WordRecogniser:
 
 def nearest(track: MotorTrack, takes: Sequence[MotorTrack], forward: ForwardMap) -> float:
     """The distance from a track to the nearest of these."""
-    return float(templates(takes, forward).distances(_sounds(forward, track.controls)).min())
+    return float(templates(takes, forward).distances(_path(forward, track.controls)).min())
 
 
 def typical(takes: Sequence[MotorTrack], forward: ForwardMap) -> MotorTrack:
@@ -92,4 +99,17 @@ def _sounds(forward: ForwardMap, controls: Array) -> Array:
     return forward.sounds(controls)[max(first - 1, 0) : last + 2]
 
 
-_stored = remembered(_sounds)
+def _evenly(sounds: Array) -> Array:
+    """In equal steps of change, so that a drawn-out vowel counts no more than a brief one."""
+    steps = np.linalg.norm(np.diff(sounds, axis=0), axis=1) + _STEP_PER_FRAME
+    along = np.r_[0, steps.cumsum()]
+    wanted = np.linspace(0, along[-1], max(int(along[-1] / _STEP), 2))
+    path = resampled(sounds, np.interp(wanted, along, np.arange(len(sounds))))
+    return np.asarray(path / np.linalg.norm(path, axis=1, keepdims=True))
+
+
+def _path(forward: ForwardMap, controls: Array) -> Array:
+    return _evenly(_sounds(forward, controls))
+
+
+_stored_sounds, _stored = remembered(_sounds), remembered(_path)
