@@ -17,7 +17,7 @@ from lallo.experiments.imitation import free_play, material, phonetics
 from lallo.experiments.imitation.intelligibility import edit_distance, percent_right
 from lallo.experiments.recognisers import PocketSphinx
 from lallo.files.audio import read_audio, write_wav
-from lallo.hearing.endpoints import LONGEST_S, Endpointer, Hiss, utterances
+from lallo.hearing.endpoints import LONGEST_S, Endpointer, utterances
 from lallo.hearing.frontend import frames_of
 from lallo.learning.saying_back import hear_track, with_lips
 from lallo.learning.track_maps import STARTING_MAPS
@@ -161,7 +161,7 @@ def test_live_a_word_lasts_through_a_faint_last_fricative():
     hiss = np.diff(np.random.default_rng(0).normal(size=4002), 2)
     hiss *= vowel.std() / hiss.std() * 10 ** (-26 / 20)
     audio = np.pad(np.append(vowel, hiss), 8000)
-    (word,) = Endpointer(hiss=Hiss()).push(frames_of(audio + quiet(len(audio) / RATE_HZ)))
+    (word,) = Endpointer().push(frames_of(audio + quiet(len(audio) / RATE_HZ)))
     assert word.end_s == pytest.approx(len(audio) / RATE_HZ - 0.5, abs=0.03)
 
 

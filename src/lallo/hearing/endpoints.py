@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from lallo.arrays import RATE_HZ, Array
-from lallo.hearing import mel
-from lallo.hearing.frames import HOP, HOP_S, VOICED, Frames
+from lallo.hearing.background import Hiss, LevelSpread, NoiseFloor
+from lallo.hearing.frames import HOP, HOP_S, Frames
 from lallo.hearing.frontend import FrontEnd, frames_of
 
 MARGIN = 10
@@ -15,26 +15,18 @@ MARGIN = 10
 LONGEST_S = 10.0
 """A longer sound is cut at a pause before this, which bounds memory."""
 
-_BANK = mel.filter_bank(8, 120, 4000).astype(np.float32)
-_START_DB = 6.0
-_KEEP_DB = 4.0
+_START_DB, _KEEP_DB = 6.0, 4.0
+"""Above the noise floor."""
+_START_SDS, _KEEP_SDS = 3.6, 2.2
+"""Above the background's median level, which is what counts in a crowd."""
 _RANGE_DB = 22.0
 """Whatever is this far below a sound's peak is taken for its echo."""
-_QUIETEST_DB = -80.0
 _SHORTEST = 3
-_CLEARLY_VOICED = 0.7
-_OPENING = 4
-"""Frames until the pitch window is full, and voicing can be trusted."""
-_RUNNING, _RUNNING_PAUSE = 60, 17
+_RUNNING, _RUNNING_PAUSE = 60, 26
 """A sound of this many frames, with a dip in it, is running speech. A longer pause ends that."""
 _FADE_DB = 0.1
 """By which the peak of running speech falls each frame, since a sentence ends softly."""
-_HISS_BINS = slice(96, 240)
-"""From 3 to 7.5 kHz."""
-_HISS_ABOVE_DB, _HISS_RANGE_DB, _HISS_FADE_DB = 8.0, 10.0, 0.4
 _CUT_WITHIN = 200
-_STEADY = 200
-"""Frames after which an unbroken periodic sound is a machine's hum."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,94 +54,49 @@ class Utterance:
         return self.end_s - self.start_s
 
 
-class NoiseFloor:
-    """Follows the background in eight bands: quickly, except under a voice."""
-
-    def __init__(self) -> None:
-        self._floor: Array | None = None
-        self._heard = 0
-        self._periodic = 0
-
-    def push(self, frames: Frames) -> Array:
-        """How far each frame stands above the background, in dB."""
-        bands_db = 10 * np.log10(frames.power @ _BANK)
-        floors_db = np.empty_like(bands_db)
-        for row, voicing in enumerate(frames.voicing.tolist()):
-            floors_db[row] = self._follow(bands_db[row], voicing)
-        # A vowel fills few bands, and noise ripples in all: take the three that stand out most.
-        excess_db = np.sort(bands_db - floors_db, axis=1)[:, -3:].mean(axis=1)
-        return np.where(frames.level_db > _QUIETEST_DB, excess_db, 0.0)
-
-    def _follow(self, bands_db: Array, voicing: float) -> Array:
-        self._periodic = self._periodic + 1 if voicing > VOICED else max(0, self._periodic - 20)
-        self._heard += 1
-        if self._heard <= _OPENING and voicing > _CLEARLY_VOICED:
-            self._floor = None  # what passed for noise was a vowel's onset: the clip is cut tightly
-        if self._floor is None:
-            if voicing > _CLEARLY_VOICED and self._heard < _STEADY:
-                return bands_db - 2 * _START_DB  # the recording opens in the middle of a vowel
-            self._floor = bands_db.copy()
-        rise = 0.004 if 0 < self._periodic < _STEADY else 0.05
-        step_db = bands_db - self._floor
-        self._floor += np.maximum(np.minimum(step_db, 12) * rise, 0) + 0.12 * np.minimum(step_db, 0)
-        return self._floor
-
-
-class Hiss:
-    """Finds fricatives and bursts. They can be fainter than a vowel's echo, but are sharper."""
-
-    def __init__(self) -> None:
-        self._floor_db, self._peak_db = np.inf, -np.inf
-
-    def push(self, frames: Frames) -> list[bool]:
-        found = []
-        for level_db in (10 * np.log10(frames.power[:, _HISS_BINS].sum(axis=1))).tolist():
-            self._floor_db = min(self._floor_db + 0.1, max(level_db, _QUIETEST_DB))
-            self._peak_db = max(self._peak_db - _HISS_FADE_DB, level_db)
-            least_db = max(self._floor_db + _HISS_ABOVE_DB, self._peak_db - _HISS_RANGE_DB)
-            found.append(level_db > least_db)
-        return found
-
-
 class Endpointer:
     """Reports each sound `pause` frames after its end, with that many before and after it."""
 
-    def __init__(self, pause: int = MARGIN, hiss: Hiss | None = None) -> None:
-        """With `hiss`, a sound lasts through a faint last consonant, which an answer must await."""
-        self._hiss = hiss
+    def __init__(self, pause: int = MARGIN) -> None:
         self._pause, self._has_dipped, self._is_running = pause, False, False
-        self._floor = NoiseFloor()
+        self._floor, self._spread, self._hiss = NoiseFloor(), LevelSpread(), Hiss()
         self._kept = Frames.empty()
         self._first: int | None = None
-        self._last = 0
+        self._last = self._near = 0
+        """The sound's last loud row, and how many of its frames stood clear of the background."""
+        self._began_blind = False
         self._peak_db = self._snr_db = -np.inf
 
     @property
     def in_speech(self) -> bool:
-        return self._first is not None and self._last - self._first + 1 >= _SHORTEST
+        return self._first is not None and self._near >= _SHORTEST
 
     def push(self, frames: Frames) -> list[Utterance]:
         found = []
-        heard = zip(self._floor.push(frames).tolist(), frames.level_db.tolist(), strict=True)
-        hisses = self._hiss.push(frames) if self._hiss else [False] * len(frames)
+        columns = self._floor.push(frames), frames.level_db, frames.voicing
+        heard = zip(*(column.tolist() for column in columns), self._hiss.push(frames), strict=True)
         offset = len(self._kept)
         self._kept = Frames.joined([self._kept, frames])
-        for row, (snr_db, level_db) in enumerate(heard, offset):
+        for row, (snr_db, level_db, voicing, is_hiss) in enumerate(heard, offset):
+            self._spread.push(level_db, voicing)
+            crowd_db = self._spread.above_db(_KEEP_SDS)
             if self._first is None:
                 # The last sound's peak fades as its echo does, so that the echo starts nothing.
                 self._peak_db -= 1.0
-                if snr_db < _START_DB or level_db < self._peak_db - _RANGE_DB:
+                if snr_db < _START_DB or level_db < max(self._peak_db - _RANGE_DB, crowd_db):
                     continue
                 self._first, self._peak_db, self._snr_db = row, level_db, snr_db
                 self._last, self._has_dipped, self._is_running = row, False, False
+                self._near, self._began_blind = 0, not self._spread.is_known
             self._peak_db -= _FADE_DB * self._is_running
-            is_loud = snr_db > _KEEP_DB and level_db > self._peak_db - _RANGE_DB
-            if is_loud or hisses[row - offset]:
+            is_loud = snr_db > _KEEP_DB and level_db > max(self._peak_db - _RANGE_DB, crowd_db)
+            self._near += is_loud and level_db > self._spread.above_db(_START_SDS)
+            if is_loud or (is_hiss and self.in_speech):
                 self._has_dipped |= row - self._last > 1
                 self._is_running = self._has_dipped and row - self._first >= _RUNNING
                 self._last = row
                 self._peak_db = max(self._peak_db, level_db)
-                self._snr_db = max(self._snr_db, snr_db)
+                self._snr_db = max(self._snr_db, min(snr_db, level_db - self._spread.above_db(0)))
             if row - self._last >= max(self._pause, _RUNNING_PAUSE * self._is_running):
                 found += self._close(row + 1)
             elif (row - self._first) * HOP_S >= LONGEST_S:
@@ -179,9 +126,13 @@ class Endpointer:
         first, long_enough, self._first = self._first, self.in_speech, None
         if first is None or not long_enough:
             return []
+        levels_db = self._kept.level_db[first : self._last + 1]
+        near = np.flatnonzero(levels_db > self._spread.above_db(_START_SDS))
+        if self._began_blind and len(near) < _SHORTEST:
+            return []  # it was the background, before that was known
         # A ripple of the noise may have opened the sound before the speech came.
-        loud = self._kept.level_db[first : self._last + 1] > self._peak_db - _RANGE_DB - 8
-        first += int(loud.argmax())
+        lead = max(0, int(near[0]) - MARGIN) if len(near) else 0
+        first += lead + int((levels_db[lead:] > self._peak_db - _RANGE_DB - 8).argmax())
         time_s = self._kept.time_s
         start_s, end_s = float(time_s[first] - HOP_S / 2), float(time_s[self._last] + HOP_S / 2)
         frames = self._kept[max(0, first - self._pause) : stop]
