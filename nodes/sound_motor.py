@@ -1,4 +1,4 @@
-from lallo.hearing.endpoints import Endpointer, Hiss, Utterance
+from lallo.hearing.endpoints import Endpointer, Utterance
 from lallo.learning.perception import estimate
 from lallo.learning.robot import Robot
 from lallo.learning.saying_back import hear_track
@@ -19,7 +19,7 @@ class SoundMotorNode(Node[Settings]):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        self._endpointer, self._speaker = Endpointer(hiss=Hiss()), ""
+        self._endpointer, self._speaker = Endpointer(), ""
         self._robot: Robot | None = None
 
     def receive(self, message: object, now_s: float) -> Messages:

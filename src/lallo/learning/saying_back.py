@@ -8,6 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from lallo.hearing.endpoints import Utterance
 from lallo.hearing.frames import HOP_S
+from lallo.hearing.machines import is_machine
 from lallo.learning import fusion
 from lallo.learning.robot import Robot
 from lallo.learning.track import POSITION, MotorTrack
@@ -34,7 +35,7 @@ def hear_track(robot: Robot, utterance: Utterance) -> MotorTrack:
     reach_s = utterance.start_s - _MARGIN_S, utterance.end_s + _MARGIN_S
     frames = utterance.frames[slice(*np.searchsorted(utterance.frames.time_s, reach_s))]
     track = robot.track_maps.sound_motor.track(frames)
-    if not track.is_speech:
+    if not track.is_speech or is_machine(utterance):
         return MotorTrack()
     first, last = np.flatnonzero(track.loudness > _AUDIBLE)[[0, -1]]
     return track[max(first - _LEAD, 0) : last + 1 + _TAIL]
