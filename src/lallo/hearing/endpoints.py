@@ -24,6 +24,9 @@ _RANGE_DB = 22.0
 _SHORTEST = 3
 _RUNNING, _RUNNING_PAUSE = 60, 26
 """A sound of this many frames, with a dip in it, is running speech. A longer pause ends that."""
+_DIP_DB = 8.0
+_MASKED_PAUSE = 15
+"""Where the background hides a word's faint end, that end is waited for."""
 _FADE_DB = 0.1
 """By which the peak of running speech falls each frame, since a sentence ends softly."""
 _CUT_WITHIN = 200
@@ -65,7 +68,9 @@ class Endpointer:
         self._last = self._near = 0
         """The sound's last loud row, and how many of its frames stood clear of the background."""
         self._began_blind = False
+        """The sound began before the background was known."""
         self._peak_db = self._snr_db = -np.inf
+        self._dip_db = np.inf
 
     @property
     def in_speech(self) -> bool:
@@ -87,17 +92,21 @@ class Endpointer:
                     continue
                 self._first, self._peak_db, self._snr_db = row, level_db, snr_db
                 self._last, self._has_dipped, self._is_running = row, False, False
-                self._near, self._began_blind = 0, not self._spread.is_known
+                self._near, self._began_blind, self._dip_db = 0, not self._spread.is_known, np.inf
             self._peak_db -= _FADE_DB * self._is_running
             is_loud = snr_db > _KEEP_DB and level_db > max(self._peak_db - _RANGE_DB, crowd_db)
-            self._near += is_loud and level_db > self._spread.above_db(_START_SDS)
-            if is_loud or (is_hiss and self.in_speech):
-                self._has_dipped |= row - self._last > 1
+            is_near = is_loud and level_db > self._spread.above_db(_START_SDS)
+            self._near += is_near
+            is_faint = is_loud or (is_hiss and self.in_speech)
+            if is_near or (is_faint and row - self._last <= self._pause):
+                self._has_dipped |= row - self._last > 1 or level_db > self._dip_db + _DIP_DB
+                if level_db < self._peak_db - _DIP_DB:
+                    self._dip_db = min(self._dip_db, level_db)
                 self._is_running = self._has_dipped and row - self._first >= _RUNNING
                 self._last = row
                 self._peak_db = max(self._peak_db, level_db)
                 self._snr_db = max(self._snr_db, min(snr_db, level_db - self._spread.above_db(0)))
-            if row - self._last >= max(self._pause, _RUNNING_PAUSE * self._is_running):
+            if row - self._last >= self._closing_pause():
                 found += self._close(row + 1)
             elif (row - self._first) * HOP_S >= LONGEST_S:
                 found += self._cut(row)
@@ -111,6 +120,10 @@ class Endpointer:
     def flush(self) -> list[Utterance]:
         """The sound that the end of the stream cut short, if any."""
         return self._close(len(self._kept))
+
+    def _closing_pause(self) -> int:
+        is_masked = self._snr_db < _RANGE_DB
+        return max(self._pause, _RUNNING_PAUSE * self._is_running, _MASKED_PAUSE * is_masked)
 
     def _cut(self, row: int) -> list[Utterance]:
         """Close the sound at its quietest recent moment, and begin the next one there."""

@@ -10,11 +10,15 @@ _LOUD_DB = 12.0
 _FIRST_FORMANT = (BIN_HZ > 100) & (BIN_HZ < 1300)
 _LEAST_LOW_SHARE = 0.4
 _EDGE = 2
-_BRIEF, _HELD = 10, 40
-"""In frames. A voice may by chance be steady for less than the first."""
-_FLAT_DB, _HELD_FLAT_DB, _HELD_FLAT_SEMITONES = 0.12, 0.35, 0.06
+_BRIEF, _LASTING, _HELD = 10, 20, 40
+"""In frames. The briefer a voice, the steadier it can be by chance."""
+_FLAT_DB, _HELD_FLAT_DB, _HELD_FLAT_SEMITONES = 0.12, 0.45, 0.03
+_LEAST_JITTER, _MOST_JITTER = 0.012, 3.0
+"""The usual second difference of a voice's pitch from frame to frame, in semitones."""
 _SYLLABLES_DB = 2.0
-_CLEAR = 0.7
+_ROUGH = 0.55
+_SNR_DB, _HELD_VOICING = (15, 30), (0.7, 0.85)
+"""The least periodicity of a held vowel, which noise lowers."""
 
 
 def is_machine(utterance: Utterance) -> bool:
@@ -30,13 +34,15 @@ def is_machine(utterance: Utterance) -> bool:
     inner = frames[_EDGE:-_EDGE]
     if len(inner) < _BRIEF:
         return False
-    level_db = _spread(inner.level_db)
-    if len(inner) < _HELD:
-        return level_db < _FLAT_DB
-    semitones = 12 * np.log2(inner.wide_f0_hz)
+    level_db, semitones = _spread(inner.level_db), 12 * np.log2(inner.wide_f0_hz)
+    jitter, usual_voicing = np.median(np.abs(np.diff(semitones, 2))), np.median(voicing)
+    if level_db < _FLAT_DB or (len(inner) >= _LASTING and jitter < _LEAST_JITTER):
+        return True
     is_flat = level_db < _HELD_FLAT_DB or _spread(semitones) < _HELD_FLAT_SEMITONES
-    has_pitch = np.median(voicing) > _CLEAR and np.median(np.abs(np.diff(semitones))) < 1
-    return bool(is_flat or (level_db < _SYLLABLES_DB and not has_pitch))
+    is_noisy = usual_voicing < np.interp(utterance.snr_db, _SNR_DB, _HELD_VOICING)
+    is_drone = level_db < _SYLLABLES_DB and (is_noisy or jitter > _MOST_JITTER)
+    is_rattle = usual_voicing < _ROUGH and jitter > _MOST_JITTER
+    return len(inner) >= _HELD and bool(is_flat or is_drone or is_rattle)
 
 
 def _spread(values: Array) -> float:
