@@ -8,12 +8,14 @@ from typing import Literal
 import numpy as np
 
 from lallo.arrays import RATE_HZ, Array
+from lallo.game.games import GAMES
 from lallo.msgs.game import Cue, Reward
 from lallo.sim.acts import HABITS, Act, Habit
 from lallo.sim.listener import Heard, Listener
 from lallo.sim.phonetics import PAUSE
-from lallo.sim.speech import Spoken, cough, spell
-from lallo.sim.talkers import Talker
+from lallo.sim.speech import Spoken, cough
+from lallo.sim.talkers import Talker, is_word, read_aloud
+from lallo.sim.word_ear import WordEar
 
 _REACTION_S = (0.25, 0.6)
 _LATE_S = (1.5, 4.0)
@@ -21,7 +23,6 @@ _WRONG_VOWEL_BARK = 1.5
 _MEMORY_S = 6.0
 _HEAD_TURN_S = 0.25
 _CORNERS_HZ = {"i": (250, 2400), "a": (800, 1300), "u": (280, 750)}
-_ROBOT_FIRST = ("imitate_robot", "calibrate")
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class Caregiver:
         self._awkward = awkward
         self._habits = habits
         self._listener = Listener(talker.vowels_hz)
+        self._word_ear = WordEar()
         self._robot_sound: deque[tuple[float, Array]] = deque()
         self._voicings: deque[Voicing] = deque(maxlen=3)
         self._cue: Cue | None = None
@@ -67,7 +69,8 @@ class Caregiver:
             return
         if cue.phase == "robot":
             self._forget_before(now_s)
-            self._habit = self._choose_habit(cue) if cue.game in _ROBOT_FIRST else None
+            imitates = GAMES[cue.game].imitator == "caregiver"
+            self._habit = self._choose_habit(cue) if imitates else None
             self._interrupted = False
         elif cue.phase == "caregiver":
             habit, self._habit = self._habit or self._choose_habit(cue), None
@@ -87,6 +90,10 @@ class Caregiver:
             start_s += self._rng.uniform(0.1, 0.3)
             yield from self._act(self._cue, "talking_over", (), vowel, spoken, start_s)
 
+    def tick(self, now_s: float) -> Iterator[Voicing | Act | Reward]:
+        """What they do unasked."""
+        return iter(())
+
     def lips_at(self, time_s: float) -> tuple[float, float]:
         """The opening and width of their mouth."""
         shapes = [voicing.spoken.lips_at(time_s - voicing.start_s) for voicing in self._voicings]
@@ -102,7 +109,7 @@ class Caregiver:
             habit
             for habit in self._habits
             if not (habit == "talking_over" and cue.phase != "robot")
-            and not (habit == "wrong_vowel" and cue.game == "calibrate")
+            and not (habit == "wrong_vowel" and _shows_the_robots_vowel(cue))
         ]
         if possible and self._rng.random() < self._awkward:
             return possible[self._rng.integers(len(possible))]
@@ -112,9 +119,9 @@ class Caregiver:
         self, cue: Cue, habit: Habit | Literal["attentive"], now_s: float
     ) -> Iterator[Voicing | Act]:
         rng, duration_s = self._rng, None
-        if cue.game == "imitate_robot" and cue.participant:
-            heard = self._listen()
-            meant, duration_s = heard.phonemes, heard.duration_s * rng.lognormal(0.1, 0.15)
+        if GAMES[cue.game].imitator == "caregiver" and not cue.card:
+            meant, heard_s = self._imitation()
+            duration_s = heard_s * rng.lognormal(0.1, 0.15)
         else:
             meant = self._asked = self._read(cue.card) or self._any_vowel()
         said: tuple[str, ...] = ()
@@ -144,6 +151,8 @@ class Caregiver:
             start_s = max(start_s, self._voicings[-1].end_s + 0.2)
         end_s = start_s
         if spoken:
+            if is_word(said):
+                self._word_ear.remember(said[0], spoken.audio)
             self._voicings.append(Voicing(start_s, spoken))
             yield self._voicings[-1]
             end_s += spoken.duration_s
@@ -159,18 +168,35 @@ class Caregiver:
         )
 
     def _reward(self, cue: Cue, now_s: float) -> Iterator[Act | Reward]:
-        meant, heard = self._read(cue.card) or self._asked, self._listen()
-        approved = heard.passes_for([phoneme for phoneme in meant if phoneme != PAUSE])
+        card = "" if GAMES[cue.game].is_free else cue.card
+        meant = self._read(card) or self._asked
+        if is_word(meant):
+            approved = meant[0] in self._word_ear.near_words(self._robot_audio())
+            taken_for = meant if approved else ()
+        else:
+            heard = self._listen()
+            approved = heard.passes_for([phoneme for phoneme in meant if phoneme != PAUSE])
+            taken_for = heard.phonemes
         at_s = self._busy_until_s = now_s + self._rng.uniform(*_REACTION_S)
         turn = cue.participant, cue.turn, cue.attempt
-        names = "".join(meant), "".join(heard.phonemes)
+        names = "".join(meant), "".join(taken_for)
         yield Act(*turn, cue.game, "reward", "attentive", *names, at_s, at_s, approved)
-        yield Reward(*turn, approved, "" if cue.card else "".join(meant), "simulated")
+        yield Reward(*turn, approved, "" if card else "".join(meant), "simulated")
+
+    def _imitation(self) -> tuple[tuple[str, ...], float]:
+        """What they take the robot to have said, and how long it lasted."""
+        heard = self._listen()
+        words = self._word_ear.near_words(self._robot_audio())[:1]
+        is_vowel = len(heard.phonemes) == 1 and heard.passes_for(heard.phonemes)
+        return tuple(words) if words and not is_vowel else heard.phonemes, heard.duration_s
 
     def _listen(self) -> Heard:
+        return self._listener.hear(self._robot_audio())
+
+    def _robot_audio(self) -> Array:
         blocks = [audio for _, audio in self._robot_sound]
         silence = np.zeros(RATE_HZ // 20, np.float32)
-        return self._listener.hear(np.concatenate([silence, *blocks, silence]))
+        return np.concatenate([silence, *blocks, silence])
 
     def _forget_before(self, time_s: float) -> None:
         while self._robot_sound and self._robot_sound[0][0] < time_s:
@@ -181,13 +207,16 @@ class Caregiver:
             return (card,)
         if card in _CORNERS_HZ:  # a language without [a] still has a most open vowel
             return (self._listener.identify(np.array(_CORNERS_HZ[card]))[0],)
-        return spell(card)
+        return read_aloud(card)
 
     def _any_vowel(self) -> tuple[str, ...]:
         return (str(self._rng.choice(list(self._talker.vowels_hz))),)
 
     def _mistake(self, meant: tuple[str, ...]) -> tuple[str, ...]:
-        """The same word with vowels that are clearly other ones."""
+        """The same word with vowels that are clearly other ones, or another word of theirs."""
+        if is_word(meant):
+            words = [word for word in self._word_ear.words if word != meant[0]]
+            return (str(self._rng.choice(words)),) if words else meant
         others = {
             phoneme: str(self._rng.choice(unlike))
             for phoneme in dict.fromkeys(meant)
@@ -195,3 +224,7 @@ class Caregiver:
             and (unlike := self._listener.unlike(phoneme, _WRONG_VOWEL_BARK))
         }
         return tuple(others.get(phoneme, phoneme) for phoneme in meant)
+
+
+def _shows_the_robots_vowel(cue: Cue) -> bool:
+    return GAMES[cue.game].imitator == "caregiver" and bool(cue.card)

@@ -3,23 +3,21 @@
 import math
 from collections import deque
 from collections.abc import Iterable
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from pydantic import Field
 
 from lallo.arrays import RATE_HZ
-from lallo.devices.face_boards import Board
 from lallo.msgs.body import EyeImage, GazeTarget, LedCode, MicrophoneSound, SpeakerSound
 from lallo.msgs.game import Cue, Reward
-from lallo.sim.acts import HABITS, Act, Habit, append_act
+from lallo.sim.acts import Act, append_act
 from lallo.sim.clock import HeadClock, Link
 from lallo.sim.ears import Ears
 from lallo.sim.led_face import Mouth, mouth_for
 from lallo.sim.neck import Neck
-from lallo.sim.room import Acoustics, Room
-from lallo.wire.node import Messages, Node, Settings
+from lallo.sim.room import Room
+from lallo.sim.settings import IcubSimSettings
+from lallo.wire.node import Messages, Node
 
 if TYPE_CHECKING:
     from lallo.sim.caregiver import Voicing
@@ -28,62 +26,6 @@ if TYPE_CHECKING:
 _HISTORY = 100_000
 _IMAGE_DELAY_S = 0.01
 """An image is stamped when it is taken, and then has to cross the link."""
-
-
-class IcubSimSettings(Settings):
-    seed: int = Field(
-        default=0, ge=0, description="Chooses the people, their behaviour and the room."
-    )
-    rate_hz: int = Field(
-        default=44_100, ge=8000, le=96_000, description="The microphones' sample rate."
-    )
-    rate_error_ppm: float = Field(
-        default=150.0, ge=-5000, le=5000, description="How much too fast the sound card runs."
-    )
-    channels: int = Field(default=2, ge=1, le=8, description="The number of microphones.")
-    block_s: float = Field(
-        default=0.0907, ge=0.01, le=1, description="The length of a microphone block."
-    )
-    clock_offset_s: float = Field(
-        default=-37.0, ge=-1e10, le=1e10, description="How far ahead the head's clock is."
-    )
-    clock_drift_ppm: float = Field(
-        default=100.0, ge=-5000, le=5000, description="How much too fast the head's clock runs."
-    )
-    clock_step_s: float = Field(
-        default=0.5, ge=-1e6, le=1e6, description="Its steps, forward and back in turn."
-    )
-    clock_step_period_s: float = Field(default=20.0, ge=1, description="The time between steps.")
-    jitter_s: float = Field(
-        default=0.005, ge=0, le=1, description="The spread of the network's delay from the head."
-    )
-    caregiver_angle_deg: float = Field(
-        default=30.0, ge=-90, le=90, description="How far to the robot's right they sit."
-    )
-    image_width: int = Field(
-        default=320, ge=160, le=1920, description="The eye's image, in pixels."
-    )
-    image_height: int = Field(
-        default=240, ge=120, le=1080, description="The eye's image, in pixels."
-    )
-    fps: float = Field(
-        default=15.0, ge=0, le=60, description="The eye's frame rate. 0 turns it off."
-    )
-    board: Board = Field(default="classic", description="Which face board decodes the LED codes.")
-    room: Acoustics = Field(default=Acoustics(), description="Delay, echo and fan.")
-    awkward: float = Field(
-        default=0.0, ge=0, le=1, description="The share of turns with a bad habit."
-    )
-    habits: tuple[Habit, ...] = Field(default=HABITS, description="The bad habits to draw from.")
-    manifests: tuple[Path, ...] = Field(
-        default=(), description="Recorded vowels, as the caregivers' voices."
-    )
-    labels: tuple[str, ...] = Field(
-        default=(), description="The recorded vowels to use, if not all."
-    )
-    truth_logs: tuple[Path, ...] = Field(
-        default=(), description="JSON Lines files for the caregivers' acts."
-    )
 
 
 class IcubSim(Node[IcubSimSettings]):
@@ -121,16 +63,7 @@ class IcubSim(Node[IcubSimSettings]):
     def start(self, now_s: float) -> Messages:
         from lallo.sim.visitors import Visitors  # Praat and OpenCV: slow to import
 
-        settings = self.settings
-        size = (settings.image_width, settings.image_height)
-        self._visitors = Visitors(
-            settings.seed,
-            settings.awkward,
-            settings.habits,
-            settings.manifests,
-            settings.labels,
-            size,
-        )
+        self._visitors = Visitors(self.settings)
         self._visit: Visit = self._visitors.visit("")
         return ()
 
@@ -158,6 +91,7 @@ class IcubSim(Node[IcubSimSettings]):
             late_s = self._card_time_s(now_s) - self._room.recorded_s
             self._sounds.send(MicrophoneSound(stamp_s - late_s, settings.rate_hz, pcm), now_s)
         yield from self._sounds.arrived(now_s)
+        self._carry_out(self._visit.caregiver.tick(now_s), now_s)
         while self._rewards and self._rewards[0][0] <= now_s:
             yield self._rewards.popleft()[1]
         if settings.fps and now_s >= self._next_image_s:

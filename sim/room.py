@@ -2,6 +2,7 @@
 
 import math
 from functools import lru_cache
+from pathlib import Path
 from typing import Literal, get_args
 
 import numpy as np
@@ -40,6 +41,10 @@ class Acoustics(Settings):
     )
     surge_period_s: float = Field(default=10.0, ge=_SURGE_S, description="The time between surges.")
     gears_db: float = Field(default=-35.0, le=0, description="The neck's level at full speed.")
+    noises: tuple[Path, ...] = Field(
+        default=(), description="Recordings, such as a crowd's, that are looped over the fan."
+    )
+    noise_db: float = Field(default=-40.0, le=0, description="The level of each of them.")
 
 
 class Room:
@@ -50,6 +55,7 @@ class Room:
         self._echoes = {source: _echo(acoustics, ears, rng) for source in get_args(Source)}
         self._spectrum = lru_cache(_SPECTRA_KEPT)(self._response_spectrum)
         self._fan = _fan(ears, rng) * np.float32(10 ** (acoustics.fan_db / 20))
+        self._noise = _recorded_noise(acoustics, ears) if acoustics.noises else None
         self._surge_offset_s = rng.uniform(0, acoustics.surge_period_s)
         self._recorded = 0
         self._ahead = np.zeros((ears.channels, 0), np.float32)
@@ -90,6 +96,8 @@ class Room:
         surge = np.sin(np.pi * np.minimum(phase_s / _SURGE_S, 1), dtype=np.float32) ** 2
         gain = np.exp(surge * (self._acoustics.surge_db * math.log(10) / 20))
         block: Array = self._fan.take(indices % self._fan.shape[1], axis=1) * gain
+        if self._noise is not None:
+            block += self._noise.take(indices % self._noise.shape[1], axis=1)
         due, self._ahead = self._ahead[:, :count], self._ahead[:, count:]
         block[:, : due.shape[1]] += due
         return block
@@ -114,6 +122,18 @@ def _echo(acoustics: Acoustics, ears: Ears, rng: np.random.Generator) -> Array:
     echo = ears.diffuse(np.fft.rfft(rng.standard_normal((ears.channels, count))), count) * decay
     echo *= 10 ** (acoustics.echo_db / 20) / np.linalg.norm(echo, axis=1, keepdims=True)
     return np.asarray(echo, np.float32)
+
+
+def _recorded_noise(acoustics: Acoustics, ears: Ears) -> Array:
+    """End to end. Each microphone is at another place in the loop, so it comes from no side."""
+    import soxr
+
+    from lallo.files.audio import read_audio
+
+    loop = np.concatenate([one / (one.std() + 1e-9) for one in map(read_audio, acoustics.noises)])
+    loop = soxr.resample(loop, RATE_HZ, ears.rate_hz) * 10 ** (acoustics.noise_db / 20)
+    shifts = len(loop) * np.arange(ears.channels) // ears.channels
+    return np.array([np.roll(loop, shift) for shift in shifts], np.float32)
 
 
 def _fan(ears: Ears, rng: np.random.Generator) -> Array:

@@ -1,4 +1,4 @@
-"""Where a caregiver's voice comes from: KlattGrid, or recordings of real people."""
+"""Where a caregiver's voice comes from: KlattGrid and eSpeak, or recordings of real people."""
 
 import zlib
 from collections.abc import Mapping, Sequence
@@ -6,18 +6,32 @@ from typing import Protocol
 
 import numpy as np
 
+from lallo import ipa
 from lallo.arrays import RATE_HZ, Array
 from lallo.files.audio import read_audio
 from lallo.files.manifest import Recording
+from lallo.game.study import Language
 from lallo.sim import speech
+from lallo.sim.espeak import speak_word
 from lallo.sim.listener import Listener
 from lallo.sim.people import VOWEL_FORMANTS_HZ, Person
 from lallo.sim.phonetics import Segment
 from lallo.sim.speech import LIP_STEP_S, SPEECH_RMS, Spoken
 
+RECORDED_RMS = 0.8 * SPEECH_RMS
+
 _NORM_SPEAKERS = 7
 _MARGIN_S = 0.015
 _CROSSFADE = round(0.06 * RATE_HZ)
+
+
+def is_word(phonemes: Sequence[str]) -> bool:
+    """A written word stands in the place of its phonemes."""
+    return len(phonemes) == 1 and len(phonemes[0]) > 1 and not ipa.is_vowel(phonemes[0])
+
+
+def read_aloud(card: str) -> tuple[str, ...]:
+    return (card,) if ipa.is_word(card) else speech.spell(card)
 
 
 class Talker(Protocol):
@@ -37,15 +51,17 @@ class Talker(Protocol):
 class SyntheticTalker:
     vowels_hz = VOWEL_FORMANTS_HZ
 
-    def __init__(self, person: Person) -> None:
-        self._person = person
+    def __init__(self, person: Person, language: Language = "en") -> None:
+        self._person, self._language = person, language
 
     def can_say(self, phonemes: Sequence[str]) -> bool:
-        return speech.can_say(phonemes)
+        return is_word(phonemes) or speech.can_say(phonemes)
 
     def say(
         self, phonemes: Sequence[str], rng: np.random.Generator, duration_s: float | None = None
     ) -> Spoken:
+        if is_word(phonemes):
+            return speak_word(self._person, phonemes[0], self._language, rng)
         return speech.speak(self._person, phonemes, rng, duration_s)
 
     def chat(self, rng: np.random.Generator) -> Spoken:
@@ -120,7 +136,7 @@ class RecordedTalker:
                 np.arange(len(clip)), [0, rise, len(clip) - fall, len(clip)], [0, 1, 1, 0]
             )
             audio[start : start + len(clip)] += clip * fade / max(clip.std(), 1e-9)
-        audio *= 0.8 * SPEECH_RMS * rng.lognormal(0, 0.25)
+        audio *= RECORDED_RMS * rng.lognormal(0, 0.25)
         edges_s = ((starts + overlap / 2) / RATE_HZ).tolist()
         edges_s[0], edges_s[-1] = margin / RATE_HZ, (len(audio) - margin) / RATE_HZ
         segments = tuple(map(Segment, labels, edges_s, edges_s[1:]))

@@ -1,19 +1,19 @@
 """Who comes to play: a voice, a behaviour and a face for each participant's id."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from lallo.arrays import Array
+from lallo.errors import LalloError
 from lallo.files.manifest import read_manifest
-from lallo.sim.acts import Habit
 from lallo.sim.caregiver import Caregiver
 from lallo.sim.face import Face
 from lallo.sim.people import person
+from lallo.sim.settings import IcubSimSettings
 from lallo.sim.talkers import Corpus, SyntheticTalker
+from lallo.sim.walk_in import WalkIn
 
 FREE_PLAYER = "man1"
 """Who is there when no participant is named."""
@@ -33,26 +33,29 @@ class Visit:
 
 
 class Visitors:
-    def __init__(
-        self,
-        seed: int,
-        awkward: float,
-        habits: Sequence[Habit],
-        manifests: Sequence[Path],
-        labels: Sequence[str],
-        image_size: tuple[int, int],
-    ) -> None:
-        self._seed = seed
-        self._awkward = awkward
-        self._habits = habits
-        self._corpus = Corpus(read_manifest(manifests, labels=labels)) if manifests else None
-        self._image_size = image_size
+    def __init__(self, settings: IcubSimSettings) -> None:
+        self._settings, manifests = settings, settings.manifests
+        self._corpus = (
+            Corpus(read_manifest(manifests, labels=settings.labels)) if manifests else None
+        )
         self._visits = 0
 
     def visit(self, participant: str) -> Visit:
-        who = person(participant or FREE_PLAYER, self._seed)
-        talker = self._corpus.talker(who.name) if self._corpus else SyntheticTalker(who)
+        settings = self._settings
+        who = person(participant or FREE_PLAYER, settings.seed)
+        talker = (
+            self._corpus.talker(who.name)
+            if self._corpus
+            else SyntheticTalker(who, settings.language)
+        )
         self._visits += 1  # someone who comes back does not repeat themselves
         rng = np.random.default_rng([who.seed, self._visits])
-        caregiver = Caregiver(talker, rng, self._awkward, self._habits)
-        return Visit(participant, caregiver, Face(who.seed, self._image_size))
+        if settings.words and not participant:
+            if unsaid := [word for word in settings.words if not talker.can_say((word,))]:
+                raise LalloError(f"the visitor cannot say {unsaid[0]!r}. Change icub_sim.words.")
+            habits = settings.words, settings.teaching_s, settings.leaves
+            caregiver: Caregiver = WalkIn(talker, rng, *habits)
+        else:
+            caregiver = Caregiver(talker, rng, settings.awkward, settings.habits)
+        size = settings.image_width, settings.image_height
+        return Visit(participant, caregiver, Face(who.seed, size))

@@ -8,11 +8,12 @@ from lallo.msgs.body import EyeImage, LedCode, MicrophoneSound, SpeakerSound
 from lallo.msgs.game import Cue, Reward
 from lallo.nodes.microphone import MicrophoneNode, MicrophoneSettings
 from lallo.sim.acts import read_acts
-from lallo.sim.icub import IcubSim, IcubSimSettings
+from lallo.sim.icub import IcubSim
 from lallo.sim.led_face import mouth_for
 from lallo.sim.listener import Listener
 from lallo.sim.people import person
 from lallo.sim.room import Acoustics
+from lallo.sim.settings import IcubSimSettings
 from lallo.sim.speech import speak
 from lallo.wire.in_process import InProcess
 
@@ -131,7 +132,7 @@ def test_rewards_go_by_ear_and_name_their_attempt():
 
 def test_in_free_play_the_caregiver_offers_a_vowel():
     stage = Stage()
-    stage.cue("imitate_caregiver", "caregiver", participant="")
+    stage.cue("play", "caregiver", participant="")
     stage.wait(1.5)
     (act,) = stage.sim.truth
     assert Listener().hear(stage.recorded(act.start_s, act.end_s)).phonemes == (act.said,)

@@ -21,6 +21,8 @@ from lallo.records.robots import ROBOT_FILE, load_robot
 from lallo.voice.voices import VoiceName
 from lallo.wire.head_settings import read_head
 
+_VISITORS_WORDS = ("hello", "robot", "ball", "water", "stop")
+
 
 def main(
     body: bodies.BodyOption,
@@ -34,7 +36,7 @@ def main(
     console_port: bodies.ConsolePort = 0,
     fast: bodies.FastOption = False,
 ) -> None:
-    """Talk to the robot. It says everything back, and a reward keeps a word."""
+    """Talk to the robot. It says everything back, invites you to imitate it, and learns words."""
     if fast and not (body == "sim" and minutes):
         raise LalloError("--fast needs a simulated visitor and an end. Add --body sim --minutes 1.")
     if minutes is not None and not 0 < minutes < math.inf:
@@ -45,6 +47,8 @@ def main(
     head, options = bodies.settings(body, read_head(site), by_module(setting))
     own = {"robot": robot, "save_robot": save_robot, "voice": voice, "language": language}
     options.setdefault("recorder", {}).update({k: str(v) for k, v in own.items() if v})
+    if body == "sim" and "manifests" not in options.setdefault("icub_sim", {}):
+        options["icub_sim"].setdefault("words", _VISITORS_WORDS)
     app = bodies.checked_application(body, options, head.ports, [] if fast else ["console"])
     transport = "virtual" if fast else bodies.transport(body)
     with ExitStack() as held:

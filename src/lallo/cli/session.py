@@ -120,10 +120,12 @@ def _application(
     if body == "sim":
         options.setdefault("icub_sim", {}).setdefault("seed", design.seed)
         if "manifests" not in options["icub_sim"]:
-            from lallo.sim.speech import check_sayable, spell  # Praat is slow to import
+            from lallo.sim.speech import check_sayable  # Praat is slow to import
+            from lallo.sim.talkers import is_word, read_aloud
 
             for card in design.cards:
-                check_sayable(spell(card))
+                if not is_word(said := read_aloud(card)):
+                    check_sayable(said)
     wanted = {"console": console, "video_recorder": "video" in enrolment.consent}
     extras = [name for name, on in wanted.items() if on]
     return bodies.checked_application(body, options, ports, extras)

@@ -16,7 +16,8 @@ from lallo.files.table_output import write_table
 from lallo.files.tables import read_table
 from lallo.learning.clustering import cluster
 from lallo.msgs.game import Cue
-from lallo.sim.icub import IcubSim, IcubSimSettings
+from lallo.sim.icub import IcubSim
+from lallo.sim.settings import IcubSimSettings
 from lallo.voice.maeda import PARAMETERS
 from lallo.wire.in_process import InProcess
 

@@ -1,0 +1,41 @@
+"""How a simulated person knows a word: by the likeness of its cepstra to their own."""
+
+import numpy as np
+
+from lallo.arrays import Array
+from lallo.hearing.frontend import frames_of
+from lallo.learning.warping import Templates
+
+_AUDIBLE_DB = 30
+_CEPSTRA = 6
+_FARTHEST = 0.35
+
+
+class WordEar:
+    def __init__(self) -> None:
+        self._own: dict[str, Array] = {}
+
+    @property
+    def words(self) -> list[str]:
+        return list(self._own)
+
+    def remember(self, word: str, audio: Array) -> None:
+        """As they have just said it."""
+        self._own[word] = _shapes(audio)
+
+    def near_words(self, audio: Array) -> list[str]:
+        """Those of their words that this could pass for, the likeliest first."""
+        if not (self._own and audio.any()):
+            return []
+        distances = Templates(list(self._own.values())).distances(_shapes(audio))
+        return [self.words[n] for n in distances.argsort() if distances[n] < _FARTHEST]
+
+
+def _shapes(audio: Array) -> Array:
+    """A unit vector for each frame. Most of the mean is the voice's own, and is taken out."""
+    frames = frames_of(np.pad(audio, 480))
+    first, last = np.flatnonzero(frames.level_db > frames.level_db.max() - _AUDIBLE_DB)[[0, -1]]
+    cepstra = frames.mfcc[first : last + 1, :_CEPSTRA]
+    cepstra = cepstra - 0.7 * cepstra.mean(axis=0)
+    shapes: Array = cepstra / (np.linalg.norm(cepstra, axis=1, keepdims=True) + 1e-9)
+    return shapes
