@@ -6,7 +6,9 @@ from typing import Literal
 
 from lallo.errors import LalloError
 
-Game = Literal["calibrate", "babble", "imitate_robot", "imitate_caregiver", "test"]
+Game = Literal[
+    "calibrate", "babble", "imitate_robot", "imitate_caregiver", "test", "play", "invite"
+]
 Action = Literal["pause", "resume", "repeat", "skip", "stop"]
 Phase = Literal[
     "starting", "room", "robot", "example", "caregiver", "reward", "rest", "paused", "finished"
@@ -34,7 +36,7 @@ class Cue:
     game: Game
     phase: Phase
     card: str
-    """The phoneme or word to say, in IPA, or empty."""
+    """The phoneme or word to say, in IPA, or empty. In free play, the word that was recognised."""
     note: str
     """For the operator: why the game is paused, or why it ended."""
 

@@ -218,7 +218,7 @@ struct Cue {
   2: string participant;
   3: i64 turn;
   4: i64 attempt;
-  5: string game;  // calibrate | babble | imitate_robot | imitate_caregiver | test
+  5: string game;  // calibrate | babble | imitate_robot | imitate_caregiver | test | play | invite
   6: string phase;  // starting | room | robot | example | caregiver | reward | rest | paused | finished
   7: string card;
   8: string note;
@@ -312,7 +312,7 @@ struct Turn {
   1: string participant;
   2: i64 number;
   3: i64 trial;
-  4: string game;  // calibrate | babble | imitate_robot | imitate_caregiver | test
+  4: string game;  // calibrate | babble | imitate_robot | imitate_caregiver | test | play | invite
   5: string card;
   6: bool practice;
   7: Verdict verdict (yarp.nested = "true");
@@ -368,6 +368,7 @@ struct Exemplar {
 
 struct Acquaintance {
   1: list<Exemplar> exemplars;
+  2: list<string> words;
 }
 
 /** Where the session stands, by the record. It is all that the conductor needs to go on. */

@@ -45,7 +45,7 @@ class Progress:
     study: str
     """As JSON."""
     participant: str = ""
-    """Empty in free play, where nothing is recorded or learned."""
+    """Empty in free play, where nothing is recorded."""
     consent: tuple[str, ...] = ()
     turns: int = 0
     """How many are safely on disk, which is also the number of the next."""

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from lallo.devices.geometry import CALIBRATED_WIDTH, FOCAL_WIDTHS
+from lallo.game.games import GAMES
 from lallo.msgs.body import GazeTarget
 from lallo.msgs.game import Cue
 from lallo.msgs.senses import Bearing, Heard
@@ -66,8 +67,7 @@ class GazeNode(Node[GazeSettings]):
                 self._voice_deg = median(b.azimuth_deg for b in during) if during else None
             case Cue():
                 self._is_their_turn = message.phase == "caregiver"
-                is_addressed = message.game in ("imitate_robot", "imitate_caregiver")
-                if message.phase == "robot" and is_addressed:
+                if message.phase == "robot" and GAMES[message.game].turns_head:
                     return self._move(now_s)
         return []
 

@@ -399,11 +399,6 @@
     <protocol>fast_tcp</protocol>
   </connection>
   <connection>
-    <from>/lallo/conductor/turn:o</from>
-    <to>/lallo/console/turn:i</to>
-    <protocol>fast_tcp</protocol>
-  </connection>
-  <connection>
     <from>/lallo/conductor/room:o</from>
     <to>/lallo/mouth/room:i</to>
     <protocol>fast_tcp</protocol>

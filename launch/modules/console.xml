@@ -27,11 +27,6 @@
     </input>
     <input>
       <type>Bottle</type>
-      <port carrier="fast_tcp">/lallo/console/turn:i</port>
-      <description>A finished turn, for the record.</description>
-    </input>
-    <input>
-      <type>Bottle</type>
       <port carrier="fast_tcp">/lallo/console/robot:i</port>
       <description>An immutable robot, which the other modules swap in.</description>
     </input>

@@ -29,12 +29,16 @@
     <param desc="The eye's image, in pixels." default="240">image_height</param>
     <param desc="The eye's frame rate. 0 turns it off." default="15.0">fps</param>
     <param desc="Which face board decodes the LED codes. One of: classic, rfe." default="classic">board</param>
-    <param desc="Delay, echo and fan." default="{&quot;delay_s&quot;: 0.06, &quot;speaker_gain&quot;: 0.7, &quot;reverberation_s&quot;: 0.3, &quot;echo_db&quot;: -12.0, &quot;fan_db&quot;: -55.0, &quot;surge_db&quot;: 8.0, &quot;surge_period_s&quot;: 10.0, &quot;gears_db&quot;: -35.0}">room</param>
+    <param desc="Delay, echo and fan." default="{&quot;delay_s&quot;: 0.06, &quot;speaker_gain&quot;: 0.7, &quot;reverberation_s&quot;: 0.3, &quot;echo_db&quot;: -12.0, &quot;fan_db&quot;: -55.0, &quot;surge_db&quot;: 8.0, &quot;surge_period_s&quot;: 10.0, &quot;gears_db&quot;: -35.0, &quot;noises&quot;: [], &quot;noise_db&quot;: -40.0}">room</param>
     <param desc="The share of turns with a bad habit." default="0.0">awkward</param>
     <param desc="The bad habits to draw from." default="late silent coughing chatting wrong_vowel talking_over looking_away">habits</param>
     <param desc="Recorded vowels, as the caregivers' voices." default="">manifests</param>
     <param desc="The recorded vowels to use, if not all." default="">labels</param>
     <param desc="JSON Lines files for the caregivers' acts." default="">truth_logs</param>
+    <param desc="In which they read written words. One of: en, pt, it." default="en">language</param>
+    <param desc="In free play, a visitor who follows no cue teaches these." default="">words</param>
+    <param desc="After this long, that visitor only says the words." default="1000000000.0">teaching_s</param>
+    <param desc="Their chance of going away instead of speaking." default="0.0">leaves</param>
   </arguments>
   <data>
     <input>

@@ -7,6 +7,7 @@ from io import StringIO
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from lallo import api
 from lallo.console.launching import with_console
 from lallo.game.history import played
 from lallo.game.study import Study
@@ -63,10 +64,20 @@ class Desk:
         person = {"participant": ("man1",), "consent": ("features", "audio"), "out": str(self.out)}
         person |= {"study": str(file or ""), **options.get("recorder", {})}
         (self.participant,) = person["participant"]
-        options |= {"recorder": person, "icub_sim": {"fps": fps}}
+        return self._start(
+            options | {"recorder": person, "icub_sim": {"fps": fps}}, extras, self.out
+        )
+
+    def play(self, folder, *words):
+        """Free play, with a visitor who teaches these words."""
+        api.save_robot(api.load_robot(), folder)
+        options = {"recorder": {"robot": str(folder)}, "icub_sim": {"fps": 0, "words": words}}
+        return self._start(options, (), None)
+
+    def _start(self, options, extras, out):
         with redirect_stderr(StringIO()) as said:
             app = application("sim", options, ["console", *extras])
-            app = self._held.enter_context(with_console(app, 0, self.out))
+            app = self._held.enter_context(with_console(app, 0, out))
         self.printed = [word for word in said.getvalue().split() if word.startswith("http")]
         self.urls.update(url.rsplit("/", 2)[0] for url in self.printed)
         self.world = world = self._held.enter_context(InProcess(app))

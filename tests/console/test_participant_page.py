@@ -135,3 +135,14 @@ def test_all_text_is_large_and_on_the_screen_at_every_size(desk):
         px, left, top, right, bottom = np.array(theirs.evaluate(MEASURE_TEXT)).T
         assert px.min() >= 0.045 * min(width, height)
         assert min(left.min(), top.min(), width - right.max(), height - bottom.max()) >= 0
+
+
+def test_in_free_play_they_see_the_known_word_and_that_nothing_is_kept(desk, tmp_path):
+    theirs = desk.play(tmp_path / "robot", "water").open("participant")
+    assert desk.world.run(lambda: desk.progress[-1].recent and desk.progress[-1].recent[0].name, 60)
+    expect(theirs.locator("#feedback")).to_have_text("The robot has learned that")
+    assert desk.world.run(lambda: desk.cues[-1].card and desk.cues[-1].phase == "reward", 60)
+    expect(theirs.locator("#card")).to_have_text("water", use_inner_text=True)
+    expect(theirs.get_by_text("No sound or picture is kept")).to_be_visible()
+    expect(theirs.locator("#yes")).to_be_enabled()
+    expect(desk.open().locator("#turns")).to_contain_text("free play")

@@ -1,4 +1,4 @@
-"""A study whose cards are words, said by a recorded person."""
+"""A study whose cards are words, said by a recorded or a simulated person."""
 
 from lallo import api
 from lallo.experiments.imitation import free_play, material
@@ -9,7 +9,8 @@ from lallo.records.erasure import undo
 from lallo.records.replay import replay
 from lallo.records.study_folder import StudyFolder
 from lallo.report.session_report import write_report
-from lallo.sim.listener import Heard
+from lallo.sim.acts import read_acts
+from lallo.sim.word_ear import WordEar
 
 CARDS = ["sent", "look", "pig"]
 BLOCKS = [{"games": ["imitate_caregiver"], "turns": 3}, {"games": ["test"], "turns": 3}]
@@ -21,9 +22,8 @@ def test_word_cards_are_said_back_learned_replayed_and_undone(data, tmp_path, pl
         write_wav(tmp_path / f"{card}.wav", free_play.trimmed(read_audio(takes["M3", card])))
     manifest, out = tmp_path / "words.csv", tmp_path / "study"
     write_table(manifest, ("file", "speaker", "label"), [(f"{c}.wav", "man1", c) for c in CARDS])
-    # The simulated caregiver has an ear only for vowels. This one refuses the very first try.
-    answers = iter([False, True, True, True])
-    monkeypatch.setattr(Heard, "passes_for", lambda *_: next(answers))
+    answers = iter([[], CARDS, CARDS, CARDS])  # the very first try is refused
+    monkeypatch.setattr(WordEar, "near_words", lambda *_: next(answers))
     design = {"inventory": CARDS, "block": BLOCKS}
     with playing(out, design=design, manifests=[manifest], fps=0) as world:
         assert world.finish()
@@ -40,3 +40,21 @@ def test_word_cards_are_said_back_learned_replayed_and_undone(data, tmp_path, pl
     assert "can now say 3 sounds (look, pig, sent)" in (tmp_path / "report.html").read_text()
     undo(out, turn=0)
     assert turns[0].card not in api.load_robot(out / "robot").lexicon.names
+
+
+def test_a_simulated_caregiver_reads_words_and_a_wrong_one_is_not_learned(tmp_path, playing):
+    blocks = [{"games": ["imitate_caregiver"], "turns": 8}]
+    design = {"inventory": ["water", "stop"], "order": "listed", "block": blocks}
+    out, truth = tmp_path / "study", tmp_path / "truth.jsonl"
+    with playing(out, design=design, fps=0, habits=["wrong_vowel"], truth_logs=[truth]) as world:
+        assert world.run(lambda: world.monitor.progress.turns == 4, 100)
+        world.nodes["icub_sim"]._visit.caregiver._awkward = 0.5
+        assert world.finish()
+
+    folder = StudyFolder(out)
+    turns = played(folder.log("man1").entries)
+    wrong = {act.turn for act in read_acts(truth) if act.kind == "reply" and not act.faithful}
+    assert wrong
+    assert wrong == {t.number for t in turns if t.verdict.reason == "another card's word"}
+    assert {turn.number for turn in turns if turn.reward != "yes"} == wrong
+    assert [decision for decision in replay(folder) if not decision.same] == []

@@ -155,7 +155,9 @@ def test_the_robot_converses_through_stock_devices(tmp_path, heads_yarp):
         wait_for(lambda: is_alive("/head") and is_alive("/desk"), "yarprun")
         for xml in applications:
             manage(xml, "--run", "--connect")
-        watcher.wait_for(lambda: len({turn.label for turn in answered()}) >= 2, "two answers")
+        watcher.wait_for(
+            lambda: len({turn.label for turn in answered()} - {""}) >= 2, "two answers"
+        )
         turns = answered()
         speeches = watcher.seen[Speaking][: len(turns)]
         faults = watcher.faults()
@@ -165,7 +167,7 @@ def test_the_robot_converses_through_stock_devices(tmp_path, heads_yarp):
         wait_for(lambda: len(descendants()) <= 6, "every module and device to end")
 
     assert not faults
-    for turn in turns:
+    for turn in (turn for turn in turns if turn.rules.imitator == "robot"):  # it may speak first
         assert turn.label == ("a" if turn.reply.measures.duration_s > 0.9 else "i")
     played, rate_hz = soundfile.read(tmp_path / "out.wav", dtype="int16")
     assert (rate_hz, played.shape[1]) == (48_000, 2)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -104,3 +106,23 @@ def test_formants_agree_with_hillenbrands_own(data):
             true = float(recording.extra["f1_50"]), float(published)
             errors.append(np.log([found.f1_hz[1], found.f2_hz[1]]) - np.log(true))
     assert (np.median(np.abs(errors), axis=0) < 0.05).all()
+
+
+@pytest.mark.parametrize(
+    ("game", "readings", "label", "confidence", "outcome"),
+    [
+        ("imitate_caregiver", 2, "ball", 0.9, "accepted"),
+        ("imitate_caregiver", 2, "stop", 0.9, "rejected"),
+        ("imitate_caregiver", 1, "stop", 0.9, "unsure"),
+        ("imitate_caregiver", 0, "stop", 0.9, "accepted"),
+        ("imitate_caregiver", 2, "stop", 0.3, "accepted"),
+        ("imitate_caregiver", 2, "ball", 0.01, "unsure"),
+        ("test", 2, "stop", 0.9, "accepted"),
+    ],
+)
+def test_a_word_is_judged_by_the_persons_earlier_words(game, readings, label, confidence, outcome):
+    reply = Reply(end_s=0.4, snr_db=30, measures=whole(said("man1", "a")))
+    turn = Turn("P", 0, 0, game, "ball", False, Verdict("accepted", ""), reply=reply, is_word=True)
+    taught = [replace(turn, card=card, name=card) for card in ["stop", *["ball"] * readings]]
+    turn = replace(turn, label=label, confidence=confidence)
+    assert judge_turn(turn, Acquaintance.of(taught), Judging()).outcome == outcome

@@ -36,7 +36,8 @@ def test_it_holds_still_whenever_the_robot_listens():
         for game in get_args(Game)
         if moves((0.0, face_at(560, 240)), (0.1, cue(phase, game)), (0.2, face_at(560, 240)))
     }
-    assert moving == {("robot", "imitate_robot"), ("robot", "imitate_caregiver")}
+    addressed = "imitate_robot", "imitate_caregiver", "play", "invite"
+    assert moving == {("robot", game) for game in addressed}
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from lallo.console.cards import shown_face
 from lallo.console.scene import Scene
 from lallo.console.standing import countdown_of, ending_of, feedback_of, kept_of, note_of, phase_of
 from lallo.devices.face_boards import MOUTH_CODES
+from lallo.game.games import GAMES
 from lallo.game.history import described, lesson_given
 from lallo.game.turn import Turn
 from lallo.hearing.frames import BIN_HZ
@@ -56,6 +57,9 @@ class ParticipantFeed:
                 "phase": "finished" if ending else phase,
                 "ending": ending,
                 "game": cue.game,
+                "imitator": GAMES[cue.game].imitator,
+                "is_rewarded": GAMES[cue.game].is_rewarded,
+                "is_free": bool(progress.study) and not progress.participant,
                 "card": card,
                 "language": language,
                 "feedback": feedback_of(scene),
@@ -96,7 +100,7 @@ class OperatorFeed(ParticipantFeed):
             },
             "notice": asdict(scene.dispatch.notice),
             "learned": [scene.robot.key, progress.participant, progress.entries],
-            "turns": [_turn(turn, progress) for turn in _last_turns(progress) or scene.free_turns],
+            "turns": [_turn(turn, progress) for turn in _last_turns(progress)],
             "health": [
                 [name, alive.state(name, scene.now_s), beat.status if beat else ""]
                 for name in alive.modules
@@ -153,6 +157,7 @@ def _change(change: Amendment) -> Panels:
 
 def _turn(turn: Turn, progress: Progress) -> Panels:
     is_undone = any(turn.number == undone.number for undone in progress.undone)
+    taught = turn.name if turn.rules.is_free else lesson_given(turn, progress.consent)
     return {
         "participant": turn.participant,
         "number": turn.number,
@@ -167,7 +172,7 @@ def _turn(turn: Turn, progress: Progress) -> Panels:
         "latency_s": turn.latency_s,
         "name": turn.name,
         "undone": is_undone,
-        "teaches": not is_undone and lesson_given(turn, progress.consent) is not None,
+        "teaches": not is_undone and bool(taught),
     }
 
 

@@ -17,7 +17,6 @@ from lallo.console.address import (
 from lallo.console.scene import Scene
 from lallo.errors import LalloError
 from lallo.game.room import Room
-from lallo.game.turn import PlayedTurn
 from lallo.msgs.body import LedCode, LipOverlay
 from lallo.msgs.game import Amendment, Command, Cue, Deck, Naming, Receipt, Reward
 from lallo.msgs.health import Heartbeat
@@ -49,7 +48,6 @@ class ConsoleNode(Node[ConsoleSettings]):
     inputs = (
         Cue,
         Progress,
-        PlayedTurn,
         RobotVersion,
         Room,
         Audio,

@@ -85,7 +85,7 @@ function showStage() {
   $("undo").textContent = session.change ? `Undo ${session.change.words}` : "No change to undo";
   $("undo").disabled = !session.change;
   $("repeat").disabled = $("skip").disabled = !inTurn;
-  nameField.disabled = !(inTurn && cue.game === "imitate_caregiver");
+  nameField.disabled = !(inTurn && cue.is_rewarded);
   $("controls").disabled = isOver;
   if (isOver) $("stopping").close();
   refreshRewards();

@@ -4,10 +4,10 @@ import { WORDS } from "./words.js";
 const state = { face: { spelling: "", keyword: "" } };
 const refreshRewards = offerRewards(state, order);
 
-function instruction({ phase, ending, game, card }, { spelling, keyword }) {
+function instruction({ phase, ending, imitator, card }, { spelling, keyword }) {
   if (ending) return ending === "complete" ? "complete" : "stopped";
   if (phase !== "caregiver") return phase;
-  if (game === "imitate_robot" || game === "calibrate") return "imitate";
+  if (imitator === "caregiver") return "imitate";
   if (!card) return "free";
   if (/\[.+\]/.test(keyword)) return "sound";
   return spelling || keyword ? "read" : "name";
@@ -42,7 +42,7 @@ function playExample({ phase, time_s }, { sound }) {
 function showStage({ cue, face }) {
   const language = cue.language ?? "en";
   const words = WORDS[language];
-  const isAnswered = cue.game === "imitate_caregiver" && ["robot", "reward"].includes(cue.phase);
+  const isAnswered = cue.is_rewarded && ["robot", "reward"].includes(cue.phase);
   const kept = (cue.kept ?? []).map((scope) => words[scope]);
   document.documentElement.lang = language;
   document.body.dataset.phase = cue.phase;
@@ -51,7 +51,8 @@ function showStage({ cue, face }) {
   $("card").hidden = !cue.card;
   $("answers").hidden = !isAnswered;
   $("untaught").hidden = cue.learns ?? true;
-  for (const id of ["yes", "no", "untaught", "muted"]) $(id).textContent = words[id];
+  $("unkept").hidden = !cue.is_free;
+  for (const id of ["yes", "no", "untaught", "unkept", "muted"]) $(id).textContent = words[id];
   $("recording").textContent = cue.recording ? `${words.on}: ${kept.join(", ")}` : words.off;
   $("recording").classList.toggle("on", Boolean(cue.recording));
   showCard(face, words);

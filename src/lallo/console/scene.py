@@ -13,7 +13,6 @@ from lallo.console.dispatch import Dispatch
 from lallo.game.liveness import Liveness
 from lallo.game.room import Room
 from lallo.game.study import FACES, Face, Study
-from lallo.game.turn import PlayedTurn, Turn
 from lallo.msgs.body import LedCode, LipOverlay
 from lallo.msgs.game import STARTING, Cue, Deck, Receipt
 from lallo.msgs.health import Heartbeat
@@ -40,8 +39,6 @@ class Scene:
         self.speaking: Speaking | None = None
         self.overlay: LipOverlay | None = None
         self.overlay_came_s = 0.0
-        self.free_turns: tuple[Turn, ...] = ()
-        """The last turn of free play, which no record holds."""
         self.heard: deque[tuple[int, Array]] = deque(maxlen=_BLOCKS_KEPT)
         """Blocks of sound, numbered from 1."""
         self.dispatch = Dispatch()
@@ -77,8 +74,6 @@ class Scene:
                 self.speaking = message
             case Progress():
                 self.progress = message
-            case PlayedTurn() if not message.turn.participant:
-                self.free_turns = (message.turn,)
             case RobotVersion():
                 self.robot = message
             case Room():

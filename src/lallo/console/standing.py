@@ -4,7 +4,8 @@ import math
 from typing import Literal
 
 from lallo.console.scene import Scene
-from lallo.game.schedule import CARD_GAMES
+from lallo.game.games import GAMES
+from lallo.game.noticing import IMITATED, REPEATED
 from lallo.msgs.game import Phase
 
 
@@ -62,12 +63,18 @@ def countdown_of(scene: Scene) -> list[int]:
 def feedback_of(scene: Scene) -> str:
     """What the participant is told of their last turn, until they have spoken again."""
     cue, progress, phase = scene.cue, scene.progress, phase_of(scene)
-    if phase in ("robot", "reward") and cue.game in CARD_GAMES:
-        return "retrying" if cue.attempt else ""
+    rules = GAMES[cue.game]
+    if phase in ("robot", "reward") and rules.imitator == "robot":
+        return "retrying" if cue.attempt else "recognised" if rules.is_free and cue.card else ""
     last = progress.recent[-1] if progress.recent else None
-    if not last or last.number != progress.turns - 1 or last.game == "babble":
+    if not last or last.rules.hears_itself:
         return ""
     if ending_of(scene) or phase not in ("rest", "robot", "example", "caregiver"):
+        return ""
+    if last.rules.is_free:
+        noticed = {IMITATED: "imitated", REPEATED: "repeated"}.get(last.verdict.reason, "learned")
+        return noticed if last.name and rules.is_rewarded else ""
+    if last.number != progress.turns - 1:
         return ""
     if last.trial == progress.trial:
         if last.verdict.outcome == "silent":
@@ -75,7 +82,7 @@ def feedback_of(scene: Scene) -> str:
         return "early" if last.reply.overlapped else "again"
     if last.verdict.outcome != "accepted":
         return "onward"
-    if last.game != "imitate_caregiver":
+    if not last.rules.is_rewarded:
         return "thanks"
     return {"yes": "said_yes", "no": "said_no", "none": "unanswered"}[last.reward]
 

@@ -10,6 +10,8 @@ export const GAMES = {
   imitate_robot: "caregiver imitates",
   imitate_caregiver: "robot imitates",
   test: "test",
+  play: "free play",
+  invite: "robot invites",
 };
 
 function contents(turn, send) {

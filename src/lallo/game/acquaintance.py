@@ -1,5 +1,6 @@
 """What is known of one person's vowels, from their calibration and their later turns."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -33,6 +34,8 @@ class Exemplar:
 @dataclass(frozen=True)
 class Acquaintance:
     exemplars: tuple[Exemplar, ...] = ()
+    words: tuple[str, ...] = ()
+    """The word cards that this person has taught: twice, those that they taught again."""
 
     @staticmethod
     def of(turns: Sequence[Turn]) -> "Acquaintance":
@@ -42,13 +45,11 @@ class Acquaintance:
                 break
             accepted, person = turn.verdict.outcome == "accepted", turn.reply.measures
             was_read = bool(turn.card) and turn.verdict.outcome in ("accepted", "unsure")
-            is_pair = (
-                accepted if turn.game in ("calibrate", "imitate_robot") else turn.reward == "yes"
-            )
+            is_pair = accepted if turn.rules.imitator == "caregiver" else turn.reward == "yes"
             if person.f1_hz and not turn.is_word and (is_pair or was_read):
                 robot = turn.model if is_pair else Measures()
                 exemplars.append(Exemplar(turn.card or turn.name, robot, person))
-        return Acquaintance(tuple(reversed(exemplars)))
+        return Acquaintance(tuple(reversed(exemplars)), _taught_words(turns))
 
     @property
     def ceiling_hz(self) -> float:
@@ -99,6 +100,18 @@ def distance_from_examples(reply: Measures, examples: Sequence[Measures]) -> tup
     usual = np.array([np.median(readings[group], axis=0) for group in agree if group.sum() == size])
     spread = _TOKEN_SD * np.sqrt(1 + 1 / size)
     return float(np.linalg.norm((_steady(reply) - usual) / spread, axis=1).min()), size
+
+
+def _taught_words(turns: Sequence[Turn]) -> tuple[str, ...]:
+    """Only those that the robot still calls by their card."""
+    renamed = {turn.card for turn in turns if turn.renamed}
+    taught = Counter(
+        turn.card
+        for turn in turns
+        if turn.is_word and turn.name == turn.card and turn.card not in renamed
+        if turn.verdict.outcome == "accepted" and not turn.practice
+    )
+    return tuple(card for card, count in taught.items() for _ in range(min(count, 2)))
 
 
 def _track(measures: Measures) -> Array:

@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from lallo.game.free_turns import FreeTurns
 from lallo.game.liveness import Liveness
 from lallo.game.play import Play
 from lallo.game.room import Room
-from lallo.game.schedule import Trial, trial_at
+from lallo.game.schedule import trial_at
 from lallo.game.speaking import InterruptedTurnError, calibrate_room
 from lallo.game.stage import Script, Stage
 from lallo.game.study import Study
+from lallo.game.study_turns import PLAYS
 from lallo.game.turn import PlayedTurn, Take, Verdict
 from lallo.hearing.endpoints import LONGEST_S
 from lallo.msgs.game import BY_OPERATOR, STARTING, Command, Cue, Phase, Receipt, Reward
@@ -37,7 +39,7 @@ class Conductor:
         self._paused: bool | None = None
         """None until the operator or the record has said."""
         self._stopped_s: float | None = None
-        self._free_turns = self._mute_tries = 0
+        self._free, self._mute_tries = FreeTurns(self._stage), 0
 
     def step(self, message: object, now_s: float) -> Iterator[object]:
         """Take in a message, or None for the passing of time, and give the messages to send."""
@@ -95,7 +97,7 @@ class Conductor:
         if play is None:
             refusal = "no turn is under way. Resume the game, or wait for the next."
             return Receipt(action, False, refusal)
-        if action == "skip" and play.begun.participant:
+        if action == "skip" and not play.begun.rules.is_free:
             skipped = replace(play.begun, verdict=Verdict("skipped", BY_OPERATOR))
             self._unsaved = PlayedTurn(skipped, Take())
         self._script = self._play = None
@@ -168,29 +170,28 @@ class Conductor:
             quiet_s = study.timing.room_s
             self._room = (yield from calibrate_room(stage, quiet_s)) if quiet_s else Room()
             yield self._room
+        elif progress.participant:
+            yield from self._study_turn(study, self._room, progress)
         else:
-            yield from self._turn(study, self._room, progress)
+            played = yield from self._run(self._free.next_play(study, self._room))
+            self._free.note(played)
+            if played.turn.verdict.outcome != "silent":
+                yield played
 
-    def _turn(self, study: Study, room: Room, progress: Progress) -> Script[None]:
-        stage = self._stage
-        if progress.participant:
-            number, trial = progress.turns, trial_at(study, progress.participant, progress.trial)
-            rested_s = self.cue.time_s + study.timing.rest_s
-            yield from stage.pause(rested_s - stage.now_s)
-            yield from stage.wait(lambda: not stage.sounding, LONGEST_S)
-        else:
-            number, trial = self._free_turns, Trial(0, "imitate_caregiver", practice=True)
-            self._free_turns += 1
+    def _study_turn(self, study: Study, room: Room, progress: Progress) -> Script[None]:
+        stage, trial = self._stage, trial_at(study, progress.participant, progress.trial)
+        yield from stage.pause(self.cue.time_s + study.timing.rest_s - stage.now_s)
+        yield from stage.wait(lambda: not stage.sounding, LONGEST_S)
         if self._progress is not progress:
             return
-        stage.rewards.clear()
-        blank = replace(trial.turn(progress.participant, number), entries=progress.entries)
-        self._play = Play(stage, study, room, progress.acquaintance, blank)
-        played = yield from self._play.script()
-        if progress.participant:
-            self._unsaved = played
-        elif played.turn.verdict.outcome != "silent":
-            yield played
+        blank = replace(trial.turn(progress.participant, progress.turns), entries=progress.entries)
+        play = PLAYS[blank.rules.imitator](stage, study, room, progress.acquaintance, blank)
+        self._unsaved = yield from self._run(play)
+
+    def _run(self, play: Play) -> Script[PlayedTurn]:
+        self._stage.rewards.clear()
+        self._play = play
+        return (yield from play.script())
 
     def _cue(self, phase: Phase, note: str = "") -> Cue:
         participant = self._progress.participant if self._progress else ""

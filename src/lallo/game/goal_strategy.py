@@ -25,7 +25,7 @@ class GoalStrategy:
 
     def hear(self, played: PlayedTurn) -> None:
         turn = played.turn
-        if turn.game == "babble" and turn.verdict.outcome == "accepted":
+        if turn.rules.unrewarded_lesson == "babble" and turn.verdict.outcome == "accepted":
             for lesson in self._babbler.hear(played.take.audio):
                 self._found.append(
                     Amendment("keep", turn.participant, turn.number, "", lesson.name)

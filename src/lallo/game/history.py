@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
 
 from lallo.arrays import RATE_HZ, Array
 from lallo.errors import LalloError
+from lallo.game.games import LessonKind
 from lallo.game.judge import OWN_VOICE
 from lallo.game.measures import measure
 from lallo.game.room import Room
@@ -14,8 +14,6 @@ from lallo.game.turn import Measures, Outcome, Reply, Take, Turn, Verdict
 from lallo.ipa import check_name
 from lallo.learning.lesson import SELF, Lesson
 from lallo.msgs.game import BY_OPERATOR, Amendment
-
-LessonKind = Literal["babble", "imitated", "rewarded"]
 
 _MARGIN_S = 0.25
 
@@ -171,13 +169,9 @@ def check_acceptable(turn: Turn) -> None:
 
 def lesson_kind(turn: Turn) -> LessonKind | None:
     """What a turn teaches, if anything."""
-    if turn.practice or turn.game == "test" or turn.verdict.outcome != "accepted":
+    if turn.practice or turn.rules.is_scored or turn.verdict.outcome != "accepted":
         return None
-    if turn.reward == "yes":
-        return "rewarded"
-    if turn.game == "babble":
-        return "babble"
-    return None if turn.game == "imitate_caregiver" else "imitated"
+    return "rewarded" if turn.reward == "yes" else turn.rules.unrewarded_lesson
 
 
 def lesson_given(turn: Turn, consent: Sequence[str]) -> LessonKind | None:
@@ -190,14 +184,14 @@ def lesson_of(turn: Turn, take: Take) -> Lesson:
     assert kind is not None
     from_s, until_s = max(0.0, reply.start_s - _MARGIN_S), reply.end_s + _MARGIN_S
     # The margins stop short of the robot's own voice.
-    if turn.game == "imitate_caregiver":
+    if turn.rules.imitator == "robot":
         until_s = min(until_s, max(turn.robot_start_s, reply.end_s))
-    elif turn.game != "babble":
+    elif turn.rules.imitator == "caregiver":
         from_s = max(from_s, min(turn.robot_end_s, reply.start_s))
     first = round(from_s * RATE_HZ)
     from_s = first / RATE_HZ
     lips = take.lips.between(from_s, until_s).shifted(-from_s)
-    is_own = turn.game == "babble"
+    is_own = turn.rules.hears_itself
     return Lesson(
         kind,
         speaker=SELF if is_own else turn.participant,

@@ -3,34 +3,49 @@
 from lallo.game.acquaintance import Acquaintance, distance_from_examples
 from lallo.game.study import Judging
 from lallo.game.turn import Measures, Reply, Turn, Verdict
+from lallo.learning.word_recogniser import LIKELY
 
 OWN_VOICE = 0.7
 """A correlation with the robot's recent output that another voice does not reach."""
-_CALIBRATION_LEEWAY = 1.8
-"""Calibration is there to find how this person says the corners: an English [u] is far fronted."""
+_UNLIKE_ANY = 0.05
+"""Below this confidence, the robot knows no word like the one that it heard."""
 
 
 def judge_turn(turn: Turn, known: Acquaintance, rules: Judging) -> Verdict:
-    if turn.game in ("calibrate", "imitate_robot"):
-        leeway = _CALIBRATION_LEEWAY if turn.game == "calibrate" else 1.0
-        return _judge_imitation(turn.reply, turn.model, known, rules, leeway)
+    if turn.rules.imitator == "caregiver":
+        return _judge_imitation(turn.reply, turn.model, known, rules, turn.rules.leeway)
     if turn.is_word:
-        return _judge_word(turn, rules)
+        return _judge_talk(turn.reply) if turn.rules.is_free else _judge_word(turn, known, rules)
     verdict = _judge_card(turn.reply, turn.card, known, rules)
     if verdict.outcome != "rejected" and not turn.label:
         return Verdict("rejected", "the robot found no vowel to imitate")
     return verdict
 
 
-def _judge_word(turn: Turn, rules: Judging) -> Verdict:
-    """A word may be mostly voiceless. Free play answers whatever is said."""
-    if turn.participant:
-        return judge_sound(turn.reply, rules.model_copy(update={"least_voiced": 0}))
-    if turn.reply.overlapped:
+def _judge_talk(reply: Reply) -> Verdict:
+    """Free play answers whatever someone else says."""
+    if reply.overlapped:
         return Verdict("rejected", "it overlapped the robot's voice")
-    if turn.reply.own_voice > OWN_VOICE:
+    if reply.own_voice > OWN_VOICE:
         return Verdict("rejected", "it was the robot's own voice")
     return Verdict("accepted", "speech")
+
+
+def _judge_word(turn: Turn, known: Acquaintance, rules: Judging) -> Verdict:
+    """Against the words that this person has taught, as the robot recognises them.
+
+    A test is spared that, or the robot's own mistakes would be struck from its score.
+    """
+    verdict = judge_sound(turn.reply, rules.model_copy(update={"least_voiced": 0}))
+    readings = known.words.count(turn.card)
+    if verdict.outcome != "accepted" or turn.rules.is_scored or not readings:
+        return verdict
+    if turn.label != turn.card and turn.label in known.words and turn.confidence >= LIKELY:
+        # A single earlier reading may have been the wrong one.
+        return Verdict("rejected" if readings > 1 else "unsure", "another card's word")
+    if turn.confidence < _UNLIKE_ANY and readings > 1:
+        return Verdict("unsure", "unlike this person's earlier readings")
+    return verdict
 
 
 def is_noise(reply: Reply, rules: Judging) -> bool:

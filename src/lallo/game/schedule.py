@@ -7,13 +7,10 @@ from itertools import chain, count, cycle, islice
 
 import numpy as np
 
+from lallo.game.games import GAMES
 from lallo.game.study import Block, Study
 from lallo.game.turn import Turn, Verdict
 from lallo.msgs.game import Game
-
-CARD_GAMES = ("imitate_caregiver", "test")
-TRIES = 2
-CALIBRATION_TRIES = 4  # every later verdict leans on these vowels
 
 
 @dataclass(frozen=True)
@@ -54,7 +51,7 @@ def schedule(study: Study, participant: str) -> Iterator[Trial]:
         deck = block.cards or study.inventory
         cards = decks.setdefault(block, _deal(deck, rng, study.order == "shuffled"))
         for game in islice(cycle(tests if held_out else block.games), block.turns):
-            card = next(cards) if game in CARD_GAMES else ""
+            card = next(cards) if GAMES[game].has_card else ""
             yield Trial(next(numbers), game, card, block.practice)
 
 
@@ -67,10 +64,10 @@ def next_trial(turns: Sequence[Turn]) -> int:
     if not turns:
         return 0
     last = turns[-1]
-    allowed = CALIBRATION_TRIES if last.game == "calibrate" else TRIES
+    allowed = last.rules.tries
     tries = sum(turn.trial == last.trial for turn in turns[-allowed:])
-    done = last.verdict.outcome in ("accepted", "skipped") or last.game == "babble"
-    done |= last.game == "test" and last.attempts > 0  # a second go would count that card twice
+    done = last.verdict.outcome in ("accepted", "skipped")
+    done |= last.rules.is_scored and last.attempts > 0  # a second go would count that card twice
     return last.trial + (done or tries >= allowed)
 
 

@@ -27,7 +27,7 @@ class Stage:
         self.spoken: deque[Speaking] = deque(maxlen=3)
         self.rewards: deque[Reward] = deque(maxlen=50)
         self.naming, self.named_s = Naming("", 0, ""), -np.inf
-        self.audio_came_s = self.tape_end_s = -np.inf
+        self.audio_came_s = self.tape_end_s = self.face_seen_s = -np.inf
         self._tape = np.zeros(TAPE_S * RATE_HZ, np.float32)
         self._written = 0
         self._lips: deque[Lips] = deque(maxlen=60 * TAPE_S)
@@ -44,6 +44,7 @@ class Stage:
                 self.audio_came_s = self.now_s
             case Lips():
                 self._lips.append(message)
+                self.face_seen_s = self.now_s if message.found else self.face_seen_s
             case Onset():
                 self._onset_s = message.time_s
             case Understood():

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from lallo.arrays import Array
+from lallo.game.games import GAMES, Rules
 from lallo.hearing.endpoints import Utterance
 from lallo.ipa import normalise
 from lallo.msgs.game import Game
@@ -105,6 +106,10 @@ class Turn:
         # A stored log may spell a name in another way than the robot and the study now do.
         for name in ("card", "label", "name"):
             object.__setattr__(self, name, normalise(getattr(self, name)))
+
+    @property
+    def rules(self) -> Rules:
+        return GAMES[self.game]
 
 
 @dataclass(frozen=True)

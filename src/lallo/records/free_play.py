@@ -4,14 +4,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from lallo.errors import LalloError
+from lallo.game.noticing import Noticing
 from lallo.game.room import Room
 from lallo.game.study import Study
-from lallo.game.turn import PlayedTurn, Take
+from lallo.game.turn import PlayedTurn, Take, Turn
 from lallo.learning.lesson import Lesson
 from lallo.learning.robot import Robot
-from lallo.learning.word_recogniser import LIKELY
 from lallo.msgs.game import Amendment
 from lallo.msgs.learning import Homework, Progress, RobotVersion
+from lallo.records.homework import do_homework
 from lallo.records.robots import (
     ROBOT_FILE,
     load_robot,
@@ -20,6 +21,7 @@ from lallo.records.robots import (
     save_robot,
     sha256_of,
 )
+from lallo.voice.trajectory import Trajectory
 
 
 def check_saving(save_to: Path, start: Path | None) -> None:
@@ -41,10 +43,14 @@ class FreePlay:
         self._first_key = sha256_of(robot) or "-".join(map(str, (*birth, study.voice)))
         stored = b"" if robot is None else robot_bytes(robot)
         self._homework = Homework(self._first_key, stored, *birth, voice=study.voice or "man")
-        self._robot, self._lessons = robot, 0
+        self._robot, self._changes = robot, 0
+        self._kept = b""
+        """The robot to save, which learns only what is rewarded."""
+        self._noticing = Noticing(study.judging.longest_s)
+        self._recent: tuple[Turn, ...] = ()
 
     def progress(self) -> Progress:
-        return Progress(self.study.for_playing(), learned=self.learned)
+        return Progress(self.study.for_playing(), recent=self._recent, learned=self.learned)
 
     def homework(self) -> Homework:
         return self._homework
@@ -54,26 +60,42 @@ class FreePlay:
             raise LalloError(version.problem)
         if version.key == self._homework.key:
             self._robot, self.learned = robot_from_bytes(version.robot), True
-            self._homework = replace(self._homework, robot=version.robot, lessons=())
-            if self._save_to:
-                save_robot(self._robot, self._save_to)
+            self._homework = replace(self._homework, robot=version.robot, lessons=(), rename=())
+            if not self._kept:
+                self._keep(version.robot)
 
     def note_room(self, room: Room) -> None:
         """Not kept."""
 
     def add_turn(self, played_turn: PlayedTurn) -> None:
-        """A rewarded imitation becomes a word, unless it is long enough to be a conversation."""
-        turn, said = played_turn.turn, played_turn.take.said
-        is_short = turn.reply.measures.duration_s <= self.study.judging.longest_s
-        if not (self._robot and turn.is_word and turn.reward == "yes" and is_short):
+        if self._robot is None:
             return
-        words = self._robot.lexicon.words
-        is_known = turn.label in words and turn.confidence >= LIKELY
-        name = turn.name or (turn.label if is_known else f"#w{self._robot.lessons + 1}")
-        lesson = Lesson("rewarded", "", Take().audio, 0, 0, said[-1], name, is_word=True)
-        self._lessons, self.learned = self._lessons + 1, False
-        key, lessons = f"{self._first_key}-{self._lessons}", (*self._homework.lessons, lesson)
-        self._homework = replace(self._homework, key=key, lessons=lessons)
+        noticed = self._noticing.notice(played_turn, self._robot)
+        self._recent, name = (noticed.turn,), noticed.turn.name
+        if not noticed.takes:
+            return
+        lessons = tuple(_word_lesson(name, said) for said in noticed.takes)
+        rename = (noticed.was_called, name) if noticed.was_called else ()
+        homework, self._changes, self.learned = self._homework, self._changes + 1, False
+        self._homework = replace(
+            homework,
+            key=f"{self._first_key}-{self._changes}",
+            lessons=homework.lessons + lessons,
+            rename=homework.rename or rename,
+        )
+        if self._save_to and self._kept and noticed.turn.reward == "yes":
+            rewarded = replace(homework, robot=self._kept, lessons=lessons, rename=rename)
+            self._keep(do_homework(rewarded))
 
     def amend(self, change: Amendment) -> str:
         raise LalloError("free play keeps no record. Start the recorder with --out.")
+
+    def _keep(self, robot: bytes) -> None:
+        self._kept = robot
+        if self._save_to:
+            save_robot(robot_from_bytes(robot), self._save_to)
+
+
+def _word_lesson(name: str, said: Trajectory) -> Lesson:
+    """With no sound in it: only the movement is learned."""
+    return Lesson("rewarded", "", Take().audio, 0, 0, said, name, is_word=True)

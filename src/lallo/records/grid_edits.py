@@ -173,7 +173,7 @@ def _check_learnable(turn: Turn, take: Take) -> None:
     check_acceptable(turn)
     reply = turn.reply
     shared_s = min(reply.end_s, turn.robot_end_s) - max(reply.start_s, turn.robot_start_s)
-    if turn.game != "babble" and shared_s > SAME_S:
+    if not turn.rules.hears_itself and shared_s > SAME_S:
         raise LalloError(
             f"the caregiver's interval reaches into the robot's voice and echo "
             f"({turn.robot_start_s:.3f} to {turn.robot_end_s:.3f} s). Shorten it, or reject it."

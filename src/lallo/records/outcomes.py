@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from lallo.game.history import LessonKind, lesson_given, revisions
+from lallo.game.games import LessonKind
+from lallo.game.history import lesson_given, revisions
 from lallo.game.turn import Turn
 from lallo.ipa import normalise
 from lallo.records.participant_log import ParticipantLog

@@ -58,7 +58,7 @@ def stem_of(turn: Turn) -> str:
 
 def replier(turn: Turn) -> str:
     """Whose sound was judged."""
-    return "robot" if turn.game == "babble" else "caregiver"
+    return "robot" if turn.rules.hears_itself else "caregiver"
 
 
 def reply_marks(turn: Turn, duration_s: float) -> list[Mark]:
@@ -74,7 +74,7 @@ def shown_target(turn: Turn) -> str:
 def grid_of(turn: Turn, take: Take, export_id: str, revision: int) -> Grid:
     duration_s, reply = len(take.audio) / RATE_HZ, turn.reply
     spans = reply_marks(turn, duration_s)
-    if turn.game != "babble":  # where the two overlap, the tier shows the caregiver
+    if not turn.rules.hears_itself:  # where the two overlap, the tier shows the caregiver
         before = turn.robot_start_s, min(turn.robot_end_s, reply.start_s), "robot"
         after = max(turn.robot_start_s, reply.end_s), turn.robot_end_s, "robot"
         spans += _inside([before, after], duration_s)

@@ -1,0 +1,118 @@
+"""What the robot learns in free play: from a reward, from being imitated, and from repetition."""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+
+import numpy as np
+
+from lallo.arrays import Array
+from lallo.game.turn import PlayedTurn, Turn
+from lallo.learning.robot import Robot
+from lallo.learning.track import MotorTrack
+from lallo.learning.warping import Templates
+from lallo.learning.word_recogniser import LIKELY
+from lallo.voice.trajectory import Trajectory
+
+IMITATED, REPEATED = "an imitation of the robot", "heard again and again"
+"""A turn's reason, once the robot has noticed it."""
+
+_UNNAMED = "#w"
+_MOST_UNNAMED = 20
+"""Beyond so many, only a reward adds a word."""
+_NEAR_DB = 12.0
+"""A sound that stands less clear of the background may be part of it."""
+_IMITATED_WITHIN_S = 4.0
+_IMITATION, _SAME_WORD = 0.36, 0.32
+"""Distances between the sounds that two tracks would make."""
+_REPEATS, _REMEMBERED = 3, 30
+_SURE = 0.95
+_FAINT = 0.2
+
+
+@dataclass(frozen=True)
+class Noticed:
+    turn: Turn
+    """With the name of the word that it teaches, if any."""
+    takes: tuple[Trajectory, ...] = ()
+    """How the robot said it back."""
+    was_called: str = ""
+    """The unnamed word that now has this name."""
+
+
+class Noticing:
+    def __init__(self, longest_s: float) -> None:
+        """Speech that lasts longer is conversation, and teaches nothing."""
+        self._longest_s = longest_s
+        self._invitation: PlayedTurn | None = None
+        self._unknown: deque[Trajectory] = deque(maxlen=_REMEMBERED)
+
+    def notice(self, played: PlayedTurn, robot: Robot) -> Noticed:
+        turn, said = played.turn, played.take.said
+        if turn.rules.hears_itself:
+            self._invitation = played
+            return Noticed(turn)
+        if not (said and turn.is_word and turn.reply.measures.duration_s <= self._longest_s):
+            return Noticed(replace(turn, name=""))
+        invitation, self._invitation = self._invitation, None
+        known = (
+            turn.label if turn.label in robot.lexicon.words and turn.confidence >= LIKELY else ""
+        )
+        if turn.reward == "yes":
+            names_it = turn.name and known.startswith(_UNNAMED) and turn.confidence >= _SURE
+            named = replace(turn, name=turn.name or known or _new_name(robot))
+            return Noticed(named, said[-1:], known if names_it else "")
+        if turn.reward == "no" or turn.reply.snr_db < _NEAR_DB:
+            return Noticed(turn)
+        has_room = sum(word.startswith(_UNNAMED) for word in robot.lexicon.words) < _MOST_UNNAMED
+        if invitation and _imitates(played, invitation, robot):
+            own = _word_in(invitation.take.said[0], robot)
+            if known in ("", own) and (own or has_room):
+                return Noticed(_because(IMITATED, turn, own or _new_name(robot)), said[:1])
+        if not known and has_room and (takes := self._repetitions(said[0], robot)):
+            return Noticed(_because(REPEATED, turn, _new_name(robot)), takes)
+        return Noticed(turn)
+
+    def _repetitions(self, said: Trajectory, robot: Robot) -> tuple[Trajectory, ...]:
+        """All the takes of this sound once there are enough. Until then it is remembered."""
+        earlier = list(self._unknown)
+        is_same = _distances(said, earlier, robot) < _SAME_WORD if earlier else np.zeros(0, bool)
+        if is_same.sum() + 1 < _REPEATS:
+            self._unknown.append(said)
+            return ()
+        self._unknown = deque((earlier[n] for n in np.flatnonzero(~is_same)), _REMEMBERED)
+        return *(earlier[n] for n in np.flatnonzero(is_same)), said
+
+
+def _imitates(reply: PlayedTurn, invitation: PlayedTurn, robot: Robot) -> bool:
+    began_s = reply.turn.time_s + reply.turn.reply.start_s
+    ended_s = invitation.turn.time_s + invitation.turn.robot_end_s
+    if began_s > ended_s + _IMITATED_WITHIN_S:
+        return False
+    return bool(_distances(reply.take.said[0], invitation.take.said, robot)[0] < _IMITATION)
+
+
+def _word_in(said: Trajectory, robot: Robot) -> str:
+    """Empty for a babble."""
+    if not robot.lexicon.words:
+        return ""
+    percept = robot.word_recogniser.recognise(MotorTrack.of(said))
+    return percept.label if percept.confidence >= LIKELY else ""
+
+
+def _distances(said: Trajectory, others: Sequence[Trajectory], robot: Robot) -> Array:
+    def sounds(trajectory: Trajectory) -> Array:
+        track = MotorTrack.of(trajectory)
+        first, last = np.flatnonzero(track.loudness >= _FAINT * track.loudness.max())[[0, -1]]
+        return robot.track_maps.forward.sounds(track.controls)[first : last + 1]
+
+    return Templates([sounds(other) for other in others]).distances(sounds(said))
+
+
+def _new_name(robot: Robot) -> str:
+    return next(name for n in count(1) if (name := f"{_UNNAMED}{n}") not in robot.lexicon.words)
+
+
+def _because(reason: str, turn: Turn, name: str) -> Turn:
+    return replace(turn, name=name, verdict=replace(turn.verdict, reason=reason))
