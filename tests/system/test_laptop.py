@@ -1,9 +1,7 @@
 """The laptop body through real PortAudio. A private PulseAudio null sink is the room."""
 
-import shutil
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
@@ -15,6 +13,7 @@ from lallo.arrays import RATE_HZ
 from lallo.devices.playback import Playback
 from lallo.devices.webcam import Webcam
 from lallo.errors import LalloError
+from lallo.experiments.play.null_sink import null_sink, null_sink_obstacle
 from lallo.files.audio import write_wav
 from lallo.files.video import writing_video
 from lallo.game.history import played
@@ -42,28 +41,12 @@ block = [{ games = ["imitate_caregiver"], turns = 3 }]
 @pytest.fixture(scope="module")
 def sound_card():
     """For child processes, ALSA then has one device, which hears what it plays."""
-    if not (shutil.which("pulseaudio") and shutil.which("paplay")):
-        pytest.skip("needs pulseaudio, pulseaudio-utils, libasound2-plugins and libportaudio2")
-    # Not tmp_path, which may be too long for a socket's name.
-    with tempfile.TemporaryDirectory() as home, pytest.MonkeyPatch.context() as patch:
-        Path(home, "alsa.conf").write_text("pcm.default { type pulse }\n")
-        for name in ("HOME", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME"):
-            patch.setenv(name, home)
-        patch.setenv("ALSA_CONFIG_PATH", f"{home}/alsa.conf")
-        patch.setenv("PULSE_SERVER", f"unix:{home}/socket")
-        patch.setenv("DBUS_SESSION_BUS_ADDRESS", "disabled:")
-        patch.setenv("DBUS_SYSTEM_BUS_ADDRESS", "disabled:")
-        modules = (
-            "module-null-sink sink_name=room rate=44100 norewinds=1",
-            f"module-native-protocol-unix socket={home}/socket auth-anonymous=1",
-        )
-        options = ["-n", "--exit-idle-time=-1", "--use-pid-file=no"]
-        server = spawn(["pulseaudio", *options, *(f"--load={m}" for m in modules)], quiet=True)
-        try:
-            wait_for(Path(home, "socket").exists, "PulseAudio")
-            yield
-        finally:
-            stop([server])
+    if obstacle := null_sink_obstacle():
+        pytest.skip(obstacle)
+    with null_sink() as environment, pytest.MonkeyPatch.context() as patch:
+        for name, value in environment.items():
+            patch.setenv(name, value)
+        yield
 
 
 @pytest.fixture(scope="module")

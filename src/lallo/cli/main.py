@@ -38,6 +38,7 @@ EXPERIMENTS = {
     "voice": "Intelligibility and acoustics of the synthesizer.",
     "imitation": "How well words and sentences are said back.",
     "words": "Words learned from one take, in motor space and by their sound.",
+    "play": "Hearing in a crowd, and what free play learns.",
     "lips": "The lip tracker against reference tracks.",
     "consonants": "Learning and recognising /b d g m/.",
     "mcgurk": "Heard ba-ba with seen ga-ga.",

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from lallo.arrays import Array
-from lallo.hearing.bands import smoothed
 from lallo.hearing.background import NoiseFloor
+from lallo.hearing.bands import smoothed
 from lallo.hearing.frames import Frames
 from lallo.hearing.frontend import FrontEnd
 from lallo.learning.cues import HISTORY, LOOK_AHEAD

@@ -19,7 +19,6 @@ from lallo.wire.in_process import InProcess
 from lallo.wire.launcher import Launcher
 
 _STEP = RATE_HZ // 100
-_SPEECH_DB = 30
 _STUDY = 'robot = "fresh"\nattempts = 1\n[timing]\nroom_s = 1\n'
 
 
@@ -33,10 +32,10 @@ class Answer:
     """None if the robot said nothing."""
 
 
-def trimmed(audio: Array) -> Array:
-    """From the first to the last 10 ms that are within 30 dB of the loudest."""
+def trimmed(audio: Array, range_db: float = 30) -> Array:
+    """From the first to the last 10 ms that are within this range of the loudest."""
     power = (audio[: len(audio) // _STEP * _STEP].reshape(-1, _STEP) ** 2).mean(axis=1)
-    first, last = np.flatnonzero(power > power.max() / 10 ** (_SPEECH_DB / 10))[[0, -1]]
+    first, last = np.flatnonzero(power > power.max() / 10 ** (range_db / 10))[[0, -1]]
     return audio[first * _STEP : (last + 1) * _STEP]
 
 

@@ -1,0 +1,1 @@
+"""Free play: hearing in a real room, teaching by ear, and an hour alone."""
