@@ -190,7 +190,7 @@ struct Cue {
   2: string participant;
   3: i64 turn;
   4: i64 attempt;
-  5: string game;  // calibrate | babble | imitate_robot | imitate_caregiver | test
+  5: string game;  // calibrate | babble | imitate_robot | imitate_caregiver | test | play | invite
   6: string phase;  // starting | room | robot | example | caregiver | reward | rest | paused | finished
   7: string card;
   8: string note;
@@ -284,7 +284,7 @@ struct Turn {
   1: string participant;
   2: i64 number;
   3: i64 trial;
-  4: string game;  // calibrate | babble | imitate_robot | imitate_caregiver | test
+  4: string game;  // calibrate | babble | imitate_robot | imitate_caregiver | test | play | invite
   5: string card;
   6: bool practice;
   7: Verdict verdict (yarp.nested = "true");
@@ -340,6 +340,7 @@ struct Exemplar {
 
 struct Acquaintance {
   1: list<Exemplar> exemplars;
+  2: list<string> words;
 }
 
 /** Where the session stands, by the record. It is all that the conductor needs to go on. */
@@ -378,7 +379,7 @@ struct Lesson {
 struct Homework {
   1: string key;
   2: binary robot;
-  3: string preset;  // default | paper
+  3: string preset;
   4: i64 seed;
   5: i64 babbles;
   6: list<Lesson> lessons;

@@ -1,4 +1,4 @@
-from lallo.hearing.endpoints import Endpointer, Hiss
+from lallo.hearing.endpoints import Endpointer
 from lallo.learning.robot import Robot
 from lallo.learning.saying_back import hear_track
 from lallo.msgs.learning import RobotVersion
@@ -16,7 +16,7 @@ class SoundMotorNode(Node[Settings]):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        self._endpointer = Endpointer(hiss=Hiss())
+        self._endpointer = Endpointer()
         self._robot: Robot | None = None
 
     def receive(self, message: object, now_s: float) -> Messages:

@@ -13,7 +13,7 @@ from lallo.learning.lexicon import Kind, Lexicon
 from lallo.learning.percept import LIKELY, Percept
 from lallo.learning.syllables import ONSET, strength, syllables, vowel_position
 from lallo.learning.track import MotorTrack
-from lallo.learning.word_recogniser import WordRecogniser, nearest
+from lallo.learning.word_recogniser import WordRecogniser, distances
 
 _IN_A_WORD = 20.0
 """How much likelier a consonant is in a word of several syllables than before a lone vowel."""
@@ -53,7 +53,7 @@ class Recogniser:
             vowel and vowel.kind == "vowel"
         ):  # a vowel can pass for a short word, but is nearer itself
             rivals = vowel.heard[-_RIVALS:], self._lexicon.by_label[word.label].heard
-            to_vowel, to_word = (nearest(track, takes, self._forward) for takes in rivals)
+            to_vowel, to_word = (distances(track, takes, self._forward).min() for takes in rivals)
             return phonemes if to_vowel < to_word else word
         return word
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from lallo.hearing.endpoints import Utterance
 from lallo.hearing.frames import HOP_S
+from lallo.hearing.machines import is_machine
 from lallo.learning.lexicon import CORNERS
 from lallo.learning.robot import Robot
 from lallo.learning.track import MotorTrack
@@ -26,7 +27,7 @@ _PAUSE_STEPS = 4000
 def hear_track(robot: Robot, utterance: Utterance) -> MotorTrack:
     """From the first to the last audible frame. It is empty for a sound that is not speech."""
     track = robot.sound_motor.track(utterance)
-    if not track.is_speech:
+    if not track.is_speech or is_machine(utterance):
         return MotorTrack()
     first, last = np.flatnonzero(track.loudness > _AUDIBLE)[[0, -1]]
     return track[max(first - _LEAD, 0) : last + 1 + _TAIL]

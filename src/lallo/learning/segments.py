@@ -15,7 +15,7 @@ from lallo.learning.percept import LIKELY
 from lallo.learning.robot import Robot
 from lallo.learning.syllables import ONSET, bare, strength, syllables, vowel_position
 from lallo.learning.track import MotorTrack
-from lallo.learning.word_recogniser import nearest
+from lallo.learning.word_recogniser import distances
 from lallo.voice.coarticulation import place_of
 
 _SAME_POSITION = 0.5
@@ -68,7 +68,9 @@ def _likely_word(robot: Robot, track: MotorTrack) -> str:
 
 def _prompted_word(robot: Robot, said: MotorTrack) -> str:
     near = (w for w in robot.lexicon.of_kind("word") if _has_length(w.said, len(said)))
-    return next((w.label for w in near if nearest(said, w.said, robot.forward) < _SAME_TRACK), "")
+    return next(
+        (w.label for w in near if distances(said, w.said, robot.forward).min() < _SAME_TRACK), ""
+    )
 
 
 def _has_length(takes: list[MotorTrack], frames: int) -> bool:

@@ -77,9 +77,9 @@ class WordRecogniser:
         return Percept(self._labels[chances.argmax()], float(chances.max()), position)
 
 
-def nearest(track: MotorTrack, takes: Sequence[MotorTrack], forward: ForwardMap) -> float:
-    """The distance from a track to the nearest of these."""
-    return float(templates(takes, forward).distances(_path(forward, track.controls)).min())
+def distances(track: MotorTrack, takes: Sequence[MotorTrack], forward: ForwardMap) -> Array:
+    """From a track to each of these."""
+    return templates(takes, forward).distances(_path(forward, track.controls))
 
 
 def typical(takes: Sequence[MotorTrack], forward: ForwardMap) -> MotorTrack:

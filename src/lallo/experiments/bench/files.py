@@ -14,7 +14,8 @@ from lallo.experiments.bench.timing import Timing, cpu_seconds
 from lallo.files.audio import read_audio
 from lallo.learning.clustering import cluster
 from lallo.msgs.game import Cue
-from lallo.sim.icub import IcubSim, IcubSimSettings
+from lallo.sim.icub import IcubSim
+from lallo.sim.settings import IcubSimSettings
 from lallo.voice.maeda import PARAMETERS
 from lallo.wire.in_process import InProcess
 

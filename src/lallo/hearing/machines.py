@@ -1,0 +1,53 @@
+"""Tells motors, gears and beeps from a voice, which is periodic but never quite steady."""
+
+import numpy as np
+
+from lallo.arrays import Array
+from lallo.hearing.endpoints import Utterance
+from lallo.hearing.frames import BIN_HZ, VOICED
+
+_LOUD_DB = 12.0
+_FIRST_FORMANT = (BIN_HZ > 100) & (BIN_HZ < 1300)
+_LEAST_LOW_SHARE = 0.4
+_EDGE = 2
+_BRIEF, _LASTING, _HELD = 10, 20, 40
+"""In frames. The briefer a voice, the steadier it can be by chance."""
+_FLAT_DB, _HELD_FLAT_DB, _HELD_FLAT_SEMITONES = 0.12, 0.45, 0.03
+_LEAST_JITTER, _MOST_JITTER = 0.012, 3.0
+"""The usual second difference of a voice's pitch from frame to frame, in semitones."""
+_SYLLABLES_DB = 2.0
+_ROUGH = 0.55
+_SNR_DB, _HELD_VOICING = (15, 30), (0.7, 0.85)
+"""The least periodicity of a held vowel, which noise lowers."""
+
+
+def is_machine(utterance: Utterance) -> bool:
+    """By the loud frames of the sound. The spreads are interquartile ranges.
+
+    A sound whose times were given, as a lesson's are, has already been taken for a voice.
+    """
+    frames = utterance.frames[utterance.inside]
+    if not len(frames) or np.isinf(utterance.snr_db):
+        return False
+    frames = frames[frames.level_db > frames.level_db.max() - _LOUD_DB]
+    voicing = np.maximum(frames.voicing, frames.wide_voicing)
+    low_share = frames.power[:, _FIRST_FORMANT].sum(axis=1) / 10 ** (frames.level_db / 10)
+    if not ((voicing > VOICED) & (low_share > _LEAST_LOW_SHARE)).any():
+        return True
+    inner = frames[_EDGE:-_EDGE]
+    if len(inner) < _BRIEF:
+        return False
+    level_db, semitones = _spread(inner.level_db), 12 * np.log2(inner.wide_f0_hz)
+    jitter, usual_voicing = np.median(np.abs(np.diff(semitones, 2))), np.median(voicing)
+    if level_db < _FLAT_DB or (len(inner) >= _LASTING and jitter < _LEAST_JITTER):
+        return True
+    is_flat = level_db < _HELD_FLAT_DB or _spread(semitones) < _HELD_FLAT_SEMITONES
+    is_noisy = usual_voicing < np.interp(utterance.snr_db, _SNR_DB, _HELD_VOICING)
+    is_drone = level_db < _SYLLABLES_DB and (is_noisy or jitter > _MOST_JITTER)
+    is_rattle = usual_voicing < _ROUGH and jitter > _MOST_JITTER
+    return len(inner) >= _HELD and bool(is_flat or is_drone or is_rattle)
+
+
+def _spread(values: Array) -> float:
+    low, high = np.percentile(values, [25, 75])
+    return float(high - low)
