@@ -338,7 +338,7 @@ struct Exemplar {
   3: Measures person (yarp.nested = "true");
 }
 
-struct Acquaintance {
+struct SpeakerModel {
   1: list<Exemplar> exemplars;
   2: list<string> words;
 }
@@ -352,7 +352,7 @@ struct Progress {
   5: i64 entries;
   6: double share_done;
   7: i64 trial;
-  8: Acquaintance acquaintance (yarp.nested = "true");
+  8: SpeakerModel speaker_model (yarp.nested = "true");
   9: list<Turn> recent;
   10: bool learned;
   11: bool finished;
@@ -376,7 +376,7 @@ struct Lesson {
 }
 
 /** A robot and what it has yet to learn. The learner keeps no state, so it can be restarted. */
-struct Homework {
+struct TrainingJob {
   1: string key;
   2: binary robot;
   3: string preset;

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from lallo.game.acquaintance import Acquaintance
+from lallo.game.speaker_model import SpeakerModel
 from lallo.game.turn import Turn
 from lallo.learning.lesson import Lesson
 from lallo.msgs.game import Amendment
@@ -10,7 +10,7 @@ from lallo.voice.voices import VoiceName
 
 
 @dataclass(frozen=True)
-class Homework:
+class TrainingJob:
     """A robot and what it has yet to learn. The learner keeps no state, so it can be restarted."""
 
     key: str
@@ -34,7 +34,7 @@ class RobotVersion:
     key: str
     robot: bytes
     problem: str = ""
-    """Why the homework could not be done. The robot is then the one that it came with."""
+    """Why the job could not be done. The robot is then the one that it came with."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Progress:
     """The length of the participant's log."""
     share_done: float = 0.0
     trial: int = 0
-    acquaintance: Acquaintance = field(default_factory=Acquaintance)
+    speaker_model: SpeakerModel = field(default_factory=SpeakerModel)
     recent: tuple[Turn, ...] = ()
     """The last few turns that stand, for the console."""
     learned: bool = False

@@ -6,7 +6,7 @@ from lallo.learning.vision_motor import SeenLips
 from lallo.msgs.body import EyeImage, GazeTarget, LedCode, LipOverlay, MicrophoneSound, SpeakerSound
 from lallo.msgs.game import Amendment, Command, Cue, Deck, Naming, Receipt, Reward
 from lallo.msgs.health import Heartbeat
-from lallo.msgs.learning import Homework, Progress, RobotVersion
+from lallo.msgs.learning import Progress, RobotVersion, TrainingJob
 from lallo.msgs.senses import Audio, Bearing, Features, Heard, Onset, Understood
 from lallo.msgs.speech import Articulation, Imitate, Speak, Speaking
 from lallo.msgs.topic import Topic
@@ -42,6 +42,6 @@ TOPICS: dict[type, Topic] = {
     Deck: Topic("deck", "latched"),
     PlayedTurn: Topic("turn"),
     Progress: Topic("progress", "latched"),
-    Homework: Topic("homework", "latched"),
+    TrainingJob: Topic("homework", "latched"),
     RobotVersion: Topic("robot", "latched"),
 }

@@ -1,6 +1,6 @@
 import logging
 
-from lallo.msgs.learning import Homework, RobotVersion
+from lallo.msgs.learning import RobotVersion, TrainingJob
 from lallo.wire.node import Messages, Node, Settings
 
 
@@ -8,7 +8,7 @@ class LearnerNode(Node[Settings]):
     """Trains the maps and the motor cluster, and publishes each new version of the robot."""
 
     name = "learner"
-    inputs = (Homework,)
+    inputs = (TrainingJob,)
     outputs = (RobotVersion,)
 
     def __init__(self, settings: Settings) -> None:
@@ -17,18 +17,18 @@ class LearnerNode(Node[Settings]):
         self._version = RobotVersion("", b"")
 
     def start(self, now_s: float) -> Messages:
-        import lallo.records.homework  # noqa: F401 (slow, so after the ports are open)
+        import lallo.records.training_jobs  # noqa: F401 (slow, so after the ports are open)
 
         return ()
 
     def receive(self, message: object, now_s: float) -> Messages:
-        from lallo.records.homework import do_homework
+        from lallo.records.training_jobs import run_job
 
-        assert isinstance(message, Homework)
+        assert isinstance(message, TrainingJob)
         if message.key != self._version.key:
             self._status = "learning" if message.robot else "babbling"
             try:
-                self._version = RobotVersion(message.key, do_homework(message, self._babbled))
+                self._version = RobotVersion(message.key, run_job(message, self._babbled))
             except Exception as error:  # unreported, it would leave the game waiting for ever
                 logging.getLogger(__name__).exception("learning failed")
                 self._version = RobotVersion(

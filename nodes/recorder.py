@@ -10,7 +10,7 @@ from lallo.game.room import Room
 from lallo.game.study import FACES, Language
 from lallo.game.turn import PlayedTurn
 from lallo.msgs.game import Amendment, Cue, Deck, Receipt, unless_refused
-from lallo.msgs.learning import Homework, Progress, RobotVersion
+from lallo.msgs.learning import Progress, RobotVersion, TrainingJob
 from lallo.records.opening import Enrolment, open_session
 from lallo.voice.voices import VoiceName
 from lallo.wire.node import Messages, Node, Settings
@@ -50,7 +50,7 @@ class RecorderNode(Node[RecorderSettings]):
 
     name = "recorder"
     inputs = (PlayedTurn, Amendment, Room, RobotVersion, Cue)
-    outputs = (Progress, Homework, Receipt, Deck)
+    outputs = (Progress, TrainingJob, Receipt, Deck)
     settings_type = RecorderSettings
     commands: ClassVar[dict[str, str]] = {
         "undo": "undo TURN: take back a turn, and rebuild the robot without it",
@@ -99,7 +99,7 @@ class RecorderNode(Node[RecorderSettings]):
                 case RobotVersion():
                     session.hand_in(message)
             self._progress = replace(session.progress(), paused=paused)
-            return [*receipts, self._progress, *([] if session.learned else [session.homework()])]
+            return [*receipts, self._progress, *([] if session.learned else [session.job()])]
         except OSError as error:
             problem = (
                 f"cannot write to {self.settings.out}: {error.strerror}. The finished turns are "

@@ -11,7 +11,7 @@ from lallo.arrays import RATE_HZ, Array
 from lallo.game.games import GAMES
 from lallo.msgs.game import Cue, Reward
 from lallo.sim.acts import HABITS, Act, Habit
-from lallo.sim.listener import Heard, Listener
+from lallo.sim.listener import Listener, Transcription
 from lallo.sim.phonetics import PAUSE
 from lallo.sim.speech import Spoken, cough
 from lallo.sim.talkers import Talker, is_word, read_aloud
@@ -190,7 +190,7 @@ class Caregiver:
         is_vowel = len(heard.phonemes) == 1 and heard.passes_for(heard.phonemes)
         return tuple(words) if words and not is_vowel else heard.phonemes, heard.duration_s
 
-    def _listen(self) -> Heard:
+    def _listen(self) -> Transcription:
         return self._listener.hear(self._robot_audio())
 
     def _robot_audio(self) -> Array:

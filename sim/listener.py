@@ -31,7 +31,7 @@ _WIDEST_FORMANT_HZ = 700
 
 
 @dataclass(frozen=True)
-class Heard:
+class Transcription:
     phonemes: tuple[str, ...] = ()
     """Empty if nothing was voiced. Vowels next to each other are a glide."""
     distance_bark: float = np.inf
@@ -64,10 +64,10 @@ class Listener:
         self._native = vowel_space(np.array([hz[:2] for hz in vowels_hz.values()]))
         self._pitches_hz: deque[float] = deque(maxlen=25)
 
-    def hear(self, audio: Array) -> Heard:
+    def hear(self, audio: Array) -> Transcription:
         times_s, formants_hz = self._track(audio)
         if len(times_s) < _SHORTEST_FRAMES:
-            return Heard()
+            return Transcription()
         onsets = consonants(audio, self._scale)
         edges_s = [-np.inf, *(onset.time_s for onset in onsets), np.inf]
         sounds: list[_Sound] = []
@@ -84,7 +84,7 @@ class Listener:
                     else self._vowels(formants_hz)
                 )
         sounds = sounds or self._vowels(formants_hz)
-        return Heard(
+        return Transcription(
             phonemes=tuple(sound.name for sound in sounds),
             distance_bark=max(sound.distance_bark for sound in sounds),
             duration_s=float(times_s[-1] - times_s[0]) + 3 * STEP_S,

@@ -30,21 +30,21 @@ class Segment:
 
 def score_of(
     segments: Sequence[Segment], targets: dict[str, Array], rng: np.random.Generator
-) -> klatt.Score:
-    score = klatt.Score(segments[-1].end_s + MARGIN_S)
+) -> klatt.Parameters:
+    parameters = klatt.Parameters(segments[-1].end_s + MARGIN_S)
     names = [PAUSE, *(segment.phoneme for segment in segments), PAUSE]
     for before, segment, after in zip(names, segments, names[2:], strict=False):
         name, start_s, end_s = segment.phoneme, segment.start_s, segment.end_s
         if name in VOWELS:
-            _add_vowel(score, before, segment, after, targets[name], rng)
+            _add_vowel(parameters, before, segment, after, targets[name], rng)
         elif name in CONSONANTS:
             # Behind a stop's closure only the voice bar is heard; through the nose, a murmur.
             level_db, muffling_db = rng.uniform(*_MURMUR_DB if name in NASALS else _VOICE_BAR_DB)
             if before == PAUSE:
-                score.voicing_db.append((start_s, 50))
+                parameters.voicing_db.append((start_s, 50))
             inside_s = (start_s + 0.012, end_s - 0.004)
-            score.voicing_db += [(t, level_db) for t in inside_s]
-            score.muffling_db += [
+            parameters.voicing_db += [(t, level_db) for t in inside_s]
+            parameters.muffling_db += [
                 (start_s, 0),
                 *((t, muffling_db) for t in inside_s),
                 (end_s + 0.004, 0),
@@ -54,21 +54,21 @@ def score_of(
                 0,
                 0,
             ]
-            score.formants_hz += [(t, closed_hz) for t in inside_s]
+            parameters.formants_hz += [(t, closed_hz) for t in inside_s]
             if name in NASALS:
-                score.nasality += [
+                parameters.nasality += [
                     (start_s - 0.04, 0),
                     *((t, 1) for t in inside_s),
                     (end_s + 0.04, 0),
                 ]
         else:
-            score.voicing_db += [(start_s + 0.005, 0), (end_s - 0.005, 0)]
-    score.voicing_db += [(segments[0].start_s - 0.005, 0), (segments[-1].end_s + 0.005, 0)]
-    return score
+            parameters.voicing_db += [(start_s + 0.005, 0), (end_s - 0.005, 0)]
+    parameters.voicing_db += [(segments[0].start_s - 0.005, 0), (segments[-1].end_s + 0.005, 0)]
+    return parameters
 
 
 def _add_vowel(
-    score: klatt.Score,
+    parameters: klatt.Parameters,
     before: str,
     vowel: Segment,
     after: str,
@@ -84,23 +84,23 @@ def _add_vowel(
         for neighbour in (before, after)
     )
     drift = rng.lognormal(0, 0.012, 3)
-    score.formants_hz += [
+    parameters.formants_hz += [
         (start_s + rise_s, target_hz / drift),
         (end_s - fall_s, target_hz * drift),
     ]
     for neighbour, edge_s in ((before, start_s + 0.002), (after, end_s - 0.002)):
         if neighbour in CONSONANTS:
-            score.formants_hz.append(
+            parameters.formants_hz.append(
                 (edge_s, _locus_hz(neighbour, target_hz) * rng.lognormal(0, 0.035, 3))
             )
     if before == PAUSE:
-        score.voicing_db += [(start_s, 65), (start_s + 0.03, 90)]
+        parameters.voicing_db += [(start_s, 65), (start_s + 0.03, 90)]
     else:
-        score.voicing_db.append((start_s + 0.006, 90))
+        parameters.voicing_db.append((start_s + 0.006, 90))
     if after == PAUSE:
-        score.voicing_db += [(end_s - 0.05, rng.uniform(85, 89)), (end_s, 65)]
+        parameters.voicing_db += [(end_s - 0.05, rng.uniform(85, 89)), (end_s, 65)]
     else:
-        score.voicing_db.append((end_s - 0.01, 89))
+        parameters.voicing_db.append((end_s - 0.01, 89))
 
 
 def _locus_hz(consonant: str, vowel_hz: Array) -> Array:

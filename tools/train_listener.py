@@ -95,7 +95,7 @@ def frames(example: Example, rng: np.random.Generator) -> tuple[Array, Array]:
     times_s = np.arange(len(contexts)) * onsets.STEP_S
     away_s = np.abs(times_s[:, None] - example.releases_s).min(axis=1, initial=np.inf)
     at_release = away_s < 0.008
-    # Mistakes are made where the sound swells, so those moments are drawn more often.
+    # Mistakes are made where the sound peaks, so those moments are drawn more often.
     swell = np.maximum(contexts[:, -64:-48] - contexts[:, 32:48], 0).mean(axis=1)
     others = (away_s > 0.035) & (times_s >= example.known_from_s)
     kept = at_release | (others & (rng.random(len(contexts)) < 0.04 + 0.3 * swell))

@@ -19,9 +19,9 @@ from lallo.learning.training import newborn
 from lallo.msgs.game import Amendment
 from lallo.records.curriculum import Curriculum
 from lallo.records.erasure import forget
-from lallo.records.homework import rebuild
 from lallo.records.outcomes import study_outcomes
 from lallo.records.study_folder import StudyFolder
+from lallo.records.training_jobs import rebuild
 from lallo.report.cohorts import cohorts_of, confusions
 from lallo.report.imitations import sample
 from lallo.report.portraits import Portrait

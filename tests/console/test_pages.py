@@ -218,8 +218,8 @@ def test_an_order_to_a_module_that_is_down_is_kept_or_refused(desk):
 def test_the_banner_says_how_far_the_robot_has_learned(desk):
     desk.begin().teach(3)
     page, learner = desk.open(), desk.world.nodes["learner"]
-    working, homework = learner.receive, []
-    learner.receive = lambda message, _: homework.append(message) or ()
+    working, job = learner.receive, []
+    learner.receive = lambda message, _: job.append(message) or ()
     desk.click(page, "#pause")
     desk.click(page, "#turns li:first-child .undo")
     expect(page.locator("#pause")).to_have_text("Resume")
@@ -236,6 +236,6 @@ def test_the_banner_says_how_far_the_robot_has_learned(desk):
     expect(page.locator("#detail")).to_have_text("the robot is babbling, 40%")
 
     learner.receive = working
-    desk.world.send(homework[-1])
+    desk.world.send(job[-1])
     desk.run_to("caregiver")
     expect(page.locator("#detail")).to_have_text("Turn 3: robot imitates")

@@ -37,7 +37,7 @@ def test_word_cards_are_said_back_learned_replayed_and_undone(data, tmp_path, pl
     assert (sorted(robot.lexicon.words), set(robot.lexicon.kinds)) == (sorted(CARDS), {"word"})
     assert [decision for decision in replay(folder) if not decision.same] == []
     write_report(folder, tmp_path / "report.html")
-    assert "can now say 3 sounds (look, pig, sent)" in (tmp_path / "report.html").read_text()
+    assert "can now say 3 words (look, pig, sent)" in (tmp_path / "report.html").read_text()
     undo(out, turn=0)
     assert turns[0].card not in api.load_robot(out / "robot").lexicon.names
 

@@ -14,8 +14,8 @@ from lallo.records import migration, robots, study_folder
 from lallo.records.curriculum import Curriculum
 from lallo.records.erasure import undo
 from lallo.records.export import export
-from lallo.records.homework import present_robot
 from lallo.records.study_folder import StudyFolder
+from lallo.records.training_jobs import present_robot
 from lallo.sim.people import person
 from lallo.sim.speech import speak
 from lallo.voice.coarticulation import place_of

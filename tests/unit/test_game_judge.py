@@ -5,10 +5,10 @@ import pytest
 
 from lallo.files.audio import read_audio
 from lallo.files.manifest import read_manifest
-from lallo.game.acquaintance import Acquaintance
 from lallo.game.judge import judge_turn
 from lallo.game.measures import measure
 from lallo.game.room import likeness, measure_room
+from lallo.game.speaker_model import SpeakerModel
 from lallo.game.study import Judging
 from lallo.game.turn import Reply, Turn, Verdict
 from lallo.learning.lexicon import CORNERS
@@ -38,7 +38,7 @@ def verdict_on(audio, model="a", **faults):
     turn = Turn(
         "P", 0, 0, "imitate_robot", "", False, blank, model=whole(corner(model)), reply=reply
     )
-    return judge_turn(turn, Acquaintance(), Judging())
+    return judge_turn(turn, SpeakerModel(), Judging())
 
 
 @pytest.mark.parametrize("who", ["man1", "woman1", "child1"])
@@ -125,4 +125,4 @@ def test_a_word_is_judged_by_the_persons_earlier_words(game, readings, label, co
     turn = Turn("P", 0, 0, game, "ball", False, Verdict("accepted", ""), reply=reply, is_word=True)
     taught = [replace(turn, card=card, name=card) for card in ["stop", *["ball"] * readings]]
     turn = replace(turn, label=label, confidence=confidence)
-    assert judge_turn(turn, Acquaintance.of(taught), Judging()).outcome == outcome
+    assert judge_turn(turn, SpeakerModel.of(taught), Judging()).outcome == outcome

@@ -14,8 +14,8 @@ from lallo.game.turn import Measures, PlayedTurn, Reply, Take, Verdict
 from lallo.learning.track import MotorTrack
 from lallo.msgs.learning import RobotVersion
 from lallo.records.free_play import FreePlay
-from lallo.records.homework import do_homework
 from lallo.records.robots import robot_from_bytes
+from lallo.records.training_jobs import run_job
 from lallo.sim.espeak import speak_word
 from lallo.sim.people import person
 
@@ -61,8 +61,8 @@ class Visit:
         return self._play.progress().recent[-1]
 
     def _learn(self):
-        homework = self._play.homework()
-        self._play.hand_in(version := RobotVersion(homework.key, do_homework(homework)))
+        job = self._play.job()
+        self._play.hand_in(version := RobotVersion(job.key, run_job(job)))
         self.robot = robot_from_bytes(version.robot)
 
 

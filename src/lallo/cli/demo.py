@@ -20,7 +20,7 @@ def main(
     voice: Annotated[VoiceName, Option(help="The robot's tract and pitch.")] = "man",
     fast: Annotated[bool, Option("--fast", help="In one process, faster than real time.")] = False,
 ) -> None:
-    """A newborn robot babbles, and plays both imitation games with simulated caregivers."""
+    """A newborn robot learns vowels and words from simulated caregivers."""
     names = (Path("demo" if number == 1 else f"demo-{number}") for number in count(1))
     out = out or next(name for name in names if not name.exists())
     obstacle = "--fast was given" if fast else private_yarp_obstacle()
@@ -30,15 +30,18 @@ def main(
     print(f"Running the modules {how}.", file=sys.stderr)
     run_demo(out, demo_study(seed, preset, voice), "virtual" if obstacle else "yarp")
 
-    from lallo.report.cohorts import cohorts_of
+    from lallo.report.cohorts import cohorts_of, is_right
     from lallo.report.session_report import write_report  # it starts threads, so only now
 
     with reading(out) as folder:
         write_report(folder, out / REPORT)
     (simulated,) = cohorts_of(folder)
+    named = []
+    for kind, is_word in (("vowels", False), ("words and sentences", True)):
+        if turns := [turn for turn in simulated.scored if turn.is_word == is_word]:
+            named.append(f"{sum(map(is_right, turns))} of {len(turns)} {kind}")
     print(
-        f"The robot named {simulated.named_right} of {len(simulated.scored)} vowels "
-        "of simulated strangers.\n"
+        f"The robot named {' and '.join(named)} of simulated strangers.\n"
         f"Open {out / REPORT}. The robot is in {out / 'robot'}.",
         file=sys.stderr,
     )

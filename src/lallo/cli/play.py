@@ -33,6 +33,7 @@ def main(
     language: Annotated[Language | None, Option(help="Of the visitor's page.")] = None,
     site: SiteFolder = None,
     setting: SetOption = None,
+    node: bodies.NodeOption = None,
     console_port: bodies.ConsolePort = 0,
     fast: bodies.FastOption = False,
 ) -> None:
@@ -49,7 +50,9 @@ def main(
     options.setdefault("recorder", {}).update({k: str(v) for k, v in own.items() if v})
     if body == "sim" and "manifests" not in options.setdefault("icub_sim", {}):
         options["icub_sim"].setdefault("words", _VISITORS_WORDS)
-    app = bodies.checked_application(body, options, head.ports, [] if fast else ["console"])
+    app = bodies.checked_application(
+        body, options, head.ports, [*(node or []), *["console"] * (not fast)]
+    )
     transport = "virtual" if fast else bodies.transport(body)
     with ExitStack() as held:
         app = app if fast else held.enter_context(with_console(app, console_port, None))

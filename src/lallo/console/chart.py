@@ -12,7 +12,7 @@ from lallo.records.robots import robot_from_bytes
 
 def vowels(scene: Scene) -> Panels:
     """The first call loads the voice, so a page asks for it apart."""
-    exemplars = scene.progress.acquaintance.exemplars
+    exemplars = scene.progress.speaker_model.exemplars
     return {
         "phonemes": _phonemes(scene.robot.robot) if scene.robot.robot else [],
         "caregiver": [[known.name, *known.person.steady_hz] for known in exemplars],

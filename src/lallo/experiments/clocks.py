@@ -63,7 +63,7 @@ def timekeeping(robot: Robot, turns: int, seed: int, **simulator: object) -> Tim
     accepted = {turn.number: turn.verdict.outcome == "accepted" for turn in record}
     return Timekeeping(
         [accepted[turn.number] for turn in record if turn.number in acts],
-        [accepted[turn.number] for turn in record if turn.game == "babble"],
+        [accepted[turn.number] for turn in record if turn.rules.hears_itself],
         np.array(errors_s),
         sound_late_s,
         images_late_s - np.interp(seen_s, heard_s, sound_late_s),

@@ -1,4 +1,4 @@
-"""The demo: three caregivers teach a newborn nine vowels, and three strangers test it."""
+"""The demo: three caregivers teach a newborn nine vowels and some words, and three strangers test it."""
 
 import math
 import sys
@@ -6,19 +6,25 @@ from pathlib import Path
 
 from lallo.errors import LalloError
 from lallo.experiments.rehearsal import rehearsal
+from lallo.game.schedule import trial_count
 from lallo.game.study import Block, Study, Timing
+from lallo.learning.presets import parts_of
 from lallo.nodes.running import Transport, run_session
 from lallo.records.study_folder import StudyFolder
 from lallo.sim.people import VOWELS
 
 CAREGIVERS = ("man1", "woman1", "child1")
 STRANGERS = ("man2", "woman2", "child2")
+WORDS = ("ball", "water", "robot", "I like to talk with you")
 _STUCK_S = 900.0
 
 
 def demo_study(seed: int, preset: str, voice: str = "man") -> Study:
     cards, echo = "imitate_caregiver", "imitate_robot"
     games = (cards, cards, echo) * 2 + ("babble",) + (cards, cards, echo) * 2 + (cards,)
+    blocks = [Block.model_validate({"games": games, "turns": len(games)})]
+    if parts_of(preset).says_anything_back:
+        blocks.append(Block(games=("imitate_caregiver",), turns=len(WORDS), cards=WORDS))
     return Study.model_validate(
         {
             "robot": "accumulates",
@@ -30,7 +36,7 @@ def demo_study(seed: int, preset: str, voice: str = "man") -> Study:
             "calibration": (),
             "held_out": STRANGERS,
             "timing": Timing(room_s=1.0, rest_s=0.1),
-            "block": [Block.model_validate({"games": games, "turns": len(games)})],
+            "block": blocks,
         }
     )
 
@@ -44,7 +50,7 @@ def run_demo(out: Path, study: Study, transport: Transport) -> StudyFolder:
     if not run_session(rehearsal(out, CAREGIVERS, seed=study.seed), transport, CAREGIVERS, limit_s):
         raise stopped
     print("Three strangers now test the robot, faster than real time.", file=sys.stderr)
-    test = rehearsal(out, STRANGERS, len(VOWELS) * 2, seed=study.seed)
+    test = rehearsal(out, STRANGERS, 2 * trial_count(study), seed=study.seed)
     if not run_session(test, "virtual", STRANGERS):
         raise stopped
     return StudyFolder(out)

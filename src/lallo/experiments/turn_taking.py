@@ -66,7 +66,11 @@ def play(
             body = cast(IcubSim, world.nodes["icub_sim"])
         record = played(StudyFolder(out).log(participant).entries)
     replies = [act for act in body.truth if act.kind == "reply"]
-    return [_beside_truth(turn, replies, body.played_s) for turn in record if turn.game != "babble"]
+    return [
+        _beside_truth(turn, replies, body.played_s)
+        for turn in record
+        if not turn.rules.hears_itself
+    ]
 
 
 def awkward_session(
@@ -94,7 +98,7 @@ def first_words(robot: Robot, participant: str, seed: int) -> tuple[float, list[
     usual = Study(robot="fresh").block
     blocks = (*usual[:-1], Block(games=("test",), turns=50))
     judged = play(Study(robot="fresh", seed=seed, block=blocks), robot, participant, seed=seed)
-    tests = [j.turn for j in judged if j.turn.game == "test"]
+    tests = [j.turn for j in judged if j.turn.rules.is_scored]
     return tests[0].time_s, [turn.label == turn.card for turn in tests]
 
 

@@ -185,7 +185,7 @@ class Conductor:
         if self._progress is not progress:
             return
         blank = replace(trial.turn(progress.participant, progress.turns), entries=progress.entries)
-        play = PLAYS[blank.rules.imitator](stage, study, room, progress.acquaintance, blank)
+        play = PLAYS[blank.rules.imitator](stage, study, room, progress.speaker_model, blank)
         self._unsaved = yield from self._run(play)
 
     def _run(self, play: Play) -> Script[PlayedTurn]:

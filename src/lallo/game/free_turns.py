@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-from lallo.game.acquaintance import Acquaintance
 from lallo.game.play import Play
 from lallo.game.replies import JITTER_S
 from lallo.game.room import Room
 from lallo.game.schedule import Trial
+from lallo.game.speaker_model import SpeakerModel
 from lallo.game.speaking import window
 from lallo.game.stage import Script, Stage
 from lallo.game.study import Study
@@ -70,7 +70,7 @@ class Invitation(Play):
     """The robot says something that it knows, or now and then babbles."""
 
     def __init__(self, stage: Stage, study: Study, room: Room, number: int, count: int) -> None:
-        super().__init__(stage, study, room, Acquaintance(), Trial(0, "invite").turn("", number))
+        super().__init__(stage, study, room, SpeakerModel(), Trial(0, "invite").turn("", number))
         self._babbles = count % _BABBLE_EVERY == 0
 
     def _play(self) -> Script[None]:
@@ -86,7 +86,7 @@ class SayingBack(RobotImitates):
     def __init__(
         self, stage: Stage, study: Study, room: Room, number: int, is_late: Callable[[], bool]
     ) -> None:
-        super().__init__(stage, study, room, Acquaintance(), Trial(0, "play").turn("", number))
+        super().__init__(stage, study, room, SpeakerModel(), Trial(0, "play").turn("", number))
         self._is_late = is_late
 
     def _pass_over_earlier_sounds(self) -> None:

@@ -1,6 +1,6 @@
 """Was that an imitation? The paper assumed so; we accept, reject or stay unsure, with a reason."""
 
-from lallo.game.acquaintance import Acquaintance, distance_from_examples
+from lallo.game.speaker_model import SpeakerModel, distance_from_examples
 from lallo.game.study import Judging
 from lallo.game.turn import Measures, Reply, Turn, Verdict
 from lallo.learning.percept import LIKELY
@@ -11,7 +11,7 @@ _UNLIKE_ANY = 0.05
 """Below this confidence, the robot knows no word like the one that it heard."""
 
 
-def judge_turn(turn: Turn, known: Acquaintance, rules: Judging) -> Verdict:
+def judge_turn(turn: Turn, known: SpeakerModel, rules: Judging) -> Verdict:
     if turn.rules.imitator == "caregiver":
         return _judge_imitation(turn.reply, turn.model, known, rules, turn.rules.leeway)
     if turn.is_word:
@@ -31,7 +31,7 @@ def _judge_talk(reply: Reply) -> Verdict:
     return Verdict("accepted", "speech")
 
 
-def _judge_word(turn: Turn, known: Acquaintance, rules: Judging) -> Verdict:
+def _judge_word(turn: Turn, known: SpeakerModel, rules: Judging) -> Verdict:
     """Against the words that this person has taught, as the robot recognises them.
 
     A test is spared that, or the robot's own mistakes would be struck from its score.
@@ -81,7 +81,7 @@ def judge_sound(reply: Reply, rules: Judging) -> Verdict:
 
 
 def _judge_imitation(
-    reply: Reply, model: Measures, known: Acquaintance, rules: Judging, leeway: float
+    reply: Reply, model: Measures, known: SpeakerModel, rules: Judging, leeway: float
 ) -> Verdict:
     """Judge the caregiver's imitation of the robot."""
     verdict = judge_sound(reply, rules)
@@ -94,7 +94,7 @@ def _judge_imitation(
     return _by_distance(known.distance_from_robot(reply.measures, model) / leeway, rules)
 
 
-def _judge_card(reply: Reply, card: str, known: Acquaintance, rules: Judging) -> Verdict:
+def _judge_card(reply: Reply, card: str, known: SpeakerModel, rules: Judging) -> Verdict:
     """Judge the caregiver's reading of a card, against their own earlier readings."""
     verdict = judge_sound(reply, rules)
     if verdict.outcome != "accepted" or not card:

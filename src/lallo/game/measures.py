@@ -7,7 +7,7 @@ from lallo.game.turn import Measures
 from lallo.hearing.frames import BIN_HZ, FRAME, smoothed
 from lallo.hearing.frontend import frames_of
 from lallo.hearing.nucleus import sonority_db
-from lallo.hearing.swells import swells
+from lallo.hearing.peaks import peaks
 
 LEAD_S = 0.18
 """The noise is measured in this much of the audio before the sound."""
@@ -58,7 +58,7 @@ def _syllables(sonority: Array) -> int:
     """Count the peaks that a dip separates."""
     smooth_db, least_db = smoothed(sonority), sonority.max() - 1.5 * _NUCLEUS_DB
     return sum(
-        bool(smooth_db[peak] > least_db) for _, peak, _ in swells(smooth_db, _SYLLABLE_DIP_DB)
+        bool(smooth_db[peak] > least_db) for _, peak, _ in peaks(smooth_db, _SYLLABLE_DIP_DB)
     )
 
 

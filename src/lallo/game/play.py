@@ -6,12 +6,12 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from lallo.arrays import RATE_HZ
-from lallo.game.acquaintance import Acquaintance
 from lallo.game.judge import is_noise, judge_turn
 from lallo.game.measures import measure
 from lallo.game.replies import examine, is_only_the_robot
 from lallo.game.room import Room
 from lallo.game.schedule import seed_for
+from lallo.game.speaker_model import SpeakerModel
 from lallo.game.speaking import begin_speech, wait_out, window
 from lallo.game.stage import Script, Stage
 from lallo.game.study import Study
@@ -27,7 +27,7 @@ class Play(ABC):
     """Plays one turn. `turn` is filled in as it goes, and `begun` stays as it was given."""
 
     def __init__(
-        self, stage: Stage, study: Study, room: Room, known: Acquaintance, turn: Turn
+        self, stage: Stage, study: Study, room: Room, known: SpeakerModel, turn: Turn
     ) -> None:
         self._stage, self._study, self._room, self._known = stage, study, room, known
         self.begun = self.turn = turn

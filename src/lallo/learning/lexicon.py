@@ -36,7 +36,7 @@ MOST_TAKES: dict[Kind, int] = {"vowel": 200, "consonant": 600, "word": 12}
 
 
 @dataclass(frozen=True)
-class Take:
+class StoredTrack:
     """One track of an entry."""
 
     id: int
@@ -128,7 +128,7 @@ class Lexicon:
 
     def track(self, take: int) -> MotorTrack:
         end = self._ends[take]
-        return Take.track_of(self.rows[end - self.lengths[take] : end])
+        return StoredTrack.track_of(self.rows[end - self.lengths[take] : end])
 
     @cached_property
     def _ends(self) -> list[int]:
@@ -160,7 +160,7 @@ class Lexicon:
         if vowels := self.of_kind("vowel"):
             return vowels
         corners = enumerate(zip(self.corner_names, map(steady, CORNERS), strict=True))
-        takes = [Take(key, name, "vowel", "said", track) for key, (name, track) in corners]
+        takes = [StoredTrack(key, name, "vowel", "said", track) for key, (name, track) in corners]
         return tuple(replace(corner, count=0) for corner in Lexicon().with_takes(takes).entries)
 
     @cached_property
@@ -181,11 +181,14 @@ class Lexicon:
         else:
             key = int(label[1:]) if label else self.next_id
         if said is None:
-            return self.with_takes([Take(key, name, kind, "imitated", heard)])
-        pair = Take(key, name, kind, "said", said), Take(key, name, kind, "heard", heard)
+            return self.with_takes([StoredTrack(key, name, kind, "imitated", heard)])
+        pair = (
+            StoredTrack(key, name, kind, "said", said),
+            StoredTrack(key, name, kind, "heard", heard),
+        )
         return self.with_takes(pair)
 
-    def with_takes(self, takes: Sequence[Take]) -> "Lexicon":
+    def with_takes(self, takes: Sequence[StoredTrack]) -> "Lexicon":
         """Every rewarded phoneme stays, as the paper's motor cluster. Other takes are limited."""
         if not takes:
             return self

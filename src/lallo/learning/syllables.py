@@ -7,7 +7,7 @@ import numpy as np
 
 from lallo.arrays import Array
 from lallo.hearing.frames import HOP_S
-from lallo.hearing.swells import swells
+from lallo.hearing.peaks import peaks
 from lallo.learning.forward_map import gaps_cm
 from lallo.learning.track import LOUDNESS, VELUM, VOICING, MotorTrack
 
@@ -38,7 +38,7 @@ def syllables(track: MotorTrack) -> list[MotorTrack]:
     if not len(track):
         return []
     level_db, found = sonority_db(track.controls), []
-    for before, peak, after in swells(level_db, _DIP_DB):
+    for before, peak, after in peaks(level_db, _DIP_DB):
         rows = before + np.flatnonzero(level_db[before : after + 1] > level_db[peak] - _NUCLEUS_DB)
         found.append(_with_onset(track, int(rows[0]), int(rows[-1]) + 1))
     strengths = list(map(strength, found))

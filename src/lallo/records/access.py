@@ -9,10 +9,10 @@ from lallo.errors import LalloError
 from lallo.records import layout
 from lallo.records.curriculum import Curriculum
 from lallo.records.forgetting import erase, finish_erasing
-from lallo.records.homework import present_robot
 from lallo.records.locks import SessionRunningError, command_lock, no_session, session_lock
 from lallo.records.privacy import make_private
 from lallo.records.study_folder import StudyFolder
+from lallo.records.training_jobs import present_robot
 
 log = logging.getLogger(__name__)
 

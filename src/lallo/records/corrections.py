@@ -13,9 +13,9 @@ from lallo.game.turn import Take, Turn
 from lallo.records.access import changing
 from lallo.records.curriculum import Curriculum
 from lallo.records.grid_edits import SAME_S, is_out_of_date, is_same, merged
-from lallo.records.homework import rebuild
 from lallo.records.study_folder import StudyFolder
 from lallo.records.textgrids import POINT_TIER, key_points, read_grid
+from lallo.records.training_jobs import rebuild
 
 
 @dataclass

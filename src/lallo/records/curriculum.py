@@ -23,7 +23,7 @@ from lallo.game.history import (
 from lallo.game.turn import Turn
 from lallo.learning.lesson import Lesson
 from lallo.msgs.game import Amendment
-from lallo.msgs.learning import Homework
+from lallo.msgs.learning import TrainingJob
 from lallo.records.layout import CHECKPOINTS, ROBOT, checkpoint_files
 from lallo.records.robots import load_robot, robot_bytes, robot_from_bytes, save_robot
 from lallo.records.study_folder import StudyFolder
@@ -97,20 +97,20 @@ class Curriculum:
         stored = {self.steps[0].key, *(path.name for path in checkpoint_files(self.home))}
         return next(n for n, step in enumerate(reversed(self.steps)) if step.key in stored)
 
-    def homework(self) -> Homework:
+    def job(self) -> TrainingJob:
         """The next stretch to learn. It has no lessons if the last checkpoint is up to date."""
         if not (self._folder.has_start or self._folder.parent_sha256):
             return self.stretch(b"", 0, 0)
         return self._next_stretch(*self._last_checkpoint())
 
-    def after(self, key: str, robot: bytes) -> Homework:
+    def after(self, key: str, robot: bytes) -> TrainingJob:
         """The stretch that follows the robot of this key."""
         return self._next_stretch([step.key for step in self.steps].index(key), robot)
 
-    def _next_stretch(self, done: int, robot: bytes) -> Homework:
+    def _next_stretch(self, done: int, robot: bytes) -> TrainingJob:
         return self.stretch(robot, done, (done // _CHECKPOINT_EVERY + 1) * _CHECKPOINT_EVERY)
 
-    def stretch(self, robot: bytes, done: int, last: int) -> Homework:
+    def stretch(self, robot: bytes, done: int, last: int) -> TrainingJob:
         """From the robot of step `done` to step `last`, or to a renaming on the way."""
         study, key = self._folder.study, self.steps[done].key
         lessons: list[Lesson] = []
@@ -124,18 +124,18 @@ class Curriculum:
             take = self._folder.log(change.participant).take(change.number)
             lessons.append(lesson_of(change, take))
         birth = study.preset, study.seed, study.babbles
-        return Homework(key, robot, *birth, tuple(lessons), rename, study.voice or "man")
+        return TrainingJob(key, robot, *birth, tuple(lessons), rename, study.voice or "man")
 
     def is_learned(self) -> bool:
         """Whether the robot's folder holds the robot that has learned it all."""
         try:
-            homework, stored = self.homework(), robot_bytes(load_robot(self.home / ROBOT))
+            job, stored = self.job(), robot_bytes(load_robot(self.home / ROBOT))
         except LalloError:
             return False
-        return not (homework.lessons or homework.rename) and stored == homework.robot
+        return not (job.lessons or job.rename) and stored == job.robot
 
     def hand_in(self, key: str, robot: bytes) -> None:
-        """Keep a finished homework. The last one is also the study's robot."""
+        """Keep a finished job. The last one is also the study's robot."""
         keys = [step.key for step in self.steps]
         if key == keys[0] and not self._folder.has_start:
             save_robot(robot_from_bytes(robot), self._folder.start)

@@ -8,9 +8,9 @@ from lallo.msgs.game import Amendment
 from lallo.records.access import changing
 from lallo.records.curriculum import Curriculum
 from lallo.records.forgetting import Erased, erase, finish_erasing
-from lallo.records.homework import rebuild
 from lallo.records.layout import PARTICIPANTS
 from lallo.records.participant_log import is_pseudonym
+from lallo.records.training_jobs import rebuild
 
 
 def undo(path: Path, participant: str = "", turn: int | None = None) -> Amendment:

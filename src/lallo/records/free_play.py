@@ -11,8 +11,7 @@ from lallo.game.turn import PlayedTurn, Take, Turn
 from lallo.learning.lesson import Lesson
 from lallo.learning.robot import Robot
 from lallo.msgs.game import Amendment
-from lallo.msgs.learning import Homework, Progress, RobotVersion
-from lallo.records.homework import do_homework
+from lallo.msgs.learning import Progress, RobotVersion, TrainingJob
 from lallo.records.robots import (
     ROBOT_FILE,
     load_robot,
@@ -21,6 +20,7 @@ from lallo.records.robots import (
     save_robot,
     sha256_of,
 )
+from lallo.records.training_jobs import run_job
 from lallo.voice.trajectory import Trajectory
 
 
@@ -42,7 +42,7 @@ class FreePlay:
         birth = study.preset, study.seed, study.babbles
         self._first_key = sha256_of(robot) or "-".join(map(str, (*birth, study.voice)))
         stored = b"" if robot is None else robot_bytes(robot)
-        self._homework = Homework(self._first_key, stored, *birth, voice=study.voice or "man")
+        self._job = TrainingJob(self._first_key, stored, *birth, voice=study.voice or "man")
         self._robot, self._changes = robot, 0
         self._kept = b""
         """The robot to save, which learns only what is rewarded."""
@@ -52,15 +52,15 @@ class FreePlay:
     def progress(self) -> Progress:
         return Progress(self.study.for_playing(), recent=self._recent, learned=self.learned)
 
-    def homework(self) -> Homework:
-        return self._homework
+    def job(self) -> TrainingJob:
+        return self._job
 
     def hand_in(self, version: RobotVersion) -> None:
         if version.problem:
             raise LalloError(version.problem)
-        if version.key == self._homework.key:
+        if version.key == self._job.key:
             self._robot, self.learned = robot_from_bytes(version.robot), True
-            self._homework = replace(self._homework, robot=version.robot, lessons=(), rename=())
+            self._job = replace(self._job, robot=version.robot, lessons=(), rename=())
             if not self._kept:
                 self._keep(version.robot)
 
@@ -76,16 +76,16 @@ class FreePlay:
             return
         lessons = tuple(_word_lesson(name, said) for said in noticed.takes)
         rename = (noticed.was_called, name) if noticed.was_called else ()
-        homework, self._changes, self.learned = self._homework, self._changes + 1, False
-        self._homework = replace(
-            homework,
+        job, self._changes, self.learned = self._job, self._changes + 1, False
+        self._job = replace(
+            job,
             key=f"{self._first_key}-{self._changes}",
-            lessons=homework.lessons + lessons,
-            rename=homework.rename or rename,
+            lessons=job.lessons + lessons,
+            rename=job.rename or rename,
         )
         if self._save_to and self._kept and noticed.turn.reward == "yes":
-            rewarded = replace(homework, robot=self._kept, lessons=lessons, rename=rename)
-            self._keep(do_homework(rewarded))
+            rewarded = replace(job, robot=self._kept, lessons=lessons, rename=rename)
+            self._keep(run_job(rewarded))
 
     def amend(self, change: Amendment) -> str:
         raise LalloError("free play keeps no record. Start the recorder with --out.")

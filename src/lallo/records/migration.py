@@ -15,7 +15,7 @@ from lallo.hearing.endpoints import Utterance
 from lallo.hearing.frames import HOP_S
 from lallo.ipa import normalise
 from lallo.learning.classifier import ONSET_FRAMES
-from lallo.learning.lexicon import CORNERS, MOST_TAKES, Lexicon, Take
+from lallo.learning.lexicon import CORNERS, MOST_TAKES, Lexicon, StoredTrack
 from lallo.learning.robot import Robot
 from lallo.learning.saying_back import hear_track
 from lallo.learning.syllables import steady, strength, syllables
@@ -71,13 +71,13 @@ def with_lexicon(robot: Robot, stored: Stored) -> Robot:
     return replace(robot, lexicon=lexicon.with_takes(takes))
 
 
-def _vowels(robot: Robot, stored: Stored) -> Iterator[Take]:
+def _vowels(robot: Robot, stored: Stored) -> Iterator[StoredTrack]:
     positions, ids, named = (
         stored[f"robot.cluster.{key}"] for key in ("positions", "ids", "named")
     )
     names = [normalise(name) for name in stored["robot.cluster.names"]]
     for position, key, is_named in zip(positions, ids.tolist(), named, strict=True):
-        yield Take(key, names[key] if is_named else "", "vowel", "said", steady(position))
+        yield StoredTrack(key, names[key] if is_named else "", "vowel", "said", steady(position))
     at = stored.get("robot.sound_motor.vowels.positions", np.zeros((0, 6)))
     if not (len(at) and len(positions)):
         return
@@ -93,10 +93,10 @@ def _vowels(robot: Robot, stored: Stored) -> Iterator[Take]:
             path = _resonating(cues[_MOMENTS], start)
             times_s = np.exp(cues[_LOG_FRAMES]) * HOP_S * np.array([0, 0.13, 0.5, 0.87, 1])
             for heard in _listened(robot, through(path[[0, 0, 1, 2, 2]], times_s, MAN.f0_hz), MAN):
-                yield Take(key, names[key], "vowel", "heard", heard)
+                yield StoredTrack(key, names[key], "vowel", "heard", heard)
 
 
-def _consonants(robot: Robot, stored: Stored) -> Iterator[Take]:
+def _consonants(robot: Robot, stored: Stored) -> Iterator[StoredTrack]:
     """One with no name went by the commonest name of its cell, or else was grouped by that cell."""
     cluster = "robot.consonants.cluster"
     rows = list(zip(stored[f"{cluster}.cells"].tolist(), stored[f"{cluster}.names"], strict=True))
@@ -106,24 +106,24 @@ def _consonants(robot: Robot, stored: Stored) -> Iterator[Take]:
         key, name = _FIRST_CONSONANT_ID + groups.index(groups[index]), normalise(rows[index][1])
         gesture = Gesture(position, *_MANNERS[rows[index][0] % len(_MANNERS)])
         said = MotorTrack.of(plan([[gesture, Gesture(CORNERS[1])]]))
-        yield Take(
+        yield StoredTrack(
             key, name, "consonant", "said", max(syllables(said), key=strength)[:ONSET_FRAMES]
         )
         if robot.parts.says_anything_back and groups[:index].count(groups[index]) < 3:
             for voice in VOICES.values():
                 for vowel in (*CORNERS, CORNERS.mean(axis=0)):
                     for heard in _listened(robot, plan([[gesture, Gesture(vowel)]], voice), voice):
-                        yield Take(key, name, "consonant", "heard", heard[:ONSET_FRAMES])
+                        yield StoredTrack(key, name, "consonant", "heard", heard[:ONSET_FRAMES])
 
 
-def _words(stored: Stored, first_id: int) -> Iterator[Take]:
+def _words(stored: Stored, first_id: int) -> Iterator[StoredTrack]:
     """Format 3 had these. Each was a first imitation, and so is what was heard too."""
     names = stored.get("robot.lexicon.names", [])
     ends = np.cumsum(stored.get("robot.lexicon.lengths", []), dtype=int)
     for name, start, end in zip(names, np.r_[0, ends], ends, strict=False):
-        track = Take.track_of(stored["robot.lexicon.rows"][start:end])
-        yield Take(first_id + names.index(name), name, "word", "said", track)
-        yield Take(first_id + names.index(name), name, "word", "heard", track)
+        track = StoredTrack.track_of(stored["robot.lexicon.rows"][start:end])
+        yield StoredTrack(first_id + names.index(name), name, "word", "said", track)
+        yield StoredTrack(first_id + names.index(name), name, "word", "heard", track)
 
 
 def _resonating(log_hz: Array, start: Array) -> Array:

@@ -6,21 +6,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lallo.game.acquaintance import Acquaintance
 from lallo.game.history import Entry, amended, played
 from lallo.game.judge import judge_turn
 from lallo.game.measures import measure
 from lallo.game.schedule import next_trial, seed_for, trial_at
+from lallo.game.speaker_model import SpeakerModel
 from lallo.game.study import Judging
 from lallo.game.turn import Take, Turn
 from lallo.ipa import normalise
 from lallo.learning.robot import Robot
 from lallo.learning.saying_back import hear_track, imitate, with_lips
 from lallo.records.curriculum import Curriculum
-from lallo.records.homework import do_homework, present_robot
 from lallo.records.participant_log import ParticipantLog
 from lallo.records.robots import are_alike, load_robot, robot_bytes, robot_from_bytes
 from lallo.records.study_folder import FORGOTTEN, StudyFolder
+from lallo.records.training_jobs import present_robot, run_job
 
 _ROBOTS_KEPT = 16
 _SAME_POSITION = 0.01
@@ -76,9 +76,9 @@ def _decisions(
         f"{turn.game} {normalise(turn.card)}".strip(),
         f"{trial.game} {trial.card}".strip(),
     )
-    if turn.game == "babble" or turn.verdict.outcome in ("silent", "skipped"):
+    if turn.rules.hears_itself or turn.verdict.outcome in ("silent", "skipped"):
         return
-    known = Acquaintance.of(amended(before))
+    known = SpeakerModel.of(amended(before))
     take = log.take(turn.number) if log.has_audio else Take()
     again = turn
     for utterance in take.heard:
@@ -92,9 +92,7 @@ def _decisions(
         if turn.label != FORGOTTEN:
             yield "label", normalise(turn.label), normalise(percept.label)
         again = replace(again, label=percept.label)
-        for attempt, said in enumerate(
-            take.said if turn.game in ("imitate_caregiver", "test") else ()
-        ):
+        for attempt, said in enumerate(take.said if turn.rules.imitator == "robot" else ()):
             seed = seed_for(folder.study, log.participant, turn.number, attempt)
             anew = imitate(robot, track, attempt, np.random.default_rng(seed)).positions
             steps = min(len(anew), len(said))
@@ -120,8 +118,8 @@ class _Robots:
         done = next((n for n in reversed(range(len(steps))) if steps[n].key in self._recent), 0)
         robot = self._recent.get(steps[done].key, self._start)
         for step in range(done, len(steps) - 1):
-            homework = curriculum.stretch(robot, step, step + 1)
-            robot = self._recent[homework.key] = do_homework(homework)
+            job = curriculum.stretch(robot, step, step + 1)
+            robot = self._recent[job.key] = run_job(job)
             if len(self._recent) > _ROBOTS_KEPT:
                 self._recent.popitem(last=False)
         return robot_from_bytes(robot)

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from lallo.errors import LalloError
-from lallo.game.acquaintance import Acquaintance
 from lallo.game.history import (
     Entry,
     amended,
@@ -16,12 +15,13 @@ from lallo.game.history import (
 )
 from lallo.game.room import Room
 from lallo.game.schedule import next_trial, trial_count
+from lallo.game.speaker_model import SpeakerModel
 from lallo.game.study import Language
 from lallo.game.turn import PlayedTurn, Take, Turn
 from lallo.ipa import normalise
 from lallo.learning.training import rename
 from lallo.msgs.game import Amendment
-from lallo.msgs.learning import Homework, Progress, RobotVersion
+from lallo.msgs.learning import Progress, RobotVersion, TrainingJob
 from lallo.records.curriculum import Curriculum
 from lallo.records.layout import ROBOT
 from lallo.records.robots import load_robot
@@ -65,7 +65,7 @@ class Session:
             entries=len(log.entries),
             share_done=share_done,
             trial=next_trial(turns),
-            acquaintance=Acquaintance.of(standing),
+            speaker_model=SpeakerModel.of(standing),
             recent=tuple(standing[-RECENT:]),
             learned=self.learned,
             finished=share_done >= 1,
@@ -74,8 +74,8 @@ class Session:
             lessons_left=0 if self.learned else self._curriculum.lessons_left,
         )
 
-    def homework(self) -> Homework:
-        return self._curriculum.homework()
+    def job(self) -> TrainingJob:
+        return self._curriculum.job()
 
     def note_room(self, room: Room) -> None:
         self._room = room

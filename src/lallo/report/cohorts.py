@@ -46,7 +46,7 @@ class Cohort:
     @property
     def rewarded(self) -> int:
         """The imitations whose reward taught the robot. A babble that met a goal is none."""
-        return sum(o.lesson == "rewarded" and o.turn.game != "babble" for o in self.outcomes)
+        return sum(o.lesson == "rewarded" and not o.turn.rules.hears_itself for o in self.outcomes)
 
     @property
     def vowels(self) -> list[Turn]:
@@ -55,7 +55,7 @@ class Cohort:
         return [
             turn
             for turn in accepted
-            if turn.game != "babble" and turn.reply.measures.f1_hz and not turn.is_word
+            if not turn.rules.hears_itself and turn.reply.measures.f1_hz and not turn.is_word
         ]
 
     @property

@@ -16,7 +16,7 @@ from lallo.records.study_folder import StudyFolder
 from lallo.voice.synthesizer import synthesize
 from lallo.voice.trajectory import concatenate
 
-MOST_CLIPS = 12
+MOST_CLIPS = 16
 _MARGIN_S = 0.15
 
 
@@ -34,7 +34,7 @@ def imitations(
         outcome
         for outcome in outcomes
         if not outcome.undone
-        and outcome.turn.game != "babble"
+        and not outcome.turn.rules.hears_itself
         and outcome.turn.verdict.outcome == "accepted"
         and folder.log(outcome.turn.participant).has_audio
     ]
@@ -61,7 +61,11 @@ def sample(outcomes: Sequence[Outcome], rng: np.random.Generator) -> list[Outcom
     for target in sorted([target for target in targets if target][:MOST_CLIPS] or targets):
         outcome = min(
             (outcome for outcome in shuffled if target_of(outcome.turn) == target),
-            key=lambda o: (o.turn.practice, o.turn.game != "test", heard_from[o.turn.participant]),
+            key=lambda o: (
+                o.turn.practice,
+                not o.turn.rules.is_scored,
+                heard_from[o.turn.participant],
+            ),
         )
         heard_from[outcome.turn.participant] += 1
         chosen.append(outcome)

@@ -10,9 +10,9 @@ from lallo.learning.lexicon import Entry, Kind
 from lallo.learning.motor_cluster import clustering, vowel_takes
 from lallo.learning.robot import Robot
 from lallo.records.curriculum import Curriculum
-from lallo.records.homework import present_robot
 from lallo.records.robots import load_robot
 from lallo.records.study_folder import StudyFolder
+from lallo.records.training_jobs import present_robot
 from lallo.report.cohorts import Cohort
 from lallo.report.imitations import Imitation, imitations
 

@@ -30,16 +30,24 @@ def _learned(cohorts: Sequence[Cohort], portraits: Sequence[Portrait]) -> str:
     teachers = " and ".join(
         counted(len(cohort.teachers), _WHO[cohort.people]) for cohort in cohorts if cohort.teachers
     )
-    labels = sorted({sound.label for portrait in taught for sound in portrait.sounds})
-    listed = ", ".join(labels[:_MOST_NAMED]) + (", …" if len(labels) > _MOST_NAMED else "")
-    fewest, most = (limit(len(portrait.sounds) for portrait in taught) for limit in (min, max))
-    sounds = (f"{fewest} to " if fewest < most else "") + counted(most, "sound")
+    kinds = [_inventory(taught, noun) for noun in ("sound", "word")]
+    sounds = " and ".join(filter(None, kinds))
     before = taught[0].known_before
     knew = f" It knew {counted(before, 'sound')} before the study." if before else ""
     if len(portraits) > 1:
         copies = f"{len(taught)} of the {len(portraits)} copies of the robot"
-        return f"Taught by {teachers}, {copies} can now say {sounds} ({listed}).{knew}"
-    return f"Taught by {teachers}, the robot can now say {sounds} ({listed}).{knew}"
+        return f"Taught by {teachers}, {copies} can now say {sounds}.{knew}"
+    return f"Taught by {teachers}, the robot can now say {sounds}.{knew}"
+
+
+def _inventory(taught: Sequence[Portrait], noun: str) -> str:
+    """As in "2 to 3 words (ball, go, stop)". A sound is a vowel or a consonant."""
+    known = [[e.label for e in p.sounds if (e.kind == "word") == (noun == "word")] for p in taught]
+    if not (labels := sorted({label for own in known for label in own})):
+        return ""
+    listed = ", ".join(labels[:_MOST_NAMED]) + (", …" if len(labels) > _MOST_NAMED else "")
+    fewest, most = min(map(len, known)), max(map(len, known))
+    return f"{f'{fewest} to ' * (fewest < most)}{counted(most, noun)} ({listed})"
 
 
 def _scored(cohort: Cohort) -> str:

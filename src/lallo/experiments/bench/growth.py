@@ -14,7 +14,7 @@ from lallo.experiments.bench.timing import Timing, cpu_seconds, run_lallo
 from lallo.files.audio import write_wav
 from lallo.files.table_output import write_table
 from lallo.learning.lesson import Lesson
-from lallo.learning.lexicon import Lexicon, Source, Take
+from lallo.learning.lexicon import Lexicon, Source, StoredTrack
 from lallo.learning.robot import Robot
 from lallo.learning.saying_back import hear_track, imitate
 from lallo.learning.token import Token
@@ -67,7 +67,7 @@ def _with_words(count: int, tokens: Sequence[Token], rng: np.random.Generator) -
     robot, heard = newborn(), tokens[0].utterance
     tracks = [hear_track(robot, token.utterance) for token in tokens]
     takes = [
-        Take(word, f"word{word}", "word", source, track)
+        StoredTrack(word, f"word{word}", "word", source, track)
         for word in range(count)
         for track in (_joined(tracks, rng) for _ in range(3))
         for source in _REWARDED
@@ -101,7 +101,7 @@ def _grown(robot: Robot, count: int, rng: np.random.Generator) -> Robot:
     """The robot as if it had had `count` rewards, each much like one that it did have."""
     vowels = [robot.phonemes[n % len(robot.phonemes)] for n in range(count)]
     takes = [
-        Take(vowel.id, vowel.name, "vowel", source, _jittered(vowel.said[0], rng))
+        StoredTrack(vowel.id, vowel.name, "vowel", source, _jittered(vowel.said[0], rng))
         for vowel in vowels
         for source in _REWARDED
     ]

@@ -1,4 +1,4 @@
-"""Doing homework: live in the learner, or offline to rebuild a study's robot."""
+"""Running training jobs: live in the learner, or offline to rebuild a study's robot."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -7,26 +7,26 @@ from dataclasses import replace
 from lallo.errors import LalloError
 from lallo.learning import training
 from lallo.learning.robot import Robot
-from lallo.msgs.learning import Homework
+from lallo.msgs.learning import TrainingJob
 from lallo.records.curriculum import Curriculum
 from lallo.records.layout import ROBOT
 from lallo.records.robots import load_robot, robot_bytes, robot_from_bytes
 from lallo.voice.voices import VOICES
 
 
-def do_homework(homework: Homework, progress: Callable[[float], None] | None = None) -> bytes:
+def run_job(job: TrainingJob, progress: Callable[[float], None] | None = None) -> bytes:
     """`progress` is told the share of a newborn's babbling that is done."""
-    if not homework.robot:
-        newborn = training.newborn(homework.preset, homework.seed)
-        babbled = training.babble(newborn, homework.babbles, homework.seed, progress)
-        return robot_bytes(replace(babbled, voice=VOICES[homework.voice]))
-    robot = homework.robot
+    if not job.robot:
+        newborn = training.newborn(job.preset, job.seed)
+        babbled = training.babble(newborn, job.babbles, job.seed, progress)
+        return robot_bytes(replace(babbled, voice=VOICES[job.voice]))
+    robot = job.robot
     # One at a time and through the stored form, so that a rebuilt robot equals the live one.
-    for lesson in homework.lessons:
+    for lesson in job.lessons:
         robot = robot_bytes(training.learn(robot_from_bytes(robot), [lesson]))
-    if homework.rename:
+    if job.rename:
         with suppress(LalloError):  # the turns that made that phoneme have since been taken back
-            robot = robot_bytes(training.rename(robot_from_bytes(robot), *homework.rename))
+            robot = robot_bytes(training.rename(robot_from_bytes(robot), *job.rename))
     return robot
 
 
@@ -52,12 +52,12 @@ def _catching_up(curriculum: Curriculum) -> Iterator[tuple[str, bytes]]:
     """The key and the robot of each checkpoint that is missing, and at least of the last."""
     from tqdm import tqdm
 
-    keys, homework = [step.key for step in curriculum.steps], curriculum.homework()
+    keys, job = [step.key for step in curriculum.steps], curriculum.job()
     with tqdm(desc="rebuilding the robot", total=len(keys) - 1, unit=" lessons", delay=2) as bar:
         while True:
-            robot = do_homework(homework)
-            yield homework.key, robot
-            bar.update(keys.index(homework.key) - bar.n)
-            if homework.key == curriculum.key:
+            robot = run_job(job)
+            yield job.key, robot
+            bar.update(keys.index(job.key) - bar.n)
+            if job.key == curriculum.key:
                 return
-            homework = curriculum.after(homework.key, robot)
+            job = curriculum.after(job.key, robot)

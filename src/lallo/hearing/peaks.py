@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from lallo.arrays import Array
 
 
-def swells(curve: Array, dip_db: float) -> Iterator[tuple[int, int, int]]:
+def peaks(curve: Array, dip_db: float) -> Iterator[tuple[int, int, int]]:
     """Each peak that stands `dip_db` above its neighbours, with the lowest row on each side."""
     values = curve.tolist()
     turns, rising = [0, 0], True

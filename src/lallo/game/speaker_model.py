@@ -32,13 +32,13 @@ class Exemplar:
 
 
 @dataclass(frozen=True)
-class Acquaintance:
+class SpeakerModel:
     exemplars: tuple[Exemplar, ...] = ()
     words: tuple[str, ...] = ()
     """The word cards that this person has taught: twice, those that they taught again."""
 
     @staticmethod
-    def of(turns: Sequence[Turn]) -> "Acquaintance":
+    def of(turns: Sequence[Turn]) -> "SpeakerModel":
         exemplars: list[Exemplar] = []
         for turn in reversed(turns):
             if len(exemplars) == _REMEMBERED:
@@ -49,7 +49,7 @@ class Acquaintance:
             if person.f1_hz and not turn.is_word and (is_pair or was_read):
                 robot = turn.model if is_pair else Measures()
                 exemplars.append(Exemplar(turn.card or turn.name, robot, person))
-        return Acquaintance(tuple(reversed(exemplars)), _taught_words(turns))
+        return SpeakerModel(tuple(reversed(exemplars)), _taught_words(turns))
 
     @property
     def ceiling_hz(self) -> float:
