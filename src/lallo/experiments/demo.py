@@ -1,4 +1,4 @@
-"""The demo: three caregivers teach a newborn nine vowels and some words, and three strangers test it."""
+"""The demo: three caregivers teach a newborn vowels and words, and three strangers test it."""
 
 import math
 import sys
