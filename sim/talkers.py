@@ -31,7 +31,9 @@ def is_word(phonemes: Sequence[str]) -> bool:
 
 
 def read_aloud(card: str) -> tuple[str, ...]:
-    return (card,) if ipa.is_word(card) else speech.spell(card)
+    """As phonemes where a simulated person can say those, and otherwise as a written word."""
+    phonemes = speech.spell(card)
+    return (card,) if ipa.is_word(card) and not speech.can_say(phonemes) else phonemes
 
 
 class Talker(Protocol):

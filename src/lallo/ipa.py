@@ -62,11 +62,19 @@ def is_syllable(label: str) -> bool:
     return any(is_consonant(label[:at]) and is_vowel(label[at:]) for at in range(1, len(label)))
 
 
+def open_syllables(name: str) -> list[tuple[str, str]]:
+    """The consonant and the vowel of each syllable of a name such as ba-da. Others have none."""
+    letters = re.sub("[-. ]", "", unicodedata.normalize("NFD", name))
+    found = re.findall(f"([bdgptkmnŋfsx])({_VOWEL}[ːˑ˞]*)", letters)
+    is_all = "".join(map("".join, found)) == letters
+    return (
+        [(onset, unicodedata.normalize("NFC", vowel)) for onset, vowel in found] if is_all else []
+    )
+
+
 def is_word(card: str) -> bool:
-    """False for what the robot learns phoneme by phoneme: a consonant, or open syllables."""
-    letters = re.sub("[-. ]", "", unicodedata.normalize("NFD", card))
-    syllables = re.fullmatch(f"(?:[bdgptkmnŋfsx]?{_VOWEL}[ːˑ˞]*)*", letters)
-    return not (syllables or is_consonant(card))
+    """False for what the robot learns phoneme by phoneme: one of them, or open syllables."""
+    return bool(card) and not (is_vowel(card) or is_consonant(card) or open_syllables(card))
 
 
 def check_name(name: str) -> None:

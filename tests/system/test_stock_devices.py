@@ -20,8 +20,8 @@ from watching import QUICK_STUDY, Watcher, manage, pcm, quick_study
 
 from lallo.game import history
 from lallo.game.turn import PlayedTurn
-from lallo.learning.babbling import held
 from lallo.learning.lesson import Lesson
+from lallo.learning.prompts import held
 from lallo.learning.training import babble, learn, newborn
 from lallo.msgs.speech import Speaking
 from lallo.nodes.graph import NODES, application

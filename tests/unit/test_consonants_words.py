@@ -115,11 +115,11 @@ def test_a_lesson_is_deterministic_and_survives_saving(robot):
     assert len(taught) < 1 << 20
 
 
-def test_a_reward_that_does_not_fit_the_word_stores_nothing(robot):
+def test_a_reward_that_does_not_fit_the_spelling_stores_no_phoneme(robot):
     for said, name in (("a", "baba"), ("ba", "baba"), ("a", "b")):
         lesson = token("baba").rewarding(api.say(said, robot).trajectory)
         taught = training.learn(robot, [replace(lesson, name=name)])
-        assert taught.lexicon.names == robot.lexicon.names
+        assert set(taught.lexicon.kinds[len(robot.lexicon.kinds) :]) <= {"word"}
 
 
 def test_a_word_names_a_new_vowel_and_a_consonant_can_be_renamed(robot):
@@ -181,7 +181,10 @@ def test_real_b_d_g_are_named_in_another_corpus_and_none_is_heard_in_a_held_vowe
     rng, corpus = np.random.default_rng(0), Corpus("reporting", 0)
     robot = teach(babbled, read_tokens(listed("speechocean-cv")[::12], skip_faint=True), rng)[0]
     assert np.mean([api.hear(robot, r.file).label == r.label for r in listed("mrt-words")]) >= 0.85
+    others = read_manifest(data / "speech/commands-en/manifest.csv", labels=["yes", "six", "off"])
+    assert np.mean([api.hear(robot, one.file).confidence > 0.5 for one in others[::6]]) <= 0.25
     robot = teach(robot, corpus.tokens(corpus.draws[0]), rng)[0]
+    assert api.score(robot, data / "speech/mrt-words/manifest.csv", labels=["g"]).value >= 80
     held = [
         ALTERATIONS["held 0.6 to 1.3 s"](a, (r.start_s, r.end_s), rng) for r, a in corpus.nine[::10]
     ]

@@ -1,6 +1,7 @@
 """Words learned from one take, and recognised by their motor tracks."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -19,7 +20,7 @@ from lallo.learning.lexicon import MOST_TAKES, Lexicon
 from lallo.learning.prompts import prompt
 from lallo.learning.saying_back import hear_track, imitate
 from lallo.learning.token import Token
-from lallo.learning.training import learn
+from lallo.learning.training import learn, rename
 from lallo.learning.warping import Templates
 from lallo.sim.people import person
 from lallo.sim.speech import speak
@@ -189,6 +190,27 @@ def test_teach_says_what_it_took_each_label_for(babbled, tmp_path, capsys):
         taught({"a": "B"})
 
 
+def test_a_label_keeps_one_kind_and_no_reward_is_lost(robot, tmp_path):
+    nine = next(one for one in material.recordings("commands-en") if one.label == "nine")
+    token = Token.whole("", "nine", read_audio(nine.file))
+    lesson = token.rewarding(imitate(robot, hear_track(robot, token.utterance)))
+    assert learn(robot, [lesson]).lexicon.by_label["nine"].kind == "word"
+
+    rows = [(by_speaker()[0]["stop"], "ana", "halt", 0.01, 0.98)]
+    for (vowel, name), who in product((("i", "iy"), ("a", "ha")), ("man1", "man2", "woman1")):
+        audio = speak(person(who), vowel, np.random.default_rng(0)).audio
+        write_wav(tmp_path / f"{who}{vowel}.wav", np.pad(audio, 4000))
+        rows.append((f"{who}{vowel}.wav", who, name, 0.27, 0.23 + len(audio) / RATE_HZ))
+    columns = ("file", "speaker", "label", "start_s", "end_s")
+    taught = api.teach(robot, *write_manifest(tmp_path / "list.csv", rows, columns))
+    taught = api.teach_sound(taught, "iy", tmp_path / "man1i.wav")
+    kinds = [(entry.label, entry.kind, entry.count) for entry in taught.lexicon.entries[5:]]
+    assert kinds == [("iy", "vowel", 4), ("ha", "vowel", 3), ("halt", "word", 1)]
+    with pytest.raises(LalloError, match="cannot be merged"):
+        rename(taught, "stop", "iy")
+
+
 def test_cards_that_are_words():
     assert all(map(ipa.is_word, ["ball", "stop", "zoom_in", "am", "ʃa", "Mama", "bom dia"]))
-    assert not any(map(ipa.is_word, ["", "a", "ɐ̃", "iː", "ai", "b", "baba", "ba-ba", "ŋɛ"]))
+    assert all(map(ipa.is_word, ["one", "see", "you", "mãe", "papai", "ai"]))
+    assert not any(map(ipa.is_word, ["", "a", "ɐ̃", "iː", "b", "baba", "ba-ba", "ŋɛ"]))

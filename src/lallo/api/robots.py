@@ -15,7 +15,6 @@ from lallo.api.arguments import (
     voice_of,
     whole,
 )
-from lallo.api.hearing import hear
 from lallo.arrays import RATE_HZ
 from lallo.errors import LalloError
 from lallo.files.audio import read_audio
@@ -23,9 +22,10 @@ from lallo.files.manifest import Recording, read_manifest
 from lallo.hearing.endpoints import LONGEST_S, utterances
 from lallo.learning import saying_back, training
 from lallo.learning.robot import Robot
+from lallo.learning.segments import settled_kind
 from lallo.learning.token import Token
 from lallo.records import robots
-from lallo.teaching.course import Course
+from lallo.teaching.course import Course, kind_to_teach
 from lallo.teaching.scores import Answer, Score, percent_right
 from lallo.voice.voices import Voice, VoiceName
 
@@ -69,10 +69,11 @@ def teach(
     seed: int = 0,
 ) -> Robot:
     """The robot after it has imitated each recording, as in `lallo teach`."""
-    course = Course.read(checked_robot(robot), _listed(manifest, speakers, labels))
+    recordings = _listed(manifest, speakers, labels)
+    course = Course.read(checked_robot(robot), recordings)
     if course.faults:
         raise LalloError("\n".join(course.faults))
-    return course.teach(robot, whole("seed", seed))[0]
+    return _knowing(course.teach(robot, whole("seed", seed))[0], {r.label for r in recordings})
 
 
 def teach_sound(robot: Robot, label: str, sound: Sound, rate_hz: float | None = None) -> Robot:
@@ -86,17 +87,17 @@ def teach_sound(robot: Robot, label: str, sound: Sound, rate_hz: float | None = 
     )
     if not len(track):
         raise LalloError(f"the sound for {label} has no speech. Check the recording.")
-    if robot.parts.says_anything_back and not (ipa.is_vowel(label) or ipa.is_consonant(label)):
+    if kind_to_teach(robot, label) == "word":
         return Course(words=[(label, track)]).teach(robot, 0)[0]
     token = Token("", label, audio, track.start_s, float(track.time_s[-1]))
-    return Course([token]).teach(robot, 0)[0]
+    return _knowing(Course([token]).teach(robot, 0)[0], {label})
 
 
 def score(
     robot: Robot, manifest: Manifest, *, speakers: Sequence[str] = (), labels: Sequence[str] = ()
 ) -> Score:
     """The percentage of recordings that it names as the manifest does, by ear."""
-    audio_of = lru_cache(1)(read_audio)
+    robot, audio_of = checked_robot(robot), lru_cache(1)(read_audio)
 
     def answer(one: Recording) -> Answer:
         audio = audio_of(one.file)
@@ -104,10 +105,21 @@ def score(
         stop = round((one.end_s + _MARGIN_S) * RATE_HZ) if one.end_s else len(audio)
         if first >= len(audio):
             raise LalloError(f"{one.file} ends before {one.start_s:g} s. Correct its start_s.")
-        percept = hear(robot, audio[first:stop], RATE_HZ)
+        phrases = utterances(blocks_of(audio[first:stop], RATE_HZ), saying_back.PHRASE_PAUSE)
+        track, recogniser = saying_back.strongest_track(robot, phrases), robot.recogniser
+        is_onset = settled_kind(robot, one.label) == "consonant"
+        percept = recogniser.onset(track) if is_onset else recogniser.recognise(track)
         return Answer(one.speaker, percept.label == one.label, percept.confidence)
 
     return percent_right(map(answer, _listed(manifest, speakers, labels)))
+
+
+def _knowing(robot: Robot, labels: set[str]) -> Robot:
+    if missed := sorted(labels - robot.lexicon.by_label.keys()):
+        raise LalloError(
+            f"no imitation of {' '.join(missed)} earned a reward. Check the recordings."
+        )
+    return robot
 
 
 def _listed(manifest: Manifest, speakers: Sequence[str], labels: Sequence[str]) -> list[Recording]:

@@ -201,5 +201,5 @@ def lesson_of(turn: Turn, take: Take) -> Lesson:
         said=take.said[-1],
         name=turn.name,
         lips=Take().lips if is_own else lips,
-        is_word=turn.is_word,
+        new_entry="word" if turn.is_word else "",
     )

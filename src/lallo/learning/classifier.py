@@ -29,6 +29,9 @@ _CONTEXT = 6
 _VOWEL_SCALE, _FRAME_SCALE, _ONSET_SCALE = 0.009, 0.02, 0.025
 _UNKNOWN, _UNKNOWN_SCALE = 0.3, 0.065
 """At this squared distance, a taught vowel is as likely as one that was never taught."""
+_UNKNOWN_ONSET, _UNKNOWN_ONSET_SCALE = 0.3, 0.05
+_ONSET_TAKES = 8
+"""With this many takes of each consonant, a new one lies twice as far off as with very many."""
 _ONSET_RIDGE = 0.003
 _ONSET_ROWS = ONSET + np.array([[-5, -4, -3], [-2, -1, 0], [1, 2, 3]])
 _CONSTRICTED_CM, _CONSTRICTION_SCALE_CM = 0.14, 0.025
@@ -66,10 +69,14 @@ class SoundClassifier:
 
     def consonant(self, syllable: MotorTrack) -> Array:
         heard = _onset(self._forward, syllable.controls)
-        by_sound = chances(self._onsets.squares(heard[None])[0], _ONSET_SCALE)
-        narrowest_cm = constriction_cm(syllable).min()
-        constricted = _falling(narrowest_cm, _CONSTRICTED_CM, _CONSTRICTION_SCALE_CM)
-        return np.append(constricted * by_sound[:-1], 1 - constricted * by_sound[:-1].sum())
+        squares = self._onsets.squares(heard[None])[0]
+        narrowest_cm = constriction_cm(syllable[:ONSET]).min()
+        is_constricted = _falling(narrowest_cm, _CONSTRICTED_CM, _CONSTRICTION_SCALE_CM)
+        takes = np.mean([len(one.heard) for one in self._lexicon.of_kind("consonant")])
+        least = squares.min() / (1 + _ONSET_TAKES / takes)
+        is_taught = _falling(least, _UNKNOWN_ONSET, _UNKNOWN_ONSET_SCALE)
+        by_consonant = chances(squares, _ONSET_SCALE)[:-1] * is_constricted * is_taught
+        return np.append(by_consonant, 1 - by_consonant.sum())
 
     def _chances(self, squares: Array, scale: float) -> Array:
         # The mean of n takes has an error of its own, which adds 1/n to the variance.
@@ -152,7 +159,7 @@ def _onset(forward: ForwardMap, syllable: Array) -> Array:
 
 def _falling(value: Array, middle: float, scale: float) -> Array:
     """A logistic curve from 1 to 0."""
-    return np.asarray(0.5 - 0.5 * np.tanh((value - middle) / (2 * scale)))
+    return np.asarray(np.exp(-np.logaddexp(0, (np.asarray(value, float) - middle) / scale)))
 
 
 _stored_nucleus, _stored_onset = remembered(_nucleus), remembered(_onset)

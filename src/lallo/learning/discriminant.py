@@ -36,5 +36,5 @@ class Discriminant:
 
 def chances(squares: Array, scale: float) -> Array:
     """Along the last axis, probabilities whose odds fall by e with `scale` of squared distance."""
-    odds: Array = np.exp((squares.min(axis=-1, keepdims=True) - squares) / scale)
+    odds: Array = np.exp((squares.min(axis=-1, keepdims=True) - squares) / scale, dtype=float)
     return odds / odds.sum(axis=-1, keepdims=True)

@@ -20,9 +20,9 @@ _MURMUR = 0.035
 """The velum's opening times the voice's strength during the closure. More is a nasal."""
 
 
-def constriction_cm(syllable: MotorTrack) -> Array:
-    """(ONSET,): the narrowest width of the mouth in each frame before the vowel."""
-    gaps = gaps_cm(syllable.controls[:ONSET])[:, _ORAL]
+def constriction_cm(track: MotorTrack) -> Array:
+    """(frames,): the narrowest width of the mouth."""
+    gaps = gaps_cm(track.controls)[:, _ORAL]
     # A section closes only when both of its grid lines do. The last gap is the lips'.
     sections = np.column_stack([(gaps[:, :-2] + gaps[:, 1:-1]) / 2, gaps[:, -1]])
     narrowest: Array = sections.min(axis=1)
@@ -31,7 +31,7 @@ def constriction_cm(syllable: MotorTrack) -> Array:
 
 def gesture_of(syllable: MotorTrack) -> Gesture:
     """The consonant at its narrowest."""
-    widths_cm, onset = constriction_cm(syllable), syllable[1:ONSET]
+    widths_cm, onset = constriction_cm(syllable[:ONSET]), syllable[1:ONSET]
     row = int(widths_cm.argmin())
     is_voiced = bool(np.mean(onset.loudness * (1 - onset.voicing)) < _BREATHY)
     kind: Kind = "stop" if is_voiced or widths_cm[row] < _SHUT_CM else "fricative"

@@ -31,8 +31,8 @@ class Lesson:
     """What the caregiver calls a rewarded sound."""
     lips: LipTrack = field(default_factory=LipTrack)
     """On the clock of `audio`."""
-    is_word: bool = False
-    """All that the robot said is kept under the name, and not its phonemes."""
+    new_entry: Literal["vowel", "word", ""] = ""
+    """What to take the name for, if the robot does not know it and it is no IPA phoneme."""
 
     def rng(self) -> np.random.Generator:
         """Seeded by the lesson itself, so that it teaches the same wherever it comes in a log."""

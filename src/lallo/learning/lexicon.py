@@ -31,6 +31,9 @@ CORNERS = np.array(
 )
 """The extremes [i a u], which are all that a newborn has. It has no names for them."""
 
+_UNGROUPED = -1
+"""The id of a new vowel with no name, until the motor cluster groups it."""
+
 MOST_TAKES: dict[Kind, int] = {"vowel": 200, "consonant": 600, "word": 12}
 """Of one entry, from each source. The oldest makes way, which bounds the time to recognise."""
 
@@ -67,7 +70,7 @@ class Entry:
     """What caregivers call it, or "" if they have not said."""
     kind: Kind
     count: int
-    """How many of its takes were rewarded."""
+    """How many rewarded takes it holds."""
     _lexicon: "Lexicon" = field(repr=False)
     _takes: dict[Source, list[int]] = field(repr=False)
 
@@ -179,7 +182,7 @@ class Lexicon:
         if name:
             key = self.ids[self.names.index(name)] if name in self.names else self.next_id
         else:
-            key = int(label[1:]) if label else self.next_id
+            key = int(label[1:]) if label else _UNGROUPED if kind == "vowel" else self.next_id
         if said is None:
             return self.with_takes([StoredTrack(key, name, kind, "imitated", heard)])
         pair = (
@@ -218,6 +221,10 @@ class Lexicon:
             names = ["" if name == new else name for name in self.corner_names]
             names[entry.id] = new
             return replace(self, corner_names=tuple(names))
+        if (other := self.by_label.get(new)) and other.count and other.kind != entry.kind:
+            raise LalloError(
+                f"{old} is a {entry.kind} and {new} is a {other.kind}, so they cannot be merged."
+            )
         target = self.ids[self.names.index(new)] if new in self.names else entry.id
         takes = zip(self.ids, self.names, strict=True)
         ids, names_after = zip(

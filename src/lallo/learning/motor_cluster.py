@@ -32,7 +32,7 @@ def regrouped(lexicon: Lexicon, rule: Rule) -> Lexicon:
     takes, positions = vowel_takes(lexicon)
     all_ids, all_named = np.array(lexicon.ids), np.array(lexicon.names) != ""
     ids, named, next_id = all_ids[takes], all_named[takes], lexicon.next_id
-    groups, taken = clustering(positions, rule).labels, set(ids[named].tolist())
+    groups, taken = clustering(positions, rule).labels, {-1, *ids[named].tolist()}
     for group, _ in Counter(groups.tolist()).most_common():
         loose, fixed = (groups == group) & ~named, (groups == group) & named
         if fixed.any():

@@ -57,6 +57,15 @@ class Recogniser:
             return phonemes if to_vowel < to_word else word
         return word
 
+    def onset(self, track: MotorTrack) -> Percept:
+        """The likeliest consonant of the main syllable, even if it has none."""
+        if not (len(track) and self._consonants):
+            return Percept()
+        main = max(syllables(track), key=strength)
+        chances = self.classifier.consonant(main)[:-1]
+        label = self._consonants[chances.argmax()].label
+        return Percept(label, float(chances.max()), vowel_position(main))
+
     def each(self, track: MotorTrack) -> Iterator[tuple[MotorTrack, Percept]]:
         """The taught words within a track, or else all of it."""
         whole = self.recognise(track)
@@ -90,8 +99,7 @@ class Recogniser:
         main = max(found, key=strength)
         position = vowel_position(main)
         if self._consonants and not self._knows_vowels:
-            odds = self.classifier.consonant(main)[:-1] + 1e-12
-            return Percept(self._consonants[odds.argmax()].label, odds.max() / odds.sum(), position)
+            return self.onset(track)
         onsets = [self._consonant(one, len(found) > 1) for one in found if self._consonants]
         if not any(label for label, _ in onsets):
             label, confidence = self._vowel(main)

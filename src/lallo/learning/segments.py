@@ -1,6 +1,5 @@
 """The segments of a lesson, and the entry of the lexicon that each belongs to."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -37,27 +36,50 @@ class Segment:
 def segments_of(robot: Robot, lesson: Lesson, heard: MotorTrack) -> Iterator[Segment]:
     """`heard` is the track of the lesson's sound."""
     said, name = MotorTrack.of(lesson.said), ipa.normalise(lesson.name)
-    own = syllables(said)
     if lesson.kind == "rewarded":
-        theirs = syllables(heard := heard if len(heard) else said)
-        if _is_word(robot, lesson, name, len(theirs)):
-            yield Segment("word", name or _likely_word(robot, heard), said, heard)
-        else:
-            yield from _named(robot, lesson, name, own, theirs)
+        yield from _rewarded(robot, lesson, name, said, heard if len(heard) else said)
     elif word := _prompted_word(robot, said):
         yield from [Segment("word", word, said, heard)] if len(heard) else []
     elif theirs := syllables(heard):
-        yield from _prompted(robot, lesson, own, theirs)
+        yield from _prompted(robot, lesson, syllables(said), theirs)
 
 
-def _is_word(robot: Robot, lesson: Lesson, name: str, count: int) -> bool:
-    if ipa.is_vowel(name) or ipa.is_consonant(name) or not robot.parts.says_anything_back:
-        return False
+def settled_kind(robot: Robot, name: str) -> Kind | None:
+    """What a name is whatever its sound: as the robot knows it, or else as IPA has it."""
     if entry := robot.lexicon.by_label.get(name):
-        return entry.kind == "word"
+        return entry.kind
+    return "vowel" if ipa.is_vowel(name) else "consonant" if ipa.is_consonant(name) else None
+
+
+def _rewarded(
+    robot: Robot, lesson: Lesson, name: str, said: MotorTrack, heard: MotorTrack
+) -> Iterator[Segment]:
+    own, theirs, has_words = syllables(said), syllables(heard), robot.parts.says_anything_back
+    kind, spelling = settled_kind(robot, name) or lesson.new_entry, ipa.open_syllables(name)
     # A robot's first consonant needs a word such as ba-ba. Until then, "go" is only a word.
-    is_lone = ipa.is_syllable(name) and not robot.consonants.phonemes
-    return lesson.is_word or is_lone or (not name and count > 1)
+    may_spell = len(spelling) > 1 or robot.consonants.phonemes or not has_words
+    if not kind and len(own) == len(spelling) and may_spell:
+        yield from _spelled(robot, spelling, own, theirs if len(theirs) == len(own) else own)
+    elif kind == "consonant":
+        one, other = _main(lesson, own, theirs)
+        if _is_constricted(one) or np.allclose(one.positions[:3], other.positions[:3], atol=0.1):
+            yield _consonant(name, one, other)
+    elif kind == "vowel" or not (kind or spelling or (has_words and not name and len(theirs) > 1)):
+        yield Segment("vowel", name, *_main(lesson, own, theirs))
+    elif has_words:
+        yield Segment("word", name or _likely_word(robot, heard), said, heard)
+
+
+def _spelled(
+    robot: Robot, spelling: list[tuple[str, str]], own: list[MotorTrack], theirs: list[MotorTrack]
+) -> Iterator[Segment]:
+    named = set(robot.lexicon.by_label)
+    for (consonant, vowel), said, heard in zip(spelling, own, theirs, strict=True):
+        if settled_kind(robot, consonant) == "consonant":
+            yield _consonant(consonant, said, heard)
+        if vowel not in named:  # beside a consonant, a vowel falls short of its target
+            named.add(vowel)
+            yield Segment("vowel", vowel, bare(said), bare(heard))
 
 
 def _likely_word(robot: Robot, track: MotorTrack) -> str:
@@ -75,27 +97,6 @@ def _prompted_word(robot: Robot, said: MotorTrack) -> str:
 
 def _has_length(takes: list[MotorTrack], frames: int) -> bool:
     return any(abs(len(take) - frames) <= 2 for take in takes)
-
-
-def _named(
-    robot: Robot, lesson: Lesson, name: str, own: list[MotorTrack], theirs: list[MotorTrack]
-) -> Iterator[Segment]:
-    """A reward teaches nothing if the robot said another number of syllables than the name has."""
-    spelling = _spelling(name)
-    if ipa.is_consonant(name):
-        said, heard = _main(lesson, own, theirs)
-        if _is_constricted(said) or np.allclose(said.positions[:3], heard.positions[:3], atol=0.1):
-            yield _consonant(name, said, heard)
-    elif not spelling:
-        yield Segment("vowel", name, *_main(lesson, own, theirs))
-    elif len(own) == len(spelling):
-        named = set(robot.lexicon.by_label)
-        matching = theirs if len(theirs) == len(own) else own
-        for (consonant, vowel), said, heard in zip(spelling, own, matching, strict=True):
-            yield _consonant(consonant, said, heard)
-            if vowel not in named:  # beside a consonant, a vowel falls short of its target
-                named.add(vowel)
-                yield Segment("vowel", vowel, bare(said), bare(heard))
 
 
 def _prompted(
@@ -131,7 +132,7 @@ def _consonant(label: str, said: MotorTrack, heard: MotorTrack) -> Segment:
 
 
 def _is_constricted(syllable: MotorTrack) -> bool:
-    return bool(constriction_cm(syllable).min() < _CONSTRICTED_CM)
+    return bool(constriction_cm(syllable[:ONSET]).min() < _CONSTRICTED_CM)
 
 
 def _main(
@@ -146,10 +147,3 @@ def _main(
 
     index = max(range(len(theirs)), key=within)
     return own[index] if len(own) == len(theirs) else max(own, key=strength), theirs[index]
-
-
-def _spelling(name: str) -> list[tuple[str, str]]:
-    """The consonant and the vowel of each syllable of a name such as ba-da. Others have none."""
-    parts = re.findall("(.)(.[^b-df-hj-np-tv-zŋ]*)", letters := re.sub("[-. ]", "", name))
-    is_open = all(ipa.is_consonant(onset) and ipa.is_vowel(vowel) for onset, vowel in parts)
-    return parts if is_open and "".join(map("".join, parts)) == letters else []

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Literal
 
 from lallo.arrays import RATE_HZ, Array
 from lallo.hearing.endpoints import Utterance
@@ -21,6 +22,8 @@ class Token:
     """Where the speech lies within `audio`."""
     end_s: float
     lips: LipTrack = field(default_factory=LipTrack)
+    new_entry: Literal["vowel", "word", ""] = ""
+    """As in a `Lesson`."""
 
     @staticmethod
     def whole(speaker: str, label: str, audio: Array) -> "Token":
@@ -46,4 +49,6 @@ class Token:
         return Lesson("imitated", self.speaker, self.audio, *span_s, said, lips=self.lips)
 
     def rewarding(self, said: Trajectory) -> Lesson:
-        return replace(self.imitating(said), kind="rewarded", name=self.label)
+        return replace(
+            self.imitating(said), kind="rewarded", name=self.label, new_entry=self.new_entry
+        )

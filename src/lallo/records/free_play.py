@@ -98,4 +98,4 @@ class FreePlay:
 
 def _word_lesson(name: str, said: Trajectory) -> Lesson:
     """With no sound in it: only the movement is learned."""
-    return Lesson("rewarded", "", Take().audio, 0, 0, said, name, is_word=True)
+    return Lesson("rewarded", "", Take().audio, 0, 0, said, name, new_entry="word")

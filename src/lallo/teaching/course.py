@@ -7,14 +7,19 @@ import numpy as np
 
 from lallo.files.manifest import Recording
 from lallo.files.tokens import cut_tokens
-from lallo.ipa import is_consonant, is_vowel
+from lallo.learning.lexicon import Kind
 from lallo.learning.robot import Robot
+from lallo.learning.segments import settled_kind
 from lallo.learning.sound_motor import Progress
 from lallo.learning.token import Token
 from lallo.learning.training import learn_word
 from lallo.teaching.recordings import teach
-from lallo.teaching.words import HeardWord, are_vowels, hear_words
+from lallo.teaching.words import HeardWord, hear_words, vowel_names
 from lallo.voice.voices import MAN
+
+
+def kind_to_teach(robot: Robot, label: str) -> Kind:
+    return settled_kind(robot, label) or ("word" if robot.parts.says_anything_back else "vowel")
 
 
 @dataclass(frozen=True)
@@ -28,17 +33,20 @@ class Course:
     @staticmethod
     def read(robot: Robot, recordings: Sequence[Recording]) -> "Course":
         """A consonant's recording in which no vowel is heard is left out, and is no fault."""
-        of_consonants = [one for one in recordings if is_consonant(one.label)]
-        of_vowels = [one for one in recordings if not is_consonant(one.label)]
-        named = [one for one in of_vowels if not is_vowel(one.label)]
-        words, bad_words = hear_words(robot, named if robot.parts.says_anything_back else [])
-        if are_vowels(words, any(one.end_s for one in named)):
-            words, bad_words = [], []
-        elif robot.parts.says_anything_back:
-            of_vowels = [one for one in of_vowels if is_vowel(one.label)]
+        kinds = {one.label: kind_to_teach(robot, one.label) for one in recordings}
+        new = [one for one in recordings if kinds[one.label] == "word"]
+        words, bad_words = hear_words(robot, new)
+        unknown = [(name, track) for name, track in words if not settled_kind(robot, name)]
+        kinds |= dict.fromkeys(vowel_names(unknown, any(one.end_s for one in new)), "vowel")
+        of_vowels, of_consonants = (
+            [one for one in recordings if kinds[one.label] == kind]
+            for kind in ("vowel", "consonant")
+        )
         vowels, faults = cut_tokens(of_vowels, robot.parts.lip_tracker)
         consonants, more = cut_tokens(of_consonants, robot.parts.lip_tracker, skip_faint=True)
-        return Course(vowels, consonants, words, faults + bad_words + more)
+        words = [(name, track) for name, track in words if kinds[name] == "word"]
+        faults += [fault for fault in (*bad_words, *more) if fault not in faults]
+        return Course(vowels, consonants, words, faults)
 
     def __bool__(self) -> bool:
         return bool(self.vowels or self.consonants or self.words)
@@ -48,7 +56,8 @@ class Course:
     ) -> tuple[Robot, list[int]]:
         """The taught robot, and the attempts that each vowel and consonant took."""
         # Positions mean the same on every tract, and the stand-in hears a man's formants best.
-        tokens, rng = [*self.vowels, *self.consonants], np.random.default_rng(seed)
+        vowels = [replace(one, new_entry="vowel") for one in self.vowels]
+        tokens, rng = [*vowels, *self.consonants], np.random.default_rng(seed)
         pupil, attempts = teach(replace(robot, voice=MAN), tokens, rng, progress)
         for name, track in self.words:
             pupil = learn_word(pupil, name, track)

@@ -1,6 +1,7 @@
 """Words from recordings. A recording cannot refuse, so the robot's first imitation is kept."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -12,9 +13,10 @@ from lallo.errors import LalloError, explain
 from lallo.files.audio import read_audio
 from lallo.files.manifest import Recording
 from lallo.hearing.endpoints import LONGEST_S, Utterance, utterances
-from lallo.learning.forward_map import gaps_cm
+from lallo.learning.gestures import constriction_cm
 from lallo.learning.robot import Robot
 from lallo.learning.saying_back import PHRASE_PAUSE, hear_track, strongest_track
+from lallo.learning.syllables import syllables
 from lallo.learning.track import VELUM, MotorTrack
 
 HeardWord = tuple[str, MotorTrack]
@@ -39,21 +41,28 @@ def hear_words(robot: Robot, recordings: Sequence[Recording]) -> tuple[list[Hear
     return takes, list(dict.fromkeys(faults))
 
 
-def are_vowels(takes: Sequence[HeardWord], have_times: bool) -> bool:
-    """Whether these names, such as iy or ah, belong to bare vowels. One take may mislead."""
-    if not takes or np.mean([_is_plain_vowel(track) for _, track in takes]) < _PLAIN_TAKES:
-        return False
-    for name, _ in takes:
+def vowel_names(takes: Sequence[HeardWord], have_times: bool) -> set[str]:
+    """Those of these names, such as iy or ah, that belong to bare vowels.
+
+    A word such as "up" is mostly vowel too, so the names count as vowels only if most takes are.
+    """
+    plain: dict[str, list[bool]] = defaultdict(list)
+    for name, track in takes:
+        plain[name].append(_is_plain_vowel(track))
+    if not takes or sum(map(sum, plain.values())) < _PLAIN_TAKES * len(takes):
+        return set()
+    names = {name for name, own in plain.items() if any(own) or len(name) < _LONGEST_CODE}
+    for name in sorted(names):
         if _ARPABET_CONSONANT.fullmatch(name):
             raise LalloError(f"the label {name} is given to bare vowels. Write a consonant in IPA.")
         if not have_times and (ipa.is_syllable(name) or len(name) > _LONGEST_CODE):
-            return False
+            return set()
         if ipa.is_syllable(name) and not name.startswith("h"):
             raise LalloError(
                 f"the times of the label {name} hold little but its vowel. Make start_s and "
                 "end_s span the whole syllable, or leave them out."
             )
-    return True
+    return names
 
 
 def _track(robot: Robot, one: Recording, audio: Array) -> MotorTrack:
@@ -77,7 +86,7 @@ def _track(robot: Robot, one: Recording, audio: Array) -> MotorTrack:
 
 
 def _is_plain_vowel(track: MotorTrack) -> bool:
-    controls = track.controls[track.loudness > 0.3 * track.loudness.max()]
-    is_open = gaps_cm(controls)[:, 12:].min(axis=1) > _OPEN_CM
-    is_voiced = track.voicing[track.loudness > 0.3 * track.loudness.max()] > 0.5
-    return bool((is_open & is_voiced & (controls[:, VELUM] < _NASAL)).mean() >= _PLAIN_FRAMES)
+    is_oral = track.controls[:, VELUM] < _NASAL
+    is_plain = (constriction_cm(track) > _OPEN_CM) & (track.voicing > 0.5) & is_oral
+    is_loud = track.loudness > 0.3 * track.loudness.max()
+    return bool(is_plain[is_loud].mean() >= _PLAIN_FRAMES) and len(syllables(track)) == 1

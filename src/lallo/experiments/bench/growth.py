@@ -79,7 +79,7 @@ def _with_words(count: int, tokens: Sequence[Token], rng: np.random.Generator) -
         return robot.recogniser.recognise(track), imitate(robot, track)
 
     def lesson() -> object:
-        word = replace(tokens[0].rewarding(answer()[1]), name="new", is_word=True)
+        word = replace(tokens[0].rewarding(answer()[1]), name="new", new_entry="word")
         return robot_from_bytes(robot_bytes(learn(robot, [word]))).recogniser.recognise(tracks[0])
 
     for feature, work in (("answer", answer), ("lesson, then answer", lesson)):
