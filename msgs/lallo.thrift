@@ -372,7 +372,7 @@ struct Lesson {
   6: Trajectory said (yarp.nested = "true");
   7: string name;
   8: LipTrack lips (yarp.nested = "true");
-  9: bool is_word;
+  9: string new_entry;  // vowel | word | 
 }
 
 /** A robot and what it has yet to learn. The learner keeps no state, so it can be restarted. */

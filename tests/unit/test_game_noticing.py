@@ -31,7 +31,7 @@ class Visit:
     def says(self, word, snr_db=30.0, duration_s=0.5, **changes):
         said = self._said_back(word)
         if self.robot.lexicon.words:
-            percept = self.robot.word_recogniser.recognise(MotorTrack.of(said))
+            percept = self.robot.recogniser.recognise(MotorTrack.of(said))
             changes |= {"label": percept.label, "confidence": percept.confidence}
         reply = Reply(0, duration_s, snr_db, measures=Measures(duration_s))
         return self._turn("play", said, reply=reply, is_word=True, **changes)
@@ -41,11 +41,11 @@ class Visit:
 
     @property
     def takes(self):
-        return dict(self.robot.lexicon.takes)
+        return {word.label: word.count for word in self.robot.lexicon.entries}
 
     @property
     def saved(self):
-        return dict(api.load_robot(self.folder).lexicon.takes)
+        return {word.label: word.count for word in api.load_robot(self.folder).lexicon.entries}
 
     def _said_back(self, word):
         audio = np.pad(speak_word(person("woman1"), word, "en", self._rng).audio, 4000)

@@ -75,8 +75,8 @@ class SoundClassifier:
         takes = np.mean([len(one.heard) for one in self._lexicon.of_kind("consonant")])
         least = squares.min() / (1 + _ONSET_TAKES / takes)
         is_taught = _falling(least, _UNKNOWN_ONSET, _UNKNOWN_ONSET_SCALE)
-        by_consonant = chances(squares, _ONSET_SCALE)[:-1] * is_constricted * is_taught
-        return np.append(by_consonant, 1 - by_consonant.sum())
+        by_consonant = chances(squares, _ONSET_SCALE)[:-1] * is_constricted
+        return np.append(by_consonant * is_taught, 1 - by_consonant.sum())
 
     def _chances(self, squares: Array, scale: float) -> Array:
         # The mean of n takes has an error of its own, which adds 1/n to the variance.

@@ -118,9 +118,9 @@ class Recogniser:
         return self._vowel(syllable)[0] == vowel
 
     def _consonant(self, syllable: MotorTrack, is_in_a_word: bool) -> tuple[str, float]:
-        odds = self.classifier.consonant(syllable)
-        odds[:-1] *= _IN_A_WORD if is_in_a_word else 1
-        best = int(odds[:-1].argmax())
-        if odds[-1] >= odds[:-1].sum():
-            return "", float(odds[-1] / odds.sum())
-        return self._consonants[best].label, float(odds[best] / odds.sum())
+        *chances, none = self.classifier.consonant(syllable).tolist()
+        prior = _IN_A_WORD if is_in_a_word else 1.0
+        total = none + prior * (1 - none)
+        if none / total >= 0.5:
+            return "", none / total
+        return self._consonants[np.argmax(chances)].label, prior * max(chances) / total

@@ -1,13 +1,12 @@
 """Whole sessions on the virtual clock: does a turn cost more late in a long one?"""
 
-import resource
 import tempfile
 import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from lallo.experiments.bench.timing import Timing, cpu_seconds
+from lallo.experiments.bench.timing import Timing, cpu_seconds, peak_mb
 from lallo.experiments.rehearsal import rehearsal
 from lallo.game.study import Study
 from lallo.learning import training
@@ -34,7 +33,7 @@ def measure(quick: bool) -> Iterator[Timing]:
                 before_s = time.process_time()
                 world.run(partial(has_played, last))
                 if last in (tenth, turns):
-                    size = f"turns {last - tenth + 1} to {last}, peak memory {_peak_mb():.0f} MB"
+                    size = f"turns {last - tenth + 1} to {last}, peak memory {peak_mb():.0f} MB"
                     rate = tenth / (time.process_time() - before_s)
                     yield Timing("session", "api", size, rate, "turns/s")
         jobs = {
@@ -45,7 +44,3 @@ def measure(quick: bool) -> Iterator[Timing]:
         }
         for name, job in jobs.items():
             yield Timing(name, "api", f"{turns} turns", turns / cpu_seconds(job, 1), "turns/s")
-
-
-def _peak_mb() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024

@@ -46,3 +46,9 @@ def process_cpu_s(pid: int) -> float:
 def run_lallo(*arguments: str | Path) -> None:
     """One command, in a process of its own as a user would run it."""
     subprocess.run([sys.executable, "-m", "lallo", *arguments], capture_output=True, check=True)
+
+
+def peak_mb() -> float:
+    import resource  # only Unix has it
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024

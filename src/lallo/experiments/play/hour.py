@@ -1,11 +1,11 @@
 """Long play on the virtual clock, in a crowd and an echo, with a visitor who is often away."""
 
-import resource
 import tempfile
 import time
 from pathlib import Path
 
 from lallo import api
+from lallo.experiments.bench.timing import peak_mb
 from lallo.experiments.imitation.material import Split
 from lallo.experiments.imitation.phonetics import Measure
 from lallo.experiments.play import scenes
@@ -41,7 +41,7 @@ def long_play(robot: Path | None, split: Split, minutes: float) -> list[Measure]
             before_s = time.process_time()
             for _ in range(4):
                 world.run(limit_s=15 * minutes)
-                peaks_mb.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+                peaks_mb.append(peak_mb())
             cores = (time.process_time() - before_s) / (60 * minutes)
             simulator = world.nodes["icub_sim"]
     assert isinstance(simulator, IcubSim)

@@ -13,8 +13,8 @@ from lallo.learning.track import MotorTrack
 _REACH = 1.2
 """At this distance from the nearest phoneme, a position is as likely to mean it as not."""
 _PRIOR_SPREAD = 0.3
-_NO_CONSONANT = 1.5
-"""The odds of none. The paper hears a closure only in a word of several syllables."""
+_NO_CONSONANT = 0.6
+"""The probability of none. The paper hears a closure only in a word of several syllables."""
 
 
 class NearestPosition:
@@ -40,7 +40,8 @@ class NearestPosition:
 
     def consonant(self, syllable: MotorTrack) -> Array:
         closure = syllable.positions[[syllable.loudness[:ONSET].argmin()]]
-        return np.append(self._nearest(closure, self._consonants)[0] > 0, _NO_CONSONANT)
+        chances = (1 - _NO_CONSONANT) * self._nearest(closure, self._consonants)[0]
+        return np.append(chances, _NO_CONSONANT)
 
     def _nearest(self, positions: Array, phonemes: list[Array]) -> Array:
         """(positions, phonemes): zero but for the nearest."""
