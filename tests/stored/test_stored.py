@@ -77,6 +77,14 @@ def test_a_robot_of_format_3_keeps_its_words_and_its_own_maps(tmp_path):
     assert api.hear(robot, np.pad(spoken, 8000), api.RATE_HZ).label == "mama"
 
 
+def test_a_robot_of_format_4_keeps_its_vowels_consonants_and_words():
+    robot = api.load_robot(HERE / "format-4" / "robot")
+    assert [entry.label for entry in robot.lexicon.entries] == [*"aiub", "dumi"]
+    for word in ("a", "i", "u", "baba", "dumi"):
+        spoken = speak(person("man2", 0), list(word), np.random.default_rng(1)).audio
+        assert api.hear(robot, np.pad(spoken, 8000), api.RATE_HZ).label == word
+
+
 def test_a_session_of_format_1_opens_whole_and_can_be_changed(tmp_path):
     folder = StudyFolder(shutil.copytree(FIRST / "session", tmp_path / "session"))
     log = folder.log("man1")

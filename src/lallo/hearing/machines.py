@@ -15,6 +15,8 @@ _BRIEF, _LASTING, _HELD = 10, 20, 40
 _FLAT_DB, _HELD_FLAT_DB, _HELD_FLAT_SEMITONES = 0.12, 0.45, 0.03
 _LEAST_JITTER, _MOST_JITTER = 0.012, 3.0
 """The usual second difference of a voice's pitch from frame to frame, in semitones."""
+_CLEAR, _CLEAR_JITTER = 0.96, 0.02
+"""So periodic a sound with this much jitter is a voice, even if clipping has levelled it."""
 _SYLLABLES_DB = 2.0
 _ROUGH = 0.55
 _SNR_DB, _HELD_VOICING = (15, 30), (0.7, 0.85)
@@ -39,6 +41,8 @@ def is_machine(utterance: Utterance) -> bool:
         return False
     level_db, semitones = _spread(inner.level_db), 12 * np.log2(inner.wide_f0_hz)
     jitter, usual_voicing = np.median(np.abs(np.diff(semitones, 2))), np.median(voicing)
+    if usual_voicing > _CLEAR and _CLEAR_JITTER < jitter < _MOST_JITTER:
+        return False
     if level_db < _FLAT_DB or (len(inner) >= _LASTING and jitter < _LEAST_JITTER):
         return True
     is_flat = level_db < _HELD_FLAT_DB or _spread(semitones) < _HELD_FLAT_SEMITONES

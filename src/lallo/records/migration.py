@@ -6,6 +6,7 @@ Such a robot has no audio to learn from again. So it says what it knew, and list
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from lallo.hearing.endpoints import Utterance
 from lallo.hearing.frames import HOP_S
 from lallo.ipa import normalise
 from lallo.learning.classifier import ONSET_FRAMES
-from lallo.learning.lexicon import CORNERS, MOST_TAKES, Lexicon, StoredTrack
+from lallo.learning.lexicon import CORNERS, MOST_TAKES, Lexicon, Source, StoredTrack
 from lallo.learning.robot import Robot
 from lallo.learning.saying_back import hear_track
 from lallo.learning.syllables import steady, strength, syllables
@@ -35,6 +36,7 @@ _MANNERS: tuple[tuple[Kind, bool], ...] = (
 )
 """A stored consonant's `cell`, modulo four."""
 _FIRST_CONSONANT_ID = 1000
+_GESTURES_HEARD = 3
 _MOMENTS = 19 * np.array([[1], [0], [2]]) + np.arange(3)
 """The columns of a remembered vowel's log F1 to F3, at 13, 50 and 87% of its length."""
 _LOG_FRAMES = -2
@@ -90,9 +92,10 @@ def _vowels(robot: Robot, stored: Stored) -> Iterator[StoredTrack]:
         for cues, start in zip(
             stored["robot.sound_motor.vowels.cues"][rows], at[rows], strict=True
         ):
-            path = _resonating(cues[_MOMENTS], start)
+            path = _resonating(_corrected(cues[_MOMENTS], stored), start)
             times_s = np.exp(cues[_LOG_FRAMES]) * HOP_S * np.array([0, 0.13, 0.5, 0.87, 1])
-            for heard in _listened(robot, through(path[[0, 0, 1, 2, 2]], times_s, MAN.f0_hz), MAN):
+            said = through(path[[0, 0, 1, 2, 2]], times_s, MAN.f0_hz)
+            for heard in (*syllables(MotorTrack.of(said))[:1], *_listened(robot, said, MAN)):
                 yield StoredTrack(key, names[key], "vowel", "heard", heard)
 
 
@@ -109,11 +112,13 @@ def _consonants(robot: Robot, stored: Stored) -> Iterator[StoredTrack]:
         yield StoredTrack(
             key, name, "consonant", "said", max(syllables(said), key=strength)[:ONSET_FRAMES]
         )
-        if robot.parts.says_anything_back and groups[:index].count(groups[index]) < 3:
-            for voice in VOICES.values():
-                for vowel in (*CORNERS, CORNERS.mean(axis=0)):
-                    for heard in _listened(robot, plan([[gesture, Gesture(vowel)]], voice), voice):
-                        yield StoredTrack(key, name, "consonant", "heard", heard[:ONSET_FRAMES])
+        earlier = groups[:index].count(groups[index])
+        if robot.parts.says_anything_back and earlier < _GESTURES_HEARD:
+            for voice, vowel in product(VOICES.values(), (*CORNERS, CORNERS.mean(axis=0))):
+                # Many heard takes would claim to show how people vary. These are all its own voice.
+                source: Source = "heard" if voice is MAN and not earlier else "imitated"
+                for heard in _listened(robot, plan([[gesture, Gesture(vowel)]], voice), voice):
+                    yield StoredTrack(key, name, "consonant", source, heard[:ONSET_FRAMES])
 
 
 def _words(stored: Stored, first_id: int) -> Iterator[StoredTrack]:
@@ -124,6 +129,14 @@ def _words(stored: Stored, first_id: int) -> Iterator[StoredTrack]:
         track = StoredTrack.track_of(stored["robot.lexicon.rows"][start:end])
         yield StoredTrack(first_id + names.index(name), name, "word", "said", track)
         yield StoredTrack(first_id + names.index(name), name, "word", "heard", track)
+
+
+def _corrected(log_hz: Array, stored: Stored) -> Array:
+    """Less the error in F1 and F2 that the robot had found in its hearing of real voices."""
+    sums = stored["robot.sound_motor.errors"]
+    fit = np.linalg.solve(sums[:, :3] + np.diag([3.0, 1.0, 1.0]), sums[:, 3:])
+    errors = fit[0] + (log_hz[:, :2] - np.log([450.0, 1400.0])) @ fit[1:]
+    return np.asarray(log_hz + np.pad(errors, ((0, 0), (0, 1))))
 
 
 def _resonating(log_hz: Array, start: Array) -> Array:
