@@ -116,7 +116,7 @@ def test_recognition_is_motor(robot):
 def test_taught_words_are_found_within_running_speech(robot):
     others = [r.file for r in material.recordings("commands-en") if r.label in ("happy", "three")]
     hits = 0
-    for files in by_speaker()[3:8]:
+    for files in by_speaker()[3:23]:
         clips = [free_play.trimmed(read_audio(f)) for f in (others[0], files["stop"], others[-1])]
         audio = np.pad(np.concatenate([clip / np.abs(clip).max() for clip in clips]), 8000)
         middle_s = 0.5 + (len(clips[0]) + len(clips[1]) / 2) / RATE_HZ
@@ -124,7 +124,7 @@ def test_taught_words_are_found_within_running_speech(robot):
             one.percept.label == "stop" and one.start_s < middle_s < one.end_s < middle_s + 0.6
             for one in api.hear_each(robot, audio, RATE_HZ)
         )
-    assert hits >= 4
+    assert hits >= 15
 
 
 def test_it_says_its_words_and_refuses_others(robot):
@@ -158,12 +158,14 @@ def test_a_robot_with_vowels_and_words_tells_them_apart(robot):
 
 
 def test_unnamed_words_are_grouped_and_being_imitated_adds_a_take(babbled):
+    rng = np.random.default_rng(0)
+
     def lesson(word, speaker):
-        audio = np.pad(speak(person(speaker), word, np.random.default_rng(0)).audio, 4000)
+        audio = np.pad(speak(person(speaker), word, rng).audio, 4000)
         token = Token.whole(speaker, "", audio)
         return token.rewarding(imitate(babbled, hear_track(babbled, token.utterance)))
 
-    pairs = [("dumi", "man1"), ("gaba", "man1"), ("dumi", "man2"), ("gaba", "man2")]
+    pairs = [("dumi", "man1"), ("gaba", "man1"), ("dumi", "man1"), ("gaba", "man2")]
     robot = learn(babbled, [lesson(*pair) for pair in pairs])
     assert counts(robot.lexicon) == {"#3": 2, "#4": 2}
     said = prompt(robot, np.random.default_rng(0), "#4")

@@ -9,6 +9,7 @@ from lallo.arrays import Array
 from lallo.experiments.acoustic_route import shapes_of
 from lallo.experiments.imitation.material import Split, recordings
 from lallo.experiments.imitation.phonetics import Measure
+from lallo.experiments.vowels.directions import live_from
 from lallo.files.audio import read_audio
 from lallo.hearing.endpoints import utterances
 from lallo.hearing.frontend import frames_of
@@ -33,12 +34,15 @@ class SpokenWord:
     token: Token
 
 
-def takes_of(robot: Robot, corpus: str, split: Split, every: int = 1) -> list[SpokenWord]:
-    """In order of name, speakers go alternately to each split."""
+def takes_of(
+    robot: Robot, corpus: str, split: Split, every: int = 1, angle_deg: float | None = None
+) -> list[SpokenWord]:
+    """In order of name, speakers go alternately to each split. An angle needs two ears."""
     listed, takes = recordings(corpus), []
     speakers = sorted({one.speaker for one in listed})[split == "reporting" :: 2][::every]
     for one in (one for one in listed if one.speaker in speakers):
-        frames = frames_of(audio := read_audio(one.file))
+        audio = read_audio(one.file)
+        frames = frames_of(audio := audio if angle_deg is None else live_from(angle_deg, audio))
         track = strongest_track(robot, utterances([audio], PHRASE_PAUSE))
         rows = np.searchsorted(frames.time_s, track.time_s).clip(0, len(frames) - 1)
         shapes = shapes_of(frames, track.usual_f0_hz if len(track) else 170)

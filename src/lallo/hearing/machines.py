@@ -41,7 +41,8 @@ def is_machine(utterance: Utterance) -> bool:
         return False
     level_db, semitones = _spread(inner.level_db), 12 * np.log2(inner.wide_f0_hz)
     jitter, usual_voicing = np.median(np.abs(np.diff(semitones, 2))), np.median(voicing)
-    if usual_voicing > _CLEAR and _CLEAR_JITTER < jitter < _MOST_JITTER:
+    is_clear = usual_voicing > _CLEAR and _CLEAR_JITTER < jitter < _MOST_JITTER
+    if is_clear and (len(inner) < _LASTING or level_db > 2 * _FLAT_DB):
         return False
     if level_db < _FLAT_DB or (len(inner) >= _LASTING and jitter < _LEAST_JITTER):
         return True

@@ -11,7 +11,7 @@ from lallo.voice import maeda
 
 _NEUTRAL = np.array([0.3, 0.8, 0.2, 0.5, 0.1, 0.4], np.float32)
 """The mean position in overheard speech, from which clear speech moves further."""
-_WIDER, _SLOWER = 1.12, 1.2
+_WIDER, _SLOWER = 1.2, 1.2
 _STRAY_SHAPE = np.hanning(15) / np.linalg.norm(np.hanning(15))
 
 

@@ -73,17 +73,19 @@ class SoundClassifier:
         narrowest_cm = constriction_cm(syllable[:ONSET]).min()
         is_constricted = _falling(narrowest_cm, _CONSTRICTED_CM, _CONSTRICTION_SCALE_CM)
         takes = np.mean([len(one.heard) for one in self._lexicon.of_kind("consonant")])
-        least = squares.min() / (1 + _ONSET_TAKES / takes)
-        is_taught = _falling(least, _UNKNOWN_ONSET, _UNKNOWN_ONSET_SCALE)
-        by_consonant = chances(squares, _ONSET_SCALE)[:-1] * is_constricted
-        return np.append(by_consonant * is_taught, 1 - by_consonant.sum())
+        inflation = 1 + _ONSET_TAKES / takes
+        is_familiar = _falling(squares / inflation, _UNKNOWN_ONSET, _UNKNOWN_ONSET_SCALE)
+        # An onset that is unlike all that were taught is judged by its constriction alone.
+        is_closed = is_constricted * (1 - chances(squares, _ONSET_SCALE)[-1] * is_familiar[-1])
+        by_consonant = chances(squares[:-1], _ONSET_SCALE) * is_familiar[:-1].max()
+        return np.append(is_closed * by_consonant, 1 - is_closed)
 
     def _chances(self, squares: Array, scale: float) -> Array:
         # The mean of n takes has an error of its own, which adds 1/n to the variance.
         inflation = 1 + np.mean([1 / len(takes) for takes in self._nuclei])
         least = squares.min(axis=-1, keepdims=True) / inflation
         is_taught = _falling(least, _UNKNOWN, _UNKNOWN_SCALE)
-        return np.asarray(chances(squares / inflation, scale) * is_taught)
+        return np.asarray(chances(squares, scale * inflation**2) * is_taught)
 
     @cached_property
     def _nuclei(self) -> list[list[Array]]:

@@ -52,6 +52,11 @@ def conditions(corpus: Corpus, seed: int) -> Iterator[tuple[str, list[Stimulus]]
         yield f"{where}, one ear", trials([_live(_pcm(both[:1])) for both in ears])
 
 
+def live_from(angle_deg: float, audio: Array) -> Array:
+    """As the `microphone` module passes on a plane wave from that far to one side."""
+    return _live(_pcm(at_ears(audio, np.sin(np.radians(angle_deg)))))
+
+
 def at_ears(audio: Array, sine: float) -> Array:
     """(2, samples) of a plane wave, whose angle from straight ahead has this sine."""
     size = 1 << len(audio).bit_length()
