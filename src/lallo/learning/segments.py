@@ -55,6 +55,7 @@ def _rewarded(
     robot: Robot, lesson: Lesson, name: str, said: MotorTrack, heard: MotorTrack
 ) -> Iterator[Segment]:
     own, theirs, has_words = syllables(said), syllables(heard), robot.parts.says_anything_back
+    name = name or (_likely_word(robot, heard) if robot.lexicon.words else "")
     kind, spelling = settled_kind(robot, name) or lesson.new_entry, ipa.open_syllables(name)
     # A robot's first consonant needs a word such as ba-ba. Until then, "go" is only a word.
     may_spell = len(spelling) > 1 or robot.consonants.phonemes or not has_words
@@ -67,7 +68,7 @@ def _rewarded(
     elif kind == "vowel" or not (kind or spelling or (has_words and not name and len(theirs) > 1)):
         yield Segment("vowel", name, *_main(lesson, own, theirs))
     elif has_words:
-        yield Segment("word", name or _likely_word(robot, heard), said, heard)
+        yield Segment("word", name, said, heard)
 
 
 def _spelled(

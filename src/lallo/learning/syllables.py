@@ -14,12 +14,12 @@ from lallo.learning.track import LOUDNESS, VELUM, VOICING, MotorTrack
 ONSET = 6
 """Frames before a syllable's nucleus, in which its consonant lies."""
 
-_NARROWEST_CM, _OPENNESS = (0.025, 0.25), (0.1, 1.0)
-"""The share of the voice that the tract lets out rises in a line between these two widths."""
+_OPEN_CM = np.repeat([0.1, 0.25], [17, 7])
+"""From the pharynx on, the width that lets all of the voice out. At the back, [u] is narrow."""
 _NASAL_DB = 8.0
 _NUCLEUS_DB = 9.0
 """The nucleus is the run of frames within this of its peak."""
-_DIP_DB = 8.0
+_DIP_DB = 7.0
 """Two peaks with a shallower dip between them are one syllable."""
 _WEAK = 0.22
 """A peak with less than this part of the strongest one's voice, such as a release, is dropped."""
@@ -27,7 +27,7 @@ _WEAK = 0.22
 
 def sonority_db(controls: Array) -> Array:
     """(frames,): high where a loud voice leaves by an open mouth."""
-    openness = np.interp(gaps_cm(controls)[:, 2:].min(axis=1), _NARROWEST_CM, _OPENNESS)
+    openness = (gaps_cm(controls)[:, 2:] / _OPEN_CM).min(axis=1).clip(0.1, 1)
     amplitude = (controls[:, LOUDNESS] + 0.01) * (controls[:, VOICING] + 0.05) * openness
     level_db = 20 * np.log10(amplitude) - _NASAL_DB * controls[:, VELUM]
     return np.convolve(np.pad(level_db, 1, "edge"), [0.25, 0.5, 0.25], "valid")
