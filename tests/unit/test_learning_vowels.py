@@ -97,7 +97,7 @@ def real(babbled, data):
     [
         ("quiet", 87),
         ("room", 82),
-        ("held 0.6 to 1.3 s", 80),
+        ("held 0.6 to 1.3 s", 82),
         ("sing-song", 76),
         ("clipped by 12 dB", 72),
     ],

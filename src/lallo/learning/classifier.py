@@ -27,7 +27,7 @@ _COMPRESSION = 0.15
 _MOMENTS, _MOMENT_SPREAD = np.array([0.15, 0.5, 0.85]), 0.13
 _CONTEXT = 6
 _VOWEL_SCALE, _FRAME_SCALE, _ONSET_SCALE = 0.009, 0.02, 0.025
-_UNKNOWN, _UNKNOWN_SCALE = 0.3, 0.065
+_UNKNOWN, _UNKNOWN_SCALE = 0.25, 0.055
 """At this squared distance, a taught vowel is as likely as one that was never taught."""
 _UNKNOWN_ONSET, _UNKNOWN_ONSET_SCALE = 0.3, 0.05
 _ONSET_TAKES = 8
@@ -82,7 +82,7 @@ class SoundClassifier:
 
     def _chances(self, squares: Array, scale: float) -> Array:
         # The mean of n takes has an error of its own, which adds 1/n to the variance.
-        inflation = 1 + np.mean([1 / len(takes) for takes in self._nuclei])
+        inflation = 1 + np.mean([1 / len(vowel.heard) for vowel in self._lexicon.vowels])
         least = squares.min(axis=-1, keepdims=True) / inflation
         is_taught = _falling(least, _UNKNOWN, _UNKNOWN_SCALE)
         return np.asarray(chances(squares, scale * inflation**2) * is_taught)
@@ -91,7 +91,7 @@ class SoundClassifier:
     def _nuclei(self) -> list[list[Array]]:
         """A caregiver may mishear the robot, so an imitation nearer another vowel is left out."""
         vowels, sounds = self._lexicon.vowels, partial(_stored_nucleus, self._forward)
-        nuclei = [list(map(sounds, vowel.heard)) for vowel in vowels]
+        nuclei = [list(map(sounds, vowel.heard + vowel.augmented)) for vowel in vowels]
         if any(vowel.imitated for vowel in vowels):
             squares = _by_moments(nuclei).squares
             for own, vowel in enumerate(vowels):

@@ -19,8 +19,9 @@ from lallo.voice.syllables import Gesture
 
 Kind = Literal["vowel", "consonant", "word"]
 """What a take's name stands for: the nucleus of a syllable, its onset, or a whole track."""
-Source = Literal["said", "heard", "imitated"]
-"""The robot's rewarded imitation, the sound that it imitated, or a caregiver's imitation of it."""
+Source = Literal["said", "heard", "augmented", "imitated"]
+"""The robot's rewarded imitation, the sound that it imitated, that sound altered, or a
+caregiver's imitation of the robot."""
 
 CORNERS = np.array(
     [
@@ -84,6 +85,10 @@ class Entry:
         """The tracks that it found in what it imitated. A first imitation says just that."""
         takes = self._takes["heard"] or self._takes["said"]
         return list(map(self._lexicon.track, takes[-MOST_TAKES[self.kind] :]))
+
+    @cached_property
+    def augmented(self) -> list[MotorTrack]:
+        return list(map(self._lexicon.track, self._takes["augmented"]))
 
     @cached_property
     def imitated(self) -> list[MotorTrack]:

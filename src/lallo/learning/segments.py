@@ -31,6 +31,8 @@ class Segment:
     """Empty for a new entry with no name. None if it is of no entry, and only trains the maps."""
     said: MotorTrack
     heard: MotorTrack
+    is_augmented: bool = False
+    """Whether to hear it again in other conditions, as suits a vowel that stands alone."""
 
 
 def segments_of(robot: Robot, lesson: Lesson, heard: MotorTrack) -> Iterator[Segment]:
@@ -66,7 +68,7 @@ def _rewarded(
         if _is_constricted(one) or np.allclose(one.positions[:3], other.positions[:3], atol=0.1):
             yield _consonant(name, one, other)
     elif kind == "vowel" or not (kind or spelling or (has_words and not name and len(theirs) > 1)):
-        yield Segment("vowel", name, *_main(lesson, own, theirs))
+        yield Segment("vowel", name, *_main(lesson, own, theirs), has_words and len(theirs) == 1)
     elif has_words:
         yield Segment("word", name, said, heard)
 

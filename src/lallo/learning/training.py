@@ -8,7 +8,9 @@ import numpy as np
 from lallo import ipa
 from lallo.errors import LalloError
 from lallo.learning.alignment import closure_pairing, vowel_pairing
+from lallo.learning.augmentation import augmented
 from lallo.learning.lesson import Lesson, Pairing
+from lallo.learning.lexicon import Lexicon, StoredTrack
 from lallo.learning.motor_cluster import regrouped
 from lallo.learning.presets import parts_of
 from lallo.learning.robot import Robot
@@ -16,6 +18,7 @@ from lallo.learning.saying_back import hear_track
 from lallo.learning.segments import segments_of
 from lallo.learning.settings import Settings
 from lallo.learning.sound_motor import Progress
+from lallo.learning.syllables import strength, syllables
 from lallo.learning.track import MotorTrack
 from lallo.voice.trajectory import Trajectory
 from lallo.voice.voices import MAN, Voice
@@ -63,6 +66,8 @@ def learn(robot: Robot, lessons: Sequence[Lesson]) -> Robot:
             if segment.label is not None:
                 said = segment.said if lesson.kind == "rewarded" else None
                 lexicon = lexicon.stored(segment.kind, segment.label, said, segment.heard)
+                if segment.is_augmented and len(heard):
+                    lexicon = lexicon.with_takes(_augmented(robot, lesson, segment.heard, lexicon))
             if segment.kind in _PAIRINGS and len(heard):
                 pairings.append(
                     pairing := _PAIRINGS[segment.kind](lesson, segment.said, segment.heard)
@@ -77,6 +82,15 @@ def learn(robot: Robot, lessons: Sequence[Lesson]) -> Robot:
         version=robot.version + len(lessons),
         lessons=robot.lessons + len(lessons),
     )
+
+
+def _augmented(
+    robot: Robot, lesson: Lesson, heard: MotorTrack, lexicon: Lexicon
+) -> list[StoredTrack]:
+    """More takes of the vowel that was just stored, which show what a vowel's name must ignore."""
+    key, name = lexicon.ids[-1], lexicon.names[-1]
+    found = (syllables(hear_track(robot, sound)) for sound in augmented(lesson, heard))
+    return [StoredTrack(key, name, "vowel", "augmented", max(f, key=strength)) for f in found if f]
 
 
 def learn_word(robot: Robot, name: str, track: MotorTrack) -> Robot:
