@@ -29,6 +29,7 @@ class RecognizerNode(Node[Settings]):
         match message:
             case RobotVersion() if message.robot:
                 self._robot, self._key = robot_from_bytes(message.robot), message.key
+                self._robot.recogniser.prepare()
                 self._seen.clear()  # they came through the last version's map
             case SeenLips() if len(message):
                 self._seen.append(message)

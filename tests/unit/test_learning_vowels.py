@@ -1,9 +1,11 @@
 """A small robot, taught by simulated people, through the API and the commands."""
 
 import csv
+import gc
 import io
 import json
 import sys
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -175,6 +177,18 @@ def test_a_caregiver_who_mishears_the_robot_does_not_move_its_vowel(robot):
     misled = training.learn(robot, [one.imitating(prompt(robot, rng, "e"))] * 6)
     assert len(misled.lexicon.by_label["e"].imitated) == 6
     assert recognise(misled, heard(robot, one)).label == "i"
+
+
+def test_an_old_version_of_a_robot_is_freed_without_the_garbage_collector(robot):
+    version = robot_from_bytes(robot_bytes(robot))
+    version.recogniser.prepare()
+    lexicon = weakref.ref(version.lexicon)
+    gc.disable()
+    try:
+        del version
+        assert lexicon() is None
+    finally:
+        gc.enable()
 
 
 def test_a_glide_is_aligned_with_the_caregivers(babbled):

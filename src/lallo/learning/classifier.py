@@ -3,7 +3,8 @@
 Many postures sound alike, so tracks are compared by the sound that the forward map expects.
 """
 
-from functools import cached_property, partial
+from functools import cached_property
+from itertools import compress
 from typing import Protocol
 
 import numpy as np
@@ -88,25 +89,34 @@ class SoundClassifier:
         return np.asarray(chances(squares, scale * inflation**2) * is_taught)
 
     @cached_property
-    def _nuclei(self) -> list[list[Array]]:
+    def _takes(self) -> list[list[MotorTrack]]:
         """A caregiver may mishear the robot, so an imitation nearer another vowel is left out."""
-        vowels, sounds = self._lexicon.vowels, partial(_stored_nucleus, self._forward)
-        nuclei = [list(map(sounds, vowel.heard + vowel.augmented)) for vowel in vowels]
+        vowels = self._lexicon.vowels
+        takes = [vowel.heard + vowel.augmented for vowel in vowels]
         if any(vowel.imitated for vowel in vowels):
-            squares = _by_moments(nuclei).squares
+            squares = self._by_moments([vowel.heard for vowel in vowels]).squares
             for own, vowel in enumerate(vowels):
-                imitated = map(sounds, vowel.imitated)
-                nuclei[own] += [n for n in imitated if squares(moments(n)[None]).argmin() == own]
-        return nuclei
+                if vowel.imitated:
+                    nearest = squares(self._moments(vowel.imitated)).argmin(axis=1)
+                    takes[own] += compress(vowel.imitated, nearest == own)
+        return takes
 
     @cached_property
     def _vowels(self) -> Discriminant:
-        return _by_moments(self._nuclei)
+        return self._by_moments(self._takes)
+
+    def _by_moments(self, takes: list[list[MotorTrack]]) -> Discriminant:
+        return Discriminant(list(map(self._moments, takes)), _VOWEL_RIDGE)
+
+    def _moments(self, takes: list[MotorTrack]) -> Array:
+        return np.array([_stored_moments(self._forward, take) for take in takes])
 
     @cached_property
     def _frames(self) -> Discriminant:
-        classes = [np.vstack([_in_context(take)[::2] for take in takes]) for takes in self._nuclei]
-        return Discriminant(classes, _VOWEL_RIDGE)
+        def frames(take: MotorTrack) -> Array:
+            return _in_context(_nucleus(self._forward, take.controls))[::2]
+
+        return Discriminant([np.vstack([*map(frames, own)]) for own in self._takes], _VOWEL_RIDGE)
 
     @cached_property
     def _onsets(self) -> Discriminant:
@@ -123,11 +133,6 @@ def moments(nucleus: Array) -> Array:
     weights = np.exp(-0.5 * ((when - _MOMENTS[:, None]) / _MOMENT_SPREAD) ** 2)
     means = weights @ nucleus / weights.sum(axis=1, keepdims=True)
     return np.asarray(means, np.float32).ravel()
-
-
-def _by_moments(nuclei: list[list[Array]]) -> Discriminant:
-    classes = [np.array([moments(take) for take in takes]) for takes in nuclei]
-    return Discriminant(classes, _VOWEL_RIDGE)
 
 
 def spectral_shapes(envelopes: Array) -> Array:
@@ -164,4 +169,5 @@ def _falling(value: Array, middle: float, scale: float) -> Array:
     return np.asarray(np.exp(-np.logaddexp(0, (np.asarray(value, float) - middle) / scale)))
 
 
-_stored_nucleus, _stored_onset = remembered(_nucleus), remembered(_onset)
+_stored_moments = remembered(lambda forward, syllable: moments(_nucleus(forward, syllable)))
+_stored_onset = remembered(_onset)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import accumulate, compress
+from itertools import accumulate, compress, pairwise
 from typing import Literal
 
 import numpy as np
@@ -72,28 +72,28 @@ class Entry:
     kind: Kind
     count: int
     """How many rewarded takes it holds."""
-    _lexicon: "Lexicon" = field(repr=False)
-    _takes: dict[Source, list[int]] = field(repr=False)
+    _rows: Array = field(repr=False)
+    _spans: dict[Source, list[slice]] = field(repr=False)
+    """Of the lexicon's rows. With the lexicon itself here, a cycle would keep old robots alive."""
 
     @cached_property
     def said(self) -> list[MotorTrack]:
         """What the robot said, each time that it was rewarded."""
-        return list(map(self._lexicon.track, self._takes["said"]))
+        return self._tracks("said")
 
     @cached_property
     def heard(self) -> list[MotorTrack]:
         """The tracks that it found in what it imitated. A first imitation says just that."""
-        takes = self._takes["heard"] or self._takes["said"]
-        return list(map(self._lexicon.track, takes[-MOST_TAKES[self.kind] :]))
+        return self._tracks("heard") or self.said[-MOST_TAKES[self.kind] :]
 
     @cached_property
     def augmented(self) -> list[MotorTrack]:
-        return list(map(self._lexicon.track, self._takes["augmented"]))
+        return self._tracks("augmented")
 
     @cached_property
     def imitated(self) -> list[MotorTrack]:
         """Caregivers' imitations of it. They may have misheard it."""
-        return list(map(self._lexicon.track, self._takes["imitated"]))
+        return self._tracks("imitated")
 
     @property
     def label(self) -> str:
@@ -118,6 +118,9 @@ class Entry:
             return np.asarray(self.said[-1].positions[self.said[-1].loudness.argmax()], float)
         return self.gesture.position
 
+    def _tracks(self, source: Source) -> list[MotorTrack]:
+        return [StoredTrack.track_of(self._rows[span]) for span in self._spans[source]]
+
 
 @dataclass(frozen=True, eq=False)
 class Lexicon:
@@ -135,22 +138,21 @@ class Lexicon:
     corner_names: tuple[str, ...] = ("",) * len(CORNERS)
 
     def track(self, take: int) -> MotorTrack:
-        end = self._ends[take]
-        return StoredTrack.track_of(self.rows[end - self.lengths[take] : end])
+        return StoredTrack.track_of(self.rows[self._spans[take]])
 
     @cached_property
-    def _ends(self) -> list[int]:
-        return list(accumulate(self.lengths))
+    def _spans(self) -> list[slice]:
+        return [slice(*ends) for ends in pairwise(accumulate(self.lengths, initial=0))]
 
     @cached_property
     def entries(self) -> tuple[Entry, ...]:
         """In the order in which they were first rewarded."""
-        takes: dict[tuple[int, Kind], dict[Source, list[int]]] = {}
+        takes: dict[tuple[int, Kind], dict[Source, list[slice]]] = {}
         for take, key in enumerate(zip(self.ids, self.kinds, strict=True)):
-            takes.setdefault(key, defaultdict(list))[self.sources[take]].append(take)
+            takes.setdefault(key, defaultdict(list))[self.sources[take]].append(self._spans[take])
         names = {key: name for key, name in zip(self.ids, self.names, strict=True) if name}
         return tuple(
-            Entry(key, names.get(key, ""), kind, len(own["said"]), self, own)
+            Entry(key, names.get(key, ""), kind, len(own["said"]), self.rows, own)
             for (key, kind), own in takes.items()
             if own["said"]
         )

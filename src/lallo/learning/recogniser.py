@@ -9,9 +9,9 @@ import numpy as np
 from lallo.arrays import Array
 from lallo.learning.classifier import Classifier
 from lallo.learning.forward_map import ForwardMap
-from lallo.learning.lexicon import Kind, Lexicon
+from lallo.learning.lexicon import CORNERS, Kind, Lexicon
 from lallo.learning.percept import LIKELY, Percept
-from lallo.learning.syllables import ONSET, strength, syllables, vowel_position
+from lallo.learning.syllables import ONSET, steady, strength, syllables, vowel_position
 from lallo.learning.track import MotorTrack
 from lallo.learning.word_recogniser import WordRecogniser, distances
 
@@ -35,6 +35,10 @@ class Recogniser:
         self._lexicon, self._forward, self.classifier = lexicon, forward, classifier
         self._consonants = lexicon.of_kind("consonant")
         self._knows_vowels = bool(lexicon.of_kind("vowel"))
+
+    def prepare(self) -> None:
+        """Fit the classifiers now, so that the first answer does not wait for that."""
+        self.recognise(steady(CORNERS[1]))
 
     def recognise(self, track: MotorTrack) -> Percept:
         """A robot that was taught only words, or only consonants, names nothing else."""
