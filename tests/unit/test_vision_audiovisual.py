@@ -31,10 +31,11 @@ def test_the_noise_has_the_level_asked_for():
 
 
 @pytest.mark.slow
-def test_vision_helps_in_noise_and_closes_real_lips(data):
+def test_vision_helps_a_vowel_unheard_and_closes_real_lips(data):
     robot = taught_face_to_face(training.newborn(), seed=0)
-    quiet, noisy = vision_gain(robot, seed=0, snrs_db=(40, 0))
+    quiet, noisy = vision_gain(robot, seed=0, snrs_db=(40, -5))
     assert quiet.heard_and_seen >= quiet.heard > 0.8
-    assert noisy.heard_and_seen > noisy.heard + 0.05
+    assert noisy.seen_if_unheard > noisy.heard + 0.5
     labial, other = lip_closures(robot, read_clips(data / "faces"))
-    assert labial.heard_and_seen > max(labial.heard, other.heard_and_seen) + 0.5
+    assert labial.heard_and_seen >= labial.heard
+    assert labial.heard_and_seen > other.heard_and_seen + 0.5

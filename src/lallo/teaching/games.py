@@ -26,12 +26,15 @@ class Caregiver:
     """For a label that the robot has never been rewarded for."""
     imitates: bool = False
     """Whether they also imitate the robot."""
+    presents: Callable[[Token], Token] = lambda token: token
+    """How they say a token for the robot to imitate."""
 
 
 def robot_imitates(
     robot: Robot, token: Token, caregiver: Caregiver, rng: np.random.Generator
 ) -> tuple[Lesson | None, int]:
     """The rewarded lesson, if there is one, and the number of attempts."""
+    token = caregiver.presents(token)
     seen = robot.vision_motor.estimate(token.lips)
     track = with_lips(robot, hear_track(robot, token.utterance), seen)
     is_known = token.label in robot.lexicon.by_label

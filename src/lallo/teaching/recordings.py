@@ -32,7 +32,6 @@ def teach(
     """
     if robot.parts.says_anything_back:
         return play(robot, tokens, Caregiver(), rng, progress)
-    tokens = [_twice(one) if ipa.is_consonant(one.label) else one for one in tokens]
     return play(robot, tokens, stand_in_for(robot, tokens, rng), rng, progress)
 
 
@@ -49,11 +48,13 @@ def stand_in_for(robot: Robot, tokens: Sequence[Token], rng: np.random.Generator
             return set(seen_consonants(said)) == {label}
         return ear.accepts(synthesize(said, robot.voice), label, 2 * refusals >= ATTEMPTS_AT_NEW)
 
-    return Caregiver(approves, ATTEMPTS, ATTEMPTS_AT_NEW, imitates=True)
+    return Caregiver(approves, ATTEMPTS, ATTEMPTS_AT_NEW, imitates=True, presents=_presented)
 
 
-def _twice(one: Token) -> Token:
-    """As in ba-ba, so that a closure is heard between two vowels."""
+def _presented(one: Token) -> Token:
+    """A consonant's syllable comes twice, as in ba-ba, so that a closure lies between vowels."""
+    if not ipa.is_consonant(one.label):
+        return one
     first = round(max(0.0, one.start_s - _CONSONANT_S) * RATE_HZ)
     once = one.audio[first : round(one.end_s * RATE_HZ)]
     start_s, end_s = one.start_s - first / RATE_HZ, 2 * len(once) / RATE_HZ

@@ -91,10 +91,14 @@ def _loudness(utterance: Utterance) -> Array:
 
 
 def _heard_mfcc(utterance: Utterance) -> Array:
-    """A closure is silent, so the last frame before it stands for it, as in the paper."""
+    """A closure is silent, so the last frame before it stands for it, as in the paper.
+
+    With no vowel before it, the first frame after it does.
+    """
     (loud,) = np.nonzero(_loudness(utterance) >= _CLOSURE)
     rows = np.arange(len(utterance.frames))
     rows[loud[0] : loud[-1]] = loud[np.searchsorted(loud, rows[loud[0] : loud[-1]], "right") - 1]
+    rows[: loud[0]] = loud[0]
     return utterance.frames.mfcc[rows] / _MFCC_SCALE
 
 
