@@ -10,6 +10,7 @@ from lallo.hearing.frames import HOP_S
 from lallo.hearing.peaks import peaks
 from lallo.learning.forward_map import gaps_cm
 from lallo.learning.track import LOUDNESS, VELUM, VOICING, MotorTrack
+from lallo.voice import maeda
 
 ONSET = 6
 """Frames before a syllable's nucleus, in which its consonant lies."""
@@ -25,9 +26,11 @@ _WEAK = 0.22
 """A peak with less than this part of the strongest one's voice, such as a release, is dropped."""
 
 
-def sonority_db(controls: Array) -> Array:
+def sonority_db(track: MotorTrack) -> Array:
     """(frames,): high where a loud voice leaves by an open mouth."""
+    controls = track.controls
     openness = (gaps_cm(controls)[:, 2:] / _OPEN_CM).min(axis=1).clip(0.1, 1)
+    openness[track.scales[:, 0] >= maeda.LIMIT] = 1  # a wholly uncertain position shows nothing
     amplitude = (controls[:, LOUDNESS] + 0.01) * (controls[:, VOICING] + 0.05) * openness
     level_db = 20 * np.log10(amplitude) - _NASAL_DB * controls[:, VELUM]
     return np.convolve(np.pad(level_db, 1, "edge"), [0.25, 0.5, 0.25], "valid")
@@ -37,7 +40,7 @@ def syllables(track: MotorTrack) -> list[MotorTrack]:
     """In order of time. A track that is not empty has at least one."""
     if not len(track):
         return []
-    level_db, found = sonority_db(track.controls), []
+    level_db, found = sonority_db(track), []
     for before, peak, after in peaks(level_db, _DIP_DB):
         rows = before + np.flatnonzero(level_db[before : after + 1] > level_db[peak] - _NUCLEUS_DB)
         found.append(_with_onset(track, int(rows[0]), int(rows[-1]) + 1))
@@ -47,7 +50,7 @@ def syllables(track: MotorTrack) -> list[MotorTrack]:
 
 def strength(syllable: MotorTrack) -> float:
     """The sum of sonority over its nucleus, as an amplitude."""
-    return float((10 ** (sonority_db(syllable.controls[ONSET:]) / 20)).sum())
+    return float((10 ** (sonority_db(syllable[ONSET:]) / 20)).sum())
 
 
 def vowel_position(syllable: MotorTrack) -> Array:

@@ -37,7 +37,7 @@ class PaperMap:
         return PaperMap(Perceptron.untrained(rng))
 
     def track(self, utterance: Utterance) -> MotorTrack:
-        """The paper's synthesizer is always voiced and oral, and its map gives no uncertainty."""
+        """The paper's synthesizer is always voiced and oral, and its map vouches for no position."""
         if not has_vowel(utterance):
             return MotorTrack()
         rows, frames = voiced_rows(utterance), utterance.frames
@@ -45,7 +45,9 @@ class PaperMap:
         source = _loudness(utterance)[rows], np.ones(len(rows)), np.zeros(len(rows))
         controls = np.column_stack([positions, *source]).astype(np.float32)
         f0_hz = _intonation(frames[rows], nucleus(utterance).f0_hz)
-        return MotorTrack(float(frames.time_s[rows[0]]), controls, f0_hz, np.zeros_like(controls))
+        return MotorTrack(
+            float(frames.time_s[rows[0]]), controls, f0_hz, np.full_like(controls, maeda.LIMIT)
+        )
 
     def babbled(
         self, said: Sequence[Trajectory], voice: Voice, rng: np.random.Generator, progress: Progress
