@@ -26,7 +26,7 @@ def reach(world, phase, turn):
 
 
 def test_a_newborn_learns_five_vowels_in_five_minutes(babbled):
-    taught_s, named = first_words(babbled, "woman4", seed=4)
+    taught_s, named = first_words(babbled, "man4", seed=4)
     assert taught_s < 300
     assert sum(named) >= 0.9 * len(named)
 
