@@ -95,6 +95,8 @@ def test_a_session_of_format_1_opens_whole_and_can_be_changed(tmp_path):
     assert (len(take.audio), len(take.said), len(take.heard)) == (23_040, 1, 1)
     export(folder, tmp_path / "export")
     assert len(list((tmp_path / "export").rglob("*.TextGrid"))) >= 3
+    track = np.loadtxt(tmp_path / "export/man1/man1_00001.csv", delimiter=",", skiprows=1)
+    assert track[:, 2:8] == pytest.approx(take.said[0].positions[:, :6], abs=1e-3)
     assert api.load_robot(folder.path / "robot").lessons == 2
     undo(folder.path, turn=0)
     robot = api.load_robot(folder.path / "robot")

@@ -329,3 +329,12 @@ def test_a_mistake_gets_one_line_and_spares_the_robot(lallo, robot, tmp_path, li
     assert cause in message
     assert "\n" not in message
     assert (tmp_path / "robot" / ROBOT_FILE).read_bytes() == robot_bytes(robot)
+
+
+def test_report_takes_a_taught_robot(lallo, tmp_path):
+    assert lallo("report robot")[0] == 0
+    page = (tmp_path / "robot" / "report.html").read_text("utf-8")
+    assert "can say 5 sounds" in page
+    assert page.count("<audio") == len(FIVE)
+    (tmp_path / "notes.html").write_text("mine")
+    assert "not a report" in lallo("report robot --out notes.html")[0]
