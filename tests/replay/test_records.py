@@ -51,7 +51,9 @@ def test_replay_repeats_every_decision_also_after_an_undo(study):
 def test_replay_notices_other_rules_and_a_tampered_record(study):
     assert not all(d.same for d in replay(StudyFolder(study), Judging(least_snr_db=90)))
     turns = study / "participants" / "man1" / "turns"
-    shutil.copy(turns / "00002.wav", turns / "00000.wav")
+    record = played(StudyFolder(study).log("man1").entries)
+    rewarded = next(turn for turn in record if turn.reward == "yes" and not turn.practice)
+    shutil.copy(turns / "00000.wav", turns / f"{rewarded.number:05}.wav")
     assert not all(d.same for d in replay(StudyFolder(study)))
 
 
