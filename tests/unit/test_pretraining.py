@@ -12,6 +12,7 @@ from lallo import api
 from lallo.errors import LalloError
 from lallo.files.audio import write_wav
 from lallo.files.workspace import Workspace
+from lallo.hearing.endpoints import Utterance
 from lallo.learning.convnet import ConvNet
 from lallo.pretraining.descent import Batch, Model, descend
 from lallo.records.robots import robot_bytes, robot_from_bytes
@@ -70,10 +71,12 @@ def test_babble_goes_on_after_a_kill_and_gives_a_robot_with_maps_of_its_own(tmp_
     assert "notes.txt" in second.stderr
     assert not (out / "training").exists()
 
-    robot, word = api.load_robot(out), talk / "day 1" / f"{who.name}.wav"
-    own = api.imitate(robot, word).trajectory.positions
-    assert np.array_equal(
-        own, api.imitate(robot_from_bytes(robot_bytes(robot)), word).trajectory.positions
+    # A map of a few seconds may take any sound for silence, so its raw tracks are compared.
+    robot, word = api.load_robot(out), Utterance.within(words[0], 0, 10)
+    own, stored, starting = (
+        one.sound_motor.track(word).controls
+        for one in (robot, robot_from_bytes(robot_bytes(robot)), api.load_robot())
     )
-    assert not np.array_equal(own, api.imitate(api.load_robot(), word).trajectory.positions)
+    assert np.array_equal(own, stored)
+    assert not np.array_equal(own, starting)
     assert "already a robot" in subprocess.run(command, capture_output=True, text=True).stderr

@@ -23,7 +23,7 @@ from lallo.wire.in_process import InProcess
 from lallo.wire.native import is_native
 from lallo.wire.ranges import check_range
 
-BLOCK = {"games": ["imitate_caregiver", "imitate_robot", "babble"], "turns": 3}
+BLOCK = {"games": ["imitate_caregiver", "imitate_robot", "babble"], "turns": 6}
 DESIGN = {"robot": "fresh", "calibration": [], "timing": {"room_s": 0.5}, "block": [BLOCK]}
 
 

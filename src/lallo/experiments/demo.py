@@ -16,6 +16,8 @@ from lallo.sim.people import VOWELS
 CAREGIVERS = ("man1", "woman1", "child1")
 STRANGERS = ("man2", "woman2", "child2")
 WORDS = ("ball", "water", "robot", "I like to talk with you")
+_LIVE = 2
+"""So many caregivers play in real time, which keeps the demo under three minutes."""
 _STUCK_S = 900.0
 
 
@@ -47,10 +49,11 @@ def run_demo(out: Path, study: Study, transport: Transport) -> StudyFolder:
     stopped = LalloError(
         "the demo was interrupted or stuck, as the line above shows. Run it again."
     )
-    if not run_session(rehearsal(out, CAREGIVERS, seed=study.seed), transport, CAREGIVERS, limit_s):
+    live, later = CAREGIVERS[:_LIVE], CAREGIVERS[_LIVE:]
+    if not run_session(rehearsal(out, live, seed=study.seed), transport, live, limit_s):
         raise stopped
-    print("Three strangers now test the robot, faster than real time.", file=sys.stderr)
-    test = rehearsal(out, STRANGERS, 2 * trial_count(study), seed=study.seed)
-    if not run_session(test, "virtual", STRANGERS):
-        raise stopped
+    print("A child teaches and three strangers test, faster than real time.", file=sys.stderr)
+    for people, turns in ((later, 0), (STRANGERS, 2 * trial_count(study))):
+        if not run_session(rehearsal(out, people, turns, seed=study.seed), "virtual", people):
+            raise stopped
     return StudyFolder(out)
