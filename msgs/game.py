@@ -136,3 +136,21 @@ class Deck:
 
     faces: str
     """The study's `card` tables, as JSON."""
+
+
+@dataclass(frozen=True)
+class Room:
+    """The measured room. The defaults stand for a microphone that does not hear the speaker."""
+
+    hears_itself: bool = False
+    delay_s: float = 0.15
+    tail_s: float = 0.1
+    echo_db: float = 0.0
+    noise_db: float = 0.0
+    loudest_noise_db: float = 0.0
+    noise_spectrum_db: tuple[float, ...] = ()
+    """In mel bands up to 8 kHz."""
+
+    def window(self, sent_s: float, duration_s: float) -> tuple[float, float]:
+        """When a sound that was sent at `sent_s` is at the microphone, with its echo."""
+        return sent_s + self.delay_s, sent_s + self.delay_s + duration_s + self.tail_s

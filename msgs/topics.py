@@ -1,16 +1,14 @@
 """The table of topics: each class of message has one."""
 
-from lallo.game.room import Room
-from lallo.game.turn import PlayedTurn
-from lallo.learning.vision_motor import SeenLips
 from lallo.msgs.body import EyeImage, GazeTarget, LedCode, LipOverlay, MicrophoneSound, SpeakerSound
-from lallo.msgs.game import Amendment, Command, Cue, Deck, Naming, Receipt, Reward
+from lallo.msgs.game import Amendment, Command, Cue, Deck, Naming, Receipt, Reward, Room
 from lallo.msgs.health import Heartbeat
 from lallo.msgs.learning import Progress, RobotVersion, TrainingJob
+from lallo.msgs.lips import Lips, SeenLips
 from lallo.msgs.senses import Audio, Bearing, Features, Heard, Onset, Understood
 from lallo.msgs.speech import Articulation, Imitate, Speak, Speaking
 from lallo.msgs.topic import Topic
-from lallo.vision.lips import Lips
+from lallo.msgs.turn import PlayedTurn
 
 TOPICS: dict[type, Topic] = {
     MicrophoneSound: Topic("sound"),

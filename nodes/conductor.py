@@ -4,15 +4,14 @@ from pydantic import Field
 
 from lallo.errors import LalloError
 from lallo.game.conductor import Conductor
-from lallo.game.room import Room
-from lallo.game.turn import PlayedTurn
 from lallo.ipa import check_name, normalise
-from lallo.msgs.game import Action, Command, Cue, Naming, Receipt, Reward, unless_refused
+from lallo.msgs.game import Action, Command, Cue, Naming, Receipt, Reward, Room, unless_refused
 from lallo.msgs.health import Heartbeat
 from lallo.msgs.learning import Progress
+from lallo.msgs.lips import Lips
 from lallo.msgs.senses import Audio, Onset, Understood
 from lallo.msgs.speech import Imitate, Speak, Speaking
-from lallo.vision.lips import Lips
+from lallo.msgs.turn import PlayedTurn
 from lallo.wire.node import Messages, Node, Settings
 
 

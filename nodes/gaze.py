@@ -9,8 +9,8 @@ from lallo.devices.geometry import CALIBRATED_WIDTH, FOCAL_WIDTHS
 from lallo.game.games import GAMES
 from lallo.msgs.body import GazeTarget
 from lallo.msgs.game import Cue
+from lallo.msgs.lips import Lips
 from lallo.msgs.senses import Bearing, Heard
-from lallo.vision.lips import Lips
 from lallo.wire.node import Messages, Node, Settings
 
 _FRESH_S = 0.5

@@ -7,9 +7,9 @@ from lallo.devices.stamps import StampMap
 from lallo.learning.presets import parts_of
 from lallo.msgs.body import EyeImage, LipOverlay
 from lallo.msgs.learning import Progress
+from lallo.msgs.lips import Lips
 from lallo.msgs.senses import Audio
 from lallo.msgs.speech import Speaking
-from lallo.vision.lips import Lips
 from lallo.wire.node import Messages, Node, Settings
 
 _ECHO_S = 0.3

@@ -2,9 +2,8 @@ import numpy as np
 from pydantic import Field
 
 from lallo.devices.face_boards import MOUTH_CODES, Board, Shape
-from lallo.game.room import Room
 from lallo.msgs.body import LedCode
-from lallo.msgs.game import Cue
+from lallo.msgs.game import Cue, Room
 from lallo.msgs.speech import Speaking
 from lallo.voice.syllable_beats import open_steps
 from lallo.voice.trajectory import STEP_S

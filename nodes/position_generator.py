@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from pydantic import Field
 
-from lallo.game.turn import PlayedTurn
 from lallo.learning.prompts import corner, probe, prompt
 from lallo.learning.robot import Robot
 from lallo.learning.saying_back import imitate
 from lallo.msgs.game import Amendment
 from lallo.msgs.learning import Progress, RobotVersion
 from lallo.msgs.speech import Articulation, Imitate, Speak
+from lallo.msgs.turn import PlayedTurn
 from lallo.records.robots import robot_from_bytes
 from lallo.voice.trajectory import Trajectory
 from lallo.wire.node import Messages, Node, Settings

@@ -3,8 +3,8 @@ from dataclasses import replace
 
 from lallo.learning.robot import Robot
 from lallo.learning.saying_back import with_lips
-from lallo.learning.vision_motor import SeenLips
 from lallo.msgs.learning import RobotVersion
+from lallo.msgs.lips import SeenLips
 from lallo.msgs.senses import Heard, Understood
 from lallo.records.robots import robot_from_bytes
 from lallo.wire.node import Messages, Node, Settings

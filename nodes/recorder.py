@@ -6,11 +6,10 @@ from typing import ClassVar, Literal, cast
 from pydantic import Field
 
 from lallo.errors import LalloError
-from lallo.game.room import Room
 from lallo.game.study import FACES, Language
-from lallo.game.turn import PlayedTurn
-from lallo.msgs.game import Amendment, Cue, Deck, Receipt, unless_refused
+from lallo.msgs.game import Amendment, Cue, Deck, Receipt, Room, unless_refused
 from lallo.msgs.learning import Progress, RobotVersion, TrainingJob
+from lallo.msgs.turn import PlayedTurn
 from lallo.records.opening import Enrolment, open_session
 from lallo.voice.voices import VoiceName
 from lallo.wire.node import Messages, Node, Settings

@@ -1,7 +1,8 @@
-from lallo.learning.vision_motor import SeenLips, VisionMotorMap
+from lallo.learning.vision_motor import VisionMotorMap
 from lallo.msgs.learning import RobotVersion
+from lallo.msgs.lips import Lips, SeenLips
 from lallo.records.robots import robot_from_bytes
-from lallo.vision.lips import Lips, LipTrack
+from lallo.vision.lips import LipTrack
 from lallo.wire.node import Messages, Node, Settings
 
 

@@ -12,9 +12,8 @@ import pytest
 from lallo.console.address import TOKEN_VARIABLE, open_console
 from lallo.console.node import ConsoleNode, ConsoleSettings
 from lallo.errors import LalloError
-from lallo.game.room import Room
 from lallo.learning.training import rename
-from lallo.msgs.game import Amendment, Command, Cue, Reward
+from lallo.msgs.game import Amendment, Command, Cue, Reward, Room
 from lallo.msgs.health import Heartbeat
 from lallo.msgs.learning import Progress, RobotVersion
 from lallo.msgs.speech import Speaking

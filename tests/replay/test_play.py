@@ -11,9 +11,9 @@ from lallo.cli.reproduce import play as reproduce
 from lallo.errors import LalloError
 from lallo.experiments.play import hour
 from lallo.experiments.play.null_sink import null_sink_obstacle
-from lallo.game.turn import PlayedTurn
+from lallo.msgs.lips import Lips
+from lallo.msgs.turn import PlayedTurn
 from lallo.nodes.graph import application
-from lallo.vision.lips import Lips
 from lallo.wire.in_process import InProcess
 from lallo.wire.isolation import private_yarp_obstacle
 

@@ -4,9 +4,9 @@ from lallo.errors import LalloError
 from lallo.experiments.turn_taking import awkward_session, first_words, play
 from lallo.game.history import amended, played
 from lallo.game.study import Study
-from lallo.game.turn import PlayedTurn
 from lallo.msgs.game import Amendment, Command, Reward
 from lallo.msgs.speech import Speaking
+from lallo.msgs.turn import PlayedTurn
 from lallo.nodes.graph import application
 from lallo.records.replay import replay
 from lallo.records.robots import load_robot, save_robot

@@ -13,12 +13,12 @@ from testbed import isolated
 from watching import Watcher, recorded
 
 from lallo.experiments.bench.timing import process_cpu_s
-from lallo.game.turn import PlayedTurn
 from lallo.msgs.game import Cue
 from lallo.msgs.health import Heartbeat
 from lallo.msgs.learning import Progress
+from lallo.msgs.lips import Lips
+from lallo.msgs.turn import PlayedTurn
 from lallo.nodes.graph import application
-from lallo.vision.lips import Lips
 from lallo.wire.launcher import Launcher
 
 MINUTES = float(os.environ.get("LALLO_SOAK_MINUTES", "30"))

@@ -19,11 +19,12 @@ from testbed import descendants, host, isolated, lallo, running, tool, wait_for
 from watching import QUICK_STUDY, Watcher, manage, pcm, quick_study
 
 from lallo.game import history
-from lallo.game.turn import PlayedTurn
 from lallo.learning.lesson import Lesson
 from lallo.learning.prompts import held
 from lallo.learning.training import babble, learn, newborn
+from lallo.msgs.lips import Lips
 from lallo.msgs.speech import Speaking
+from lallo.msgs.turn import PlayedTurn
 from lallo.nodes.graph import NODES, application
 from lallo.nodes.site import Site, site_application
 from lallo.records.robots import save_robot
@@ -31,7 +32,6 @@ from lallo.records.study_folder import StudyFolder
 from lallo.sim.face import Face
 from lallo.sim.people import person
 from lallo.sim.speech import speak
-from lallo.vision.lips import Lips
 from lallo.wire import head
 from lallo.wire.application import BodyPorts, Module
 from lallo.wire.head_settings import Head

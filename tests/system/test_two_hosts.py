@@ -18,7 +18,7 @@ import pytest
 from testbed import descendants, host, isolated, running, wait_for
 from watching import Watcher, manage, recorded
 
-from lallo.game.turn import PlayedTurn
+from lallo.msgs.turn import PlayedTurn
 from lallo.nodes.site import Site, site_application
 from lallo.wire.isolation import PrivateYarp
 from lallo.wire.yarpmanager import application_xml

@@ -6,14 +6,14 @@ from collections import defaultdict
 import numpy as np
 from testbed import PATIENCE_S, tool
 
-from lallo.game.turn import PlayedTurn
 from lallo.msgs.body import LedCode, SpeakerSound
 from lallo.msgs.game import STARTING, Cue
 from lallo.msgs.health import Heartbeat
 from lallo.msgs.learning import Progress
+from lallo.msgs.lips import Lips
 from lallo.msgs.senses import Understood
 from lallo.msgs.speech import Speaking
-from lallo.vision.lips import Lips
+from lallo.msgs.turn import PlayedTurn
 from lallo.wire.node import Node, Settings
 
 QUICK_STUDY = """\

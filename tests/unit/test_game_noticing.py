@@ -10,9 +10,10 @@ from lallo.arrays import RATE_HZ
 from lallo.game.noticing import IMITATED, REPEATED
 from lallo.game.schedule import Trial
 from lallo.game.study import Study
-from lallo.game.turn import Measures, PlayedTurn, Reply, Take, Verdict
+from lallo.game.turn import Measures, Reply, Take, Verdict
 from lallo.learning.track import MotorTrack
 from lallo.msgs.learning import RobotVersion
+from lallo.msgs.turn import PlayedTurn
 from lallo.records.free_play import FreePlay
 from lallo.records.robots import robot_from_bytes
 from lallo.records.training_jobs import run_job

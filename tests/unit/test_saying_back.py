@@ -21,7 +21,8 @@ from lallo.hearing.endpoints import LONGEST_S, Endpointer, utterances
 from lallo.hearing.frontend import frames_of
 from lallo.learning.saying_back import hear_track, with_lips
 from lallo.learning.starting_maps import STARTING_MAPS
-from lallo.learning.vision_motor import JAW_SHARE, SHUT, SeenLips
+from lallo.learning.vision_motor import JAW_SHARE, SHUT
+from lallo.msgs.lips import SeenLips
 from lallo.pretraining.envelopes import envelopes
 from lallo.pretraining.own_voice import OWN_LEVEL_DB, said
 from lallo.sim.people import person

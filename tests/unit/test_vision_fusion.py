@@ -10,7 +10,8 @@ from lallo.learning.saying_back import with_lips
 from lallo.learning.syllables import steady
 from lallo.learning.track import MotorTrack
 from lallo.learning.training import newborn
-from lallo.learning.vision_motor import LIP_HEIGHT, SeenLips, VisionMotorMap
+from lallo.learning.vision_motor import LIP_HEIGHT, VisionMotorMap
+from lallo.msgs.lips import SeenLips
 from lallo.vision.lips import LipTrack
 from lallo.voice.coarticulation import place_of
 from lallo.voice.maeda import area_function, lip_opening_cm

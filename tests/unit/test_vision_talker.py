@@ -8,11 +8,11 @@ from lallo.arrays import RATE_HZ
 from lallo.files.audio import write_wav
 from lallo.files.video import track_video, writing_video
 from lallo.msgs.body import EyeImage
+from lallo.msgs.lips import Lips
 from lallo.msgs.senses import Audio
 from lallo.msgs.speech import Speaking
 from lallo.nodes.lip_tracker import LipTrackerNode, LipTrackerSettings
 from lallo.sim.face import Face
-from lallo.vision.lips import Lips
 from lallo.vision.tracker import LipTracker
 from lallo.voice.trajectory import through
 

@@ -6,10 +6,11 @@ from lallo.errors import LalloError
 from lallo.experiments.lips.accuracy import correlation, long_run
 from lallo.experiments.lips.clips import read_clips, view_of
 from lallo.experiments.lips.report import threshold_accuracy
+from lallo.msgs.lips import Lips
 from lallo.sim.face import Face
 from lallo.vision.denoiser import Denoiser
 from lallo.vision.follower import WAIT_S
-from lallo.vision.lips import Lips, LipTrack
+from lallo.vision.lips import LipTrack
 from lallo.vision.overlay import draw
 from lallo.vision.pose import Pose, Window
 from lallo.vision.redness import RednessThreshold

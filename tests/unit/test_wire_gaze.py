@@ -4,8 +4,8 @@ import pytest
 
 from lallo.msgs.body import GazeTarget
 from lallo.msgs.game import Cue, Game, Phase
+from lallo.msgs.lips import Lips, Outline
 from lallo.nodes.gaze import GazeNode, GazeSettings
-from lallo.vision.lips import Lips, Outline
 from lallo.wire.bottles import parse
 from lallo.wire.codec import to_bytes
 

@@ -12,11 +12,11 @@ from lallo.experiments.rehearsal import rehearsal
 from lallo.game.study import Study
 from lallo.msgs.body import GazeTarget
 from lallo.msgs.game import Amendment, Command, Naming
+from lallo.msgs.lips import Lips
 from lallo.msgs.senses import Audio, Features
 from lallo.msgs.topics import TOPICS
 from lallo.nodes.monitor import MonitorNode
 from lallo.records.study_folder import StudyFolder
-from lallo.vision.lips import Lips
 from lallo.wire.bottles import MalformedError
 from lallo.wire.codec import from_bytes, to_bytes
 from lallo.wire.in_process import InProcess

@@ -14,7 +14,7 @@ from lallo.errors import LalloError
 from lallo.files.audio import MAX_STREAM_S, stream_audio, stream_samples
 from lallo.learning.robot import Robot
 from lallo.learning.track import CONTROLS, LOUDNESS, MotorTrack
-from lallo.learning.vision_motor import SeenLips
+from lallo.msgs.lips import SeenLips
 from lallo.vision.lips import LipTrack
 from lallo.voice.voices import VOICES, Voice, VoiceName
 

@@ -16,9 +16,8 @@ from lallo.console.address import (
 )
 from lallo.console.scene import Scene
 from lallo.errors import LalloError
-from lallo.game.room import Room
 from lallo.msgs.body import LedCode, LipOverlay
-from lallo.msgs.game import Amendment, Command, Cue, Deck, Naming, Receipt, Reward
+from lallo.msgs.game import Amendment, Command, Cue, Deck, Naming, Receipt, Reward, Room
 from lallo.msgs.health import Heartbeat
 from lallo.msgs.learning import Progress, RobotVersion
 from lallo.msgs.senses import Audio

@@ -11,10 +11,9 @@ from functools import lru_cache
 from lallo.arrays import Array
 from lallo.console.dispatch import Dispatch
 from lallo.game.liveness import Liveness
-from lallo.game.room import Room
 from lallo.game.study import FACES, Face, Study
 from lallo.msgs.body import LedCode, LipOverlay
-from lallo.msgs.game import STARTING, Cue, Deck, Receipt
+from lallo.msgs.game import STARTING, Cue, Deck, Receipt, Room
 from lallo.msgs.health import Heartbeat
 from lallo.msgs.learning import Progress, RobotVersion
 from lallo.msgs.senses import Audio

@@ -12,12 +12,12 @@ from lallo.experiments.rehearsal import rehearsal
 from lallo.game.history import played
 from lallo.game.study import Block, Study, Timing
 from lallo.learning.robot import Robot
+from lallo.msgs.lips import Lips
 from lallo.msgs.senses import Audio
 from lallo.msgs.speech import Speaking
 from lallo.nodes.monitor import MonitorNode
 from lallo.records.study_folder import StudyFolder
 from lallo.sim.icub import IcubSim
-from lallo.vision.lips import Lips
 from lallo.wire.in_process import InProcess
 
 

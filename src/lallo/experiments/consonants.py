@@ -22,7 +22,7 @@ from lallo.learning.lexicon import CORNERS
 from lallo.learning.robot import Robot
 from lallo.learning.saying_back import imitate, with_lips
 from lallo.learning.track import MotorTrack
-from lallo.learning.vision_motor import SeenLips
+from lallo.msgs.lips import SeenLips
 from lallo.sim.listener import Listener
 from lallo.sim.people import Person
 from lallo.sim.speech import Spoken, speak

@@ -15,7 +15,8 @@ from lallo.errors import LalloError
 from lallo.files import media
 from lallo.files.atomic import replacing
 from lallo.files.audio import stream_audio
-from lallo.vision.lips import Lips, LipTrack
+from lallo.msgs.lips import Lips
+from lallo.vision.lips import LipTrack
 
 MOST_PIXELS = 4096 * 2304
 LONGEST_S = 2 * 3600

@@ -6,18 +6,18 @@ from dataclasses import replace
 from lallo.game.free_turns import FreeTurns
 from lallo.game.liveness import Liveness
 from lallo.game.play import Play
-from lallo.game.room import Room
 from lallo.game.schedule import trial_at
 from lallo.game.speaking import InterruptedTurnError, calibrate_room
 from lallo.game.stage import Script, Stage
 from lallo.game.study import Study
 from lallo.game.study_turns import PLAYS
-from lallo.game.turn import PlayedTurn, Take, Verdict
+from lallo.game.turn import Take, Verdict
 from lallo.hearing.endpoints import LONGEST_S
-from lallo.msgs.game import BY_OPERATOR, STARTING, Command, Cue, Phase, Receipt, Reward
+from lallo.msgs.game import BY_OPERATOR, STARTING, Command, Cue, Phase, Receipt, Reward, Room
 from lallo.msgs.health import Heartbeat
 from lallo.msgs.learning import Progress
 from lallo.msgs.speech import Speaking
+from lallo.msgs.turn import PlayedTurn
 
 _STALLED_S = 1.5
 _RESEND_S = 2.0

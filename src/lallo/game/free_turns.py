@@ -6,17 +6,17 @@ from dataclasses import replace
 
 from lallo.game.play import Play
 from lallo.game.replies import JITTER_S
-from lallo.game.room import Room
 from lallo.game.schedule import Trial
 from lallo.game.speaker_model import SpeakerModel
 from lallo.game.speaking import window
 from lallo.game.stage import Script, Stage
 from lallo.game.study import Study
 from lallo.game.study_turns import RobotImitates
-from lallo.game.turn import PlayedTurn, Verdict
+from lallo.game.turn import Verdict
 from lallo.learning.percept import LIKELY
-from lallo.msgs.game import Cue, Phase, Reward
+from lallo.msgs.game import Cue, Phase, Reward, Room
 from lallo.msgs.speech import Speak
+from lallo.msgs.turn import PlayedTurn
 
 _STALE_S = 1.0
 _REWARD_S = 10.0

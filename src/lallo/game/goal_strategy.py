@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lallo.game.turn import PlayedTurn
 from lallo.learning.goals.live import GoalBabbler
 from lallo.learning.robot import Robot
 from lallo.learning.token import Token
 from lallo.msgs.game import Amendment
 from lallo.msgs.learning import Progress
+from lallo.msgs.turn import PlayedTurn
 from lallo.voice.trajectory import Trajectory
 
 

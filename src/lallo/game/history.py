@@ -9,11 +9,10 @@ from lallo.errors import LalloError
 from lallo.game.games import LessonKind
 from lallo.game.judge import OWN_VOICE
 from lallo.game.measures import measure
-from lallo.game.room import Room
 from lallo.game.turn import Measures, Outcome, Reply, Take, Turn, Verdict
 from lallo.ipa import check_name
 from lallo.learning.lesson import SELF, Lesson
-from lallo.msgs.game import BY_OPERATOR, Amendment
+from lallo.msgs.game import BY_OPERATOR, Amendment, Room
 
 _MARGIN_S = 0.25
 

@@ -8,11 +8,12 @@ from itertools import count
 import numpy as np
 
 from lallo.arrays import Array
-from lallo.game.turn import PlayedTurn, Turn
+from lallo.game.turn import Turn
 from lallo.learning.percept import LIKELY
 from lallo.learning.robot import Robot
 from lallo.learning.track import MotorTrack
 from lallo.learning.word_recogniser import distances
+from lallo.msgs.turn import PlayedTurn
 from lallo.voice.trajectory import Trajectory
 
 IMITATED, REPEATED = "an imitation of the robot", "heard again and again"

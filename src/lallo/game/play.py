@@ -9,18 +9,18 @@ from lallo.arrays import RATE_HZ
 from lallo.game.judge import is_noise, judge_turn
 from lallo.game.measures import measure
 from lallo.game.replies import examine, is_only_the_robot
-from lallo.game.room import Room
 from lallo.game.schedule import seed_for
 from lallo.game.speaker_model import SpeakerModel
 from lallo.game.speaking import begin_speech, wait_out, window
 from lallo.game.stage import Script, Stage
 from lallo.game.study import Study
 from lallo.game.takes import cut_take
-from lallo.game.turn import PlayedTurn, Take, Turn
+from lallo.game.turn import Take, Turn
 from lallo.hearing.endpoints import LONGEST_S
-from lallo.msgs.game import Cue, Phase
+from lallo.msgs.game import Cue, Phase, Room
 from lallo.msgs.senses import Understood
 from lallo.msgs.speech import Imitate, Speak, Speaking
+from lallo.msgs.turn import PlayedTurn
 
 
 class Play(ABC):

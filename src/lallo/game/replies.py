@@ -1,11 +1,12 @@
 """Whose sound was that? Tells the caregiver's replies from the robot's own voice and its echo."""
 
 from lallo.game.measures import LEAD_S, measure
-from lallo.game.room import Room, likeness
+from lallo.game.room import likeness
 from lallo.game.speaking import window
 from lallo.game.stage import Stage
 from lallo.game.turn import Reply
 from lallo.hearing.endpoints import Utterance
+from lallo.msgs.game import Room
 
 JITTER_S = 0.12
 """How much later than measured the robot's voice may end, and still be only the robot's."""

@@ -1,13 +1,12 @@
 """The way from the loudspeaker back to the microphone."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from lallo.arrays import RATE_HZ, Array
 from lallo.hearing import mel
 from lallo.hearing.frames import HOP_S
 from lallo.hearing.frontend import frames_of
+from lallo.msgs.game import Room
 
 LONGEST_DELAY_S = 6.0
 """YARP's player holds each sound for 5 s unless it is told otherwise."""
@@ -16,24 +15,6 @@ HEARD = 0.25
 
 _BANDS = 16
 _ECHO_RANGE_DB = 25.0
-
-
-@dataclass(frozen=True)
-class Room:
-    """The measured room. The defaults stand for a microphone that does not hear the speaker."""
-
-    hears_itself: bool = False
-    delay_s: float = 0.15
-    tail_s: float = 0.1
-    echo_db: float = 0.0
-    noise_db: float = 0.0
-    loudest_noise_db: float = 0.0
-    noise_spectrum_db: tuple[float, ...] = ()
-    """In mel bands up to 8 kHz."""
-
-    def window(self, sent_s: float, duration_s: float) -> tuple[float, float]:
-        """When a sound that was sent at `sent_s` is at the microphone, with its echo."""
-        return sent_s + self.delay_s, sent_s + self.delay_s + duration_s + self.tail_s
 
 
 def locate(part: Array, whole: Array) -> tuple[float, float]:

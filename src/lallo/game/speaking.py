@@ -4,8 +4,9 @@ import logging
 from dataclasses import replace
 
 from lallo.arrays import RATE_HZ
-from lallo.game.room import HEARD, LONGEST_DELAY_S, Room, locate, measure_room
+from lallo.game.room import HEARD, LONGEST_DELAY_S, locate, measure_room
 from lallo.game.stage import Script, Stage
+from lallo.msgs.game import Room
 from lallo.msgs.speech import Imitate, Speak, Speaking
 
 _ANSWER_WITHIN_S = 5.0

@@ -9,9 +9,10 @@ import numpy as np
 from lallo.arrays import RATE_HZ, Array
 from lallo.hearing.endpoints import LONGEST_S
 from lallo.msgs.game import Naming, Reward
+from lallo.msgs.lips import Lips
 from lallo.msgs.senses import Audio, Onset, Understood
 from lallo.msgs.speech import Speaking
-from lallo.vision.lips import Lips, LipTrack
+from lallo.vision.lips import LipTrack
 
 T = TypeVar("T")
 Script = Generator[object | None, None, T]

@@ -122,11 +122,3 @@ class Take:
     heard: tuple[Utterance, ...] = ()
     """The reply, if there was one."""
     lips: LipTrack = field(default_factory=LipTrack)
-
-
-@dataclass(frozen=True)
-class PlayedTurn:
-    """A finished turn, for the record."""
-
-    turn: Turn
-    take: Take

@@ -10,7 +10,8 @@ from lallo.learning.forward_map import gaps_cm
 from lallo.learning.lexicon import Entry
 from lallo.learning.percept import Percept
 from lallo.learning.track import POSITION, MotorTrack
-from lallo.learning.vision_motor import JAW, LIP_HEIGHT, SHUT, SeenLips, within_sight
+from lallo.learning.vision_motor import JAW, LIP_HEIGHT, SHUT, within_sight
+from lallo.msgs.lips import SeenLips
 from lallo.voice import maeda
 
 _PARTED = 0.15

@@ -18,7 +18,8 @@ from lallo.learning.paper.sound_motor import PaperMap
 from lallo.learning.settings import Preset, Rule
 from lallo.learning.sound_motor import NetworkMap, SoundMotorMap
 from lallo.learning.track import MotorTrack
-from lallo.learning.vision_motor import OpeningMap, SeenLips, VisionMotorMap
+from lallo.learning.vision_motor import OpeningMap, VisionMotorMap
+from lallo.msgs.lips import SeenLips
 from lallo.plugins import offered
 from lallo.voice.trajectory import Trajectory
 from lallo.voice.voices import Voice

@@ -10,7 +10,7 @@ from lallo.hearing.machines import is_machine
 from lallo.learning.lexicon import CORNERS
 from lallo.learning.robot import Robot
 from lallo.learning.track import MotorTrack
-from lallo.learning.vision_motor import SeenLips
+from lallo.msgs.lips import SeenLips
 from lallo.voice.trajectory import STEP_S, Trajectory, through
 from lallo.voice.voices import Voice
 

@@ -1,6 +1,5 @@
 """The vision-motor map: from the caregiver's lips to the robot's own, linearly."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -8,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from lallo.arrays import Array
+from lallo.msgs.lips import SeenLips
 from lallo.vision.lips import LipTrack
 from lallo.voice import maeda
 
@@ -28,34 +28,6 @@ _ONE, _MOTOR, _GAP, _LOOK, _OPENING, _COLUMNS = 0, slice(0, 7), 7, slice(7, 10),
 _PRIOR_LESSONS = 3.0
 _PRIOR_SPREAD = np.array([0.015, 0.03, 0.3])
 """How much gap, width and rounding are taken to vary for one position, until lessons tell."""
-
-
-@dataclass(frozen=True)
-class SeenLips:
-    """What the lips say about the position, in each frame where they were seen."""
-
-    time_s: Array = field(default_factory=lambda: np.zeros(0))
-    lip_height: Array = field(default_factory=lambda: np.zeros(0))
-    variance: Array = field(default_factory=lambda: np.zeros(0))
-    quality: Array = field(default_factory=lambda: np.zeros(0))
-    look: Array = field(default_factory=lambda: np.zeros((0, 3)))
-    """Gap, width and rounding, scaled so that they are `position @ loadings` plus unit noise."""
-    loadings: Array = field(default_factory=lambda: np.zeros((6, 3)))
-    jaw_share: float = 0.0
-    """What was seen is lip height plus this much of the jaw."""
-
-    @classmethod
-    def joined(cls, parts: Sequence["SeenLips"]) -> "SeenLips":
-        """Parts in order of time, all from one version of the map."""
-        if not (seen := [part for part in parts if len(part)]):
-            return cls()
-        per_frame = ("time_s", "lip_height", "variance", "quality", "look")
-        columns = (np.concatenate([getattr(part, name) for part in seen]) for name in per_frame)
-        time_s, lip_height, variance, quality, look = columns
-        return cls(time_s, lip_height, variance, quality, look, seen[0].loadings, seen[0].jaw_share)
-
-    def __len__(self) -> int:
-        return len(self.time_s)
 
 
 @dataclass(frozen=True)

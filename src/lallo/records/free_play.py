@@ -5,13 +5,13 @@ from pathlib import Path
 
 from lallo.errors import LalloError
 from lallo.game.noticing import Noticing
-from lallo.game.room import Room
 from lallo.game.study import Study
-from lallo.game.turn import PlayedTurn, Take, Turn
+from lallo.game.turn import Take, Turn
 from lallo.learning.lesson import Lesson
 from lallo.learning.robot import Robot
-from lallo.msgs.game import Amendment
+from lallo.msgs.game import Amendment, Room
 from lallo.msgs.learning import Progress, RobotVersion, TrainingJob
+from lallo.msgs.turn import PlayedTurn
 from lallo.records.robots import (
     ROBOT_FILE,
     load_robot,

@@ -13,8 +13,8 @@ from pydantic import TypeAdapter, ValidationError
 from lallo.errors import LalloError
 from lallo.files.atomic import write_atomically
 from lallo.game.history import Entry, played, realigned
-from lallo.game.room import Room
 from lallo.game.turn import Measures, Take
+from lallo.msgs.game import Room
 from lallo.records.layout import CONSENT, EXPORTS, LOG, TURNS
 from lallo.records.takes import read_take, write_take
 

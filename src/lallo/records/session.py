@@ -13,15 +13,15 @@ from lallo.game.history import (
     played,
     standing_changes,
 )
-from lallo.game.room import Room
 from lallo.game.schedule import next_trial, trial_count
 from lallo.game.speaker_model import SpeakerModel
 from lallo.game.study import Language
-from lallo.game.turn import PlayedTurn, Take, Turn
+from lallo.game.turn import Take, Turn
 from lallo.ipa import normalise
 from lallo.learning.training import rename
-from lallo.msgs.game import Amendment
+from lallo.msgs.game import Amendment, Room
 from lallo.msgs.learning import Progress, RobotVersion, TrainingJob
+from lallo.msgs.turn import PlayedTurn
 from lallo.records.curriculum import Curriculum
 from lallo.records.layout import ROBOT
 from lallo.records.robots import load_robot

@@ -4,10 +4,10 @@ import math
 from collections import deque
 
 from lallo.arrays import Array
+from lallo.msgs.lips import Lips
 from lallo.vision.denoiser import Denoiser
 from lallo.vision.faces import face_near
 from lallo.vision.head import GOOD_MATCH, Head
-from lallo.vision.lips import Lips
 from lallo.vision.mouth import USUAL_PLACE, Mouth, find_mouth
 from lallo.vision.pose import Pose
 from lallo.vision.redness import RednessThreshold

@@ -1,4 +1,4 @@
-"""What the lip tracker reports, for one image and over time."""
+"""The lip tracker's measures over time."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -6,35 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 import numpy as np
 
 from lallo.arrays import Array
-
-
-@dataclass(frozen=True)
-class Outline:
-    """An ellipse or a box in the image, in pixels, turned clockwise about its centre."""
-
-    x: float = 0.0
-    y: float = 0.0
-    width: float = 0.0
-    height: float = 0.0
-    angle_deg: float = 0.0
-
-
-@dataclass(frozen=True)
-class Lips:
-    """The lips in one image. Unless `found`, only `time_s` has a meaning."""
-
-    time_s: float
-    found: bool = False
-    opening: float = 0.0
-    """The area of the mouth opening over that of the face box: 0 shut, about 0.03 wide open."""
-    width: float = 0.0
-    """From corner to corner, in widths of the face box: about 0.27."""
-    rounding: float = 0.0
-    """0 at this person's usual width or wider, 1 at three quarters of it."""
-    quality: float = 0.0
-    """How far the measures can be trusted, from 0 to 1."""
-    face: Outline = Outline()
-    ellipse: Outline = Outline()
+from lallo.msgs.lips import Lips
 
 
 def _empty() -> Array:

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from lallo.arrays import Array
-from lallo.vision.lips import Lips, Outline
+from lallo.msgs.lips import Lips, Outline
 
 _FACE, _LIPS, _LOST = (80, 170, 255), (90, 255, 120), (255, 200, 60)
 

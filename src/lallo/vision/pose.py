@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from lallo.arrays import Array
-from lallo.vision.lips import Outline
+from lallo.msgs.lips import Outline
 
 _LONGEST_STEP = 1.8
 

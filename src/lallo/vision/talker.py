@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from lallo.arrays import Array
-from lallo.vision.lips import Lips
+from lallo.msgs.lips import Lips
 from lallo.vision.synchrony import WINDOW_S, MouthChange, SoundChange, synchrony
 
 _SWITCH_COST = 0.2

@@ -9,9 +9,10 @@ import numpy as np
 
 from lallo.arrays import RATE_HZ, Array
 from lallo.errors import LalloError
+from lallo.msgs.lips import Lips
 from lallo.vision.faces import SWEEP, TURNS, faces_in_pass
 from lallo.vision.follower import LOOK_EVERY_S, Follower
-from lallo.vision.lips import Lips, LipTrack
+from lallo.vision.lips import LipTrack
 from lallo.vision.pose import Pose
 from lallo.vision.redness import RednessThreshold
 from lallo.vision.segmenter import Segmenter, shipped_segmenter

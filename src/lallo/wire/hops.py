@@ -20,8 +20,8 @@ from lallo.arrays import Array
 from lallo.hearing.frontend import FrontEnd
 from lallo.msgs.body import EyeImage, MicrophoneSound
 from lallo.msgs.health import Heartbeat
+from lallo.msgs.lips import Lips
 from lallo.msgs.senses import Audio, Features
-from lallo.vision.lips import Lips
 from lallo.wire import network
 from lallo.wire.application import CARRIER
 from lallo.wire.bindings import fill_sound, yarp

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from lallo.msgs.lips import Lips
 from lallo.msgs.senses import Features
-from lallo.vision.lips import Lips
 from lallo.wire.bottles import MalformedError
 
 _WIDEST_DB = 300

@@ -21,13 +21,13 @@ from lallo.experiments.bench.timing import Timing, process_cpu_s
 from lallo.msgs.body import EyeImage, MicrophoneSound
 from lallo.msgs.health import Heartbeat
 from lallo.msgs.learning import RobotVersion
+from lallo.msgs.lips import Lips
 from lallo.msgs.senses import Understood
 from lallo.msgs.speech import Articulation, Speaking
 from lallo.nodes.graph import CORE
 from lallo.records.robots import robot_bytes
 from lallo.sim.face import Face
 from lallo.teaching.recordings import teach
-from lallo.vision.lips import Lips
 from lallo.wire.application import Application, Module
 from lallo.wire.isolation import private_yarp_obstacle
 from lallo.wire.launcher import Launcher

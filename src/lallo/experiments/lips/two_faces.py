@@ -9,7 +9,7 @@ from lallo.arrays import RATE_HZ, Array
 from lallo.experiments.lips.clips import Clip, framed
 from lallo.files.audio import read_audio
 from lallo.files.video import stream_video
-from lallo.vision.lips import Lips
+from lallo.msgs.lips import Lips
 from lallo.vision.tracker import LipTracker
 
 _HALF, _SPEAKER_PX, _OTHER_PX = (200, 240), 65, 90

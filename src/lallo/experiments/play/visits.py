@@ -21,10 +21,11 @@ from lallo.experiments.imitation.phonetics import Measure
 from lallo.experiments.play.null_sink import null_sink
 from lallo.files.audio import write_wav
 from lallo.files.manifest import Recording
-from lallo.game.turn import PlayedTurn, Turn
+from lallo.game.turn import Turn
 from lallo.learning.percept import LIKELY
 from lallo.msgs.body import SpeakerSound
 from lallo.msgs.game import Cue, Reward
+from lallo.msgs.turn import PlayedTurn
 from lallo.nodes.graph import CORE, application
 from lallo.nodes.monitor import MonitorNode
 from lallo.sim.acts import Act, read_acts
