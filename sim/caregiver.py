@@ -15,7 +15,7 @@ from lallo.sim.listener import Listener, Transcription
 from lallo.sim.phonetics import PAUSE
 from lallo.sim.speech import Spoken, cough
 from lallo.sim.talkers import Talker, is_word, read_aloud
-from lallo.sim.word_ear import WordEar
+from lallo.sim.word_matcher import WordMatcher
 
 _REACTION_S = (0.25, 0.6)
 _LATE_S = (1.5, 4.0)
@@ -37,7 +37,7 @@ class Voicing:
         return self.start_s + self.spoken.duration_s
 
 
-class Caregiver:
+class SimulatedCaregiver:
     """Decides at each cue what they will do and when. Their decisions are yielded at once."""
 
     def __init__(
@@ -52,7 +52,7 @@ class Caregiver:
         self._awkward = awkward
         self._habits = habits
         self._listener = Listener(talker.vowels_hz)
-        self._word_ear = WordEar()
+        self._word_matcher = WordMatcher()
         self._robot_sound: deque[tuple[float, Array]] = deque()
         self._voicings: deque[Voicing] = deque(maxlen=3)
         self._cue: Cue | None = None
@@ -152,7 +152,7 @@ class Caregiver:
         end_s = start_s
         if spoken:
             if is_word(said):
-                self._word_ear.remember(said[0], spoken.audio)
+                self._word_matcher.remember(said[0], spoken.audio)
             self._voicings.append(Voicing(start_s, spoken))
             yield self._voicings[-1]
             end_s += spoken.duration_s
@@ -171,7 +171,7 @@ class Caregiver:
         card = "" if GAMES[cue.game].is_free else cue.card
         meant = self._read(card) or self._asked
         if is_word(meant):
-            approved = meant[0] in self._word_ear.near_words(self._robot_audio())
+            approved = meant[0] in self._word_matcher.near_words(self._robot_audio())
             taken_for = meant if approved else ()
         else:
             heard = self._listen()
@@ -186,7 +186,7 @@ class Caregiver:
     def _imitation(self) -> tuple[tuple[str, ...], float]:
         """What they take the robot to have said, and how long it lasted."""
         heard = self._listen()
-        words = self._word_ear.near_words(self._robot_audio())[:1]
+        words = self._word_matcher.near_words(self._robot_audio())[:1]
         is_vowel = len(heard.phonemes) == 1 and heard.passes_for(heard.phonemes)
         return tuple(words) if words and not is_vowel else heard.phonemes, heard.duration_s
 
@@ -215,7 +215,7 @@ class Caregiver:
     def _mistake(self, meant: tuple[str, ...]) -> tuple[str, ...]:
         """The same word with vowels that are clearly other ones, or another word of theirs."""
         if is_word(meant):
-            words = [word for word in self._word_ear.words if word != meant[0]]
+            words = [word for word in self._word_matcher.words if word != meant[0]]
             return (str(self._rng.choice(words)),) if words else meant
         others = {
             phoneme: str(self._rng.choice(unlike))

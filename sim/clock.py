@@ -17,7 +17,7 @@ class HeadClock:
         return self._offset_s + self._drift * elapsed_s + self._step_s * is_stepped
 
 
-class Link:
+class DelayedLink:
     """Delivers in order, after a least delay and a random wait."""
 
     def __init__(self, delay_s: float, jitter_s: float, rng: np.random.Generator) -> None:

@@ -10,7 +10,7 @@ from parselmouth.praat import call
 from lallo.arrays import RATE_HZ
 from lallo.game.study import Language
 from lallo.sim.people import Person
-from lallo.sim.phonetics import Segment
+from lallo.sim.phonetics import TimedPhoneme
 from lallo.sim.speech import LIP_STEP_S, SPEECH_RMS, Spoken
 
 _LANGUAGES = {"en": "English (Great Britain)", "pt": "Portuguese (Portugal)", "it": "Italian"}
@@ -36,7 +36,7 @@ def speak_word(person: Person, text: str, language: Language, rng: np.random.Gen
     gain = SPEECH_RMS * rng.lognormal(0, 0.25) / levels.max()
     audio = (gain * steps[: last + 3]).ravel().astype(np.float32)
     opening = levels[: last + 3] / levels.max()
-    word = Segment(text, first * LIP_STEP_S, (last + 1) * LIP_STEP_S)
+    word = TimedPhoneme(text, first * LIP_STEP_S, (last + 1) * LIP_STEP_S)
     return Spoken(audio, opening, np.full_like(opening, 0.5), (word,))
 
 

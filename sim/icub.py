@@ -11,11 +11,11 @@ from lallo.arrays import RATE_HZ
 from lallo.msgs.body import EyeImage, GazeTarget, LedCode, MicrophoneSound, SpeakerSound
 from lallo.msgs.game import Cue, Reward
 from lallo.sim.acts import Act, append_act
-from lallo.sim.clock import HeadClock, Link
+from lallo.sim.clock import DelayedLink, HeadClock
 from lallo.sim.ears import Ears
 from lallo.sim.led_face import Mouth, mouth_for
 from lallo.sim.neck import Neck
-from lallo.sim.room import Room
+from lallo.sim.room import SimulatedRoom
 from lallo.sim.settings import IcubSimSettings
 from lallo.wire.node import Messages, Node
 
@@ -45,7 +45,7 @@ class IcubSim(Node[IcubSimSettings]):
         self.filmed_s: deque[float] = deque(maxlen=_HISTORY)
         self.mouths: deque[tuple[float, Mouth]] = deque([(-math.inf, "closed")], maxlen=_HISTORY)
         rng = np.random.default_rng(settings.seed)
-        self._room = Room(settings.room, rng, Ears(settings.channels, settings.rate_hz))
+        self._room = SimulatedRoom(settings.room, rng, Ears(settings.channels, settings.rate_hz))
         self.neck = Neck(settings.room.gears_db, rng)
         self._clock = HeadClock(
             settings.clock_offset_s,
@@ -53,8 +53,8 @@ class IcubSim(Node[IcubSimSettings]):
             settings.clock_step_s,
             settings.clock_step_period_s,
         )
-        self._sounds = Link(0.0, settings.jitter_s, rng)
-        self._images = Link(_IMAGE_DELAY_S, settings.jitter_s, rng)
+        self._sounds = DelayedLink(0.0, settings.jitter_s, rng)
+        self._images = DelayedLink(_IMAGE_DELAY_S, settings.jitter_s, rng)
         self._block = round(settings.block_s * settings.rate_hz)
         self._epoch_s: float | None = None
         self._speaker_free_s = self._next_image_s = -math.inf

@@ -23,7 +23,7 @@ _SHORTEST_FRAMES = 5
 _AUDIBLE_DB = 18
 _GLIDE_BARK = 1.0
 _DRIFT_BARK = 2.2
-_DOUBT_BARK = 0.15  # on the border of two vowels, a listener hears the one they expect
+_TIE_BARK = 0.15  # on the border of two vowels, a listener hears the one they expect
 _UNDERSHOOT_BARK = 1.3
 _TRANSITION_S, _CLOSURE_S = 0.03, 0.11
 _SURE = 0.5
@@ -120,7 +120,7 @@ class Listener:
         middle = vowel_space(np.median(formants_hz[third:-third], axis=0))
         drift = np.linalg.norm(vowel_space(np.array(_targets_hz(formants_hz))) - middle, axis=1)
         distances = np.linalg.norm(self._native - middle, axis=1)
-        good = distances <= min(TOLERANCE_BARK, distances.min() + _DOUBT_BARK)
+        good = distances <= min(TOLERANCE_BARK, distances.min() + _TIE_BARK)
         return frozenset(
             compress(self._names, good & (drift.min() < _GLIDE_BARK) & (drift.max() < _DRIFT_BARK))
         )

@@ -22,14 +22,14 @@ _VOICE_BAR_DB = ((62, 18), (77, 28))
 
 
 @dataclass(frozen=True)
-class Segment:
+class TimedPhoneme:
     phoneme: str
     start_s: float
     end_s: float
 
 
-def score_of(
-    segments: Sequence[Segment], targets: dict[str, Array], rng: np.random.Generator
+def klatt_parameters(
+    segments: Sequence[TimedPhoneme], targets: dict[str, Array], rng: np.random.Generator
 ) -> klatt.Parameters:
     parameters = klatt.Parameters(segments[-1].end_s + MARGIN_S)
     names = [PAUSE, *(segment.phoneme for segment in segments), PAUSE]
@@ -70,7 +70,7 @@ def score_of(
 def _add_vowel(
     parameters: klatt.Parameters,
     before: str,
-    vowel: Segment,
+    vowel: TimedPhoneme,
     after: str,
     target_hz: Array,
     rng: np.random.Generator,

@@ -47,7 +47,7 @@ class Acoustics(Settings):
     noise_db: float = Field(default=-40.0, le=0, description="The level of each of them.")
 
 
-class Room:
+class SimulatedRoom:
     """Sounds are played into the future, and recorded in order. Time starts at 0."""
 
     def __init__(self, acoustics: Acoustics, rng: np.random.Generator, ears: Ears) -> None:

@@ -16,9 +16,9 @@ from lallo.sim.phonetics import (
     MARGIN_S,
     NASALS,
     PAUSE,
-    Segment,
+    TimedPhoneme,
     burst_of,
-    score_of,
+    klatt_parameters,
     shaped_noise,
 )
 
@@ -36,7 +36,7 @@ class Spoken:
     """Every LIP_STEP_S from the first sample: 0 is shut and 1 a wide [a]."""
     width: Array
     """0 is rounded, 0.5 neutral and 1 spread."""
-    segments: tuple[Segment, ...]
+    segments: tuple[TimedPhoneme, ...]
 
     @property
     def duration_s(self) -> float:
@@ -95,9 +95,9 @@ def speak(
     check_sayable(said)
     segments = _timing(person, said, rng, duration_s)
     targets = {p: person.formants_hz(p) * rng.lognormal(0, 0.025, 3) for p in said if p in VOWELS}
-    score = score_of(segments, targets, rng)
-    score.pitch_hz = _intonation(person, score.duration_s, rng)
-    audio = klatt.render(score, person, rng)
+    parameters = klatt_parameters(segments, targets, rng)
+    parameters.pitch_hz = _intonation(person, parameters.duration_s, rng)
+    audio = klatt.render(parameters, person, rng)
     audio /= _loudest_rms(audio)
     for consonant, vowel in pairwise(segments):
         if consonant.phoneme in CONSONANTS and consonant.phoneme not in NASALS:
@@ -105,7 +105,7 @@ def speak(
             end = round(vowel.start_s * RATE_HZ) + 48
             audio[end - len(burst) : end] += burst
     audio *= SPEECH_RMS * rng.lognormal(0, 0.25)
-    return Spoken(audio, *_lips(segments, targets, score.duration_s, rng), segments)
+    return Spoken(audio, *_lips(segments, targets, parameters.duration_s, rng), segments)
 
 
 def cough(rng: np.random.Generator) -> Spoken:
@@ -133,7 +133,7 @@ def _respell(phoneme: str) -> str:
 
 def _timing(
     person: Person, said: Sequence[str], rng: np.random.Generator, duration_s: float | None
-) -> tuple[Segment, ...]:
+) -> tuple[TimedPhoneme, ...]:
     is_vowel = np.isin(said, VOWELS)
     vowel_s = max(0.42 / np.sqrt(is_vowel.sum()), 0.14)
     lengths_s = (
@@ -144,7 +144,7 @@ def _timing(
         lengths_s[is_vowel] *= stretch
     lengths_s = np.maximum(lengths_s, np.where(is_vowel, 0.12, 0.06))
     edges_s = (MARGIN_S + np.append(0, lengths_s.cumsum())).tolist()
-    return tuple(map(Segment, said, edges_s, edges_s[1:]))
+    return tuple(map(TimedPhoneme, said, edges_s, edges_s[1:]))
 
 
 def _intonation(person: Person, duration_s: float, rng: np.random.Generator) -> list[klatt.Point]:
@@ -160,7 +160,7 @@ def _loudest_rms(audio: Array) -> float:
 
 
 def _lips(
-    segments: Sequence[Segment],
+    segments: Sequence[TimedPhoneme],
     targets: dict[str, Array],
     duration_s: float,
     rng: np.random.Generator,

@@ -15,7 +15,7 @@ from lallo.sim import speech
 from lallo.sim.espeak import speak_word
 from lallo.sim.listener import Listener
 from lallo.sim.people import VOWEL_FORMANTS_HZ, Person
-from lallo.sim.phonetics import Segment
+from lallo.sim.phonetics import TimedPhoneme
 from lallo.sim.speech import LIP_STEP_S, SPEECH_RMS, Spoken
 
 RECORDED_RMS = 0.8 * SPEECH_RMS
@@ -70,7 +70,7 @@ class SyntheticTalker:
         return speech.speak(self._person, speech.chatter(rng), rng)
 
 
-class Corpus:
+class RecordedVoices:
     """Recorded vowels by speaker, and the norm that their speakers listen by."""
 
     def __init__(self, recordings: Sequence[Recording]) -> None:
@@ -141,7 +141,7 @@ class RecordedTalker:
         audio *= RECORDED_RMS * rng.lognormal(0, 0.25)
         edges_s = ((starts + overlap / 2) / RATE_HZ).tolist()
         edges_s[0], edges_s[-1] = margin / RATE_HZ, (len(audio) - margin) / RATE_HZ
-        segments = tuple(map(Segment, labels, edges_s, edges_s[1:]))
+        segments = tuple(map(TimedPhoneme, labels, edges_s, edges_s[1:]))
         middles_s = [(segment.start_s + segment.end_s) / 2 for segment in segments]
         shapes = np.array([speech.lips_for(np.array(self.vowels_hz[label])) for label in labels])
         steps_s = np.arange(0, len(audio) / RATE_HZ, LIP_STEP_S)

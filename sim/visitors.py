@@ -8,11 +8,11 @@ import numpy as np
 from lallo.arrays import Array
 from lallo.errors import LalloError
 from lallo.files.manifest import read_manifest
-from lallo.sim.caregiver import Caregiver
+from lallo.sim.caregiver import SimulatedCaregiver
 from lallo.sim.face import Face
 from lallo.sim.people import person
 from lallo.sim.settings import IcubSimSettings
-from lallo.sim.talkers import Corpus, SyntheticTalker
+from lallo.sim.talkers import RecordedVoices, SyntheticTalker
 from lallo.sim.walk_in import WalkIn
 
 FREE_PLAYER = "man1"
@@ -22,7 +22,7 @@ FREE_PLAYER = "man1"
 @dataclass(frozen=True)
 class Visit:
     participant: str
-    caregiver: Caregiver
+    caregiver: SimulatedCaregiver
     face: Face
 
     def image(self, time_s: float) -> Array:
@@ -36,7 +36,7 @@ class Visitors:
     def __init__(self, settings: IcubSimSettings) -> None:
         self._settings, manifests = settings, settings.manifests
         self._corpus = (
-            Corpus(read_manifest(manifests, labels=settings.labels)) if manifests else None
+            RecordedVoices(read_manifest(manifests, labels=settings.labels)) if manifests else None
         )
         self._visits = 0
 
@@ -54,8 +54,8 @@ class Visitors:
             if unsaid := [word for word in settings.words if not talker.can_say((word,))]:
                 raise LalloError(f"the visitor cannot say {unsaid[0]!r}. Change icub_sim.words.")
             habits = settings.words, settings.teaching_s, settings.leaves
-            caregiver: Caregiver = WalkIn(talker, rng, *habits)
+            caregiver: SimulatedCaregiver = WalkIn(talker, rng, *habits)
         else:
-            caregiver = Caregiver(talker, rng, settings.awkward, settings.habits)
+            caregiver = SimulatedCaregiver(talker, rng, settings.awkward, settings.habits)
         size = settings.image_width, settings.image_height
         return Visit(participant, caregiver, Face(who.seed, size))

@@ -8,7 +8,7 @@ import numpy as np
 from lallo.arrays import RATE_HZ, Array
 from lallo.msgs.game import Cue, Reward
 from lallo.sim.acts import Act
-from lallo.sim.caregiver import Caregiver, Voicing
+from lallo.sim.caregiver import SimulatedCaregiver, Voicing
 from lallo.sim.speech import cough
 from lallo.sim.talkers import Talker
 
@@ -18,7 +18,7 @@ _PRESSES, _REPEATS, _CHATS, _COUGHS, _FALLS_SILENT = 0.7, 0.4, 0.08, 0.05, 0.03
 """How often they do so."""
 
 
-class WalkIn(Caregiver):
+class WalkIn(SimulatedCaregiver):
     """Teaches `words` for `teaching_s`, and then says them in turn and presses nothing."""
 
     def __init__(

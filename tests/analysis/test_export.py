@@ -10,7 +10,7 @@ import soundfile
 from parselmouth.praat import call
 
 from lallo.errors import LalloError
-from lallo.game.history import Correction, Entry, played
+from lallo.game.history import Correction, LogEntry, played
 from lallo.records.erasure import forget, undo
 from lallo.records.export import export
 from lallo.records.study_folder import StudyFolder
@@ -93,7 +93,7 @@ def test_a_typed_name_stays_text_in_the_table_and_the_textgrid(study, tmp_path):
     folder = StudyFolder(study)
     turn = played(folder.log("man1").entries)[0]
     fix = Correction(0, turn.reply.start_s, turn.reply.end_s, turn.verdict, name)
-    folder.log("man1").append(Entry(folder.next_serial, correction=fix))
+    folder.log("man1").append(LogEntry(folder.next_serial, correction=fix))
     export(folder, tmp_path / "out")
     assert rows_of(tmp_path / "out/turns.csv")[0]["name"] == f"'{name}"
     grid = parselmouth.read(str(tmp_path / "out/man1/man1_00000.TextGrid"))

@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from lallo.errors import LalloError
-from lallo.game.history import Entry, played
+from lallo.game.history import LogEntry, played
 from lallo.game.study import Study
 from lallo.game.turn import Turn, Verdict
 from lallo.learning.syllables import steady
@@ -24,7 +24,7 @@ from lallo.records.study_folder import StudyFolder
 from lallo.records.training_jobs import rebuild
 from lallo.report.cohorts import cohorts_of, confusions
 from lallo.report.imitations import sample
-from lallo.report.portraits import Portrait
+from lallo.report.overviews import RobotOverview
 from lallo.report.session_report import write_report
 
 ACCEPTED = Verdict("accepted", "clear")
@@ -57,7 +57,7 @@ def test_the_report_has_every_figure_and_sound_and_needs_nothing_else(study):
     name = "<b>$\\x{$"
     old = next(turn.name for turn in played(folder.log("man1").entries) if turn.name)
     folder.log("man1").append(
-        Entry(folder.next_serial, amendment=Amendment("name", "man1", 0, old, name))
+        LogEntry(folder.next_serial, amendment=Amendment("name", "man1", 0, old, name))
     )
     rebuild(Curriculum(folder, "man1"))
     before = set(study.rglob("*"))
@@ -91,7 +91,7 @@ def logged(path, *entries, consent=("features", "audio")):
     folder = StudyFolder.create(path, Study(robot="accumulates"), None)
     log = folder.admit("P01", consent)
     for entry in entries:
-        log.append(Entry(folder.next_serial, **entry))
+        log.append(LogEntry(folder.next_serial, **entry))
     return folder
 
 
@@ -183,7 +183,7 @@ def test_simulated_and_real_people_are_counted_apart(tmp_path):
         {"amendment": Amendment("reject", "P01", 3)},
         {"amendment": Amendment("undo", "P01", 4)},
     ):
-        log.append(Entry(folder.next_serial, **entry))
+        log.append(LogEntry(folder.next_serial, **entry))
 
     real, simulated = cohorts_of(folder)
     assert (simulated.people, simulated.named_right, len(simulated.scored)) == ("simulated", 1, 1)
@@ -225,7 +225,7 @@ def test_forget_can_find_every_report(tmp_path):
 
 def test_tract_shapes_show_the_consonants_after_the_vowels(knowing):
     robot, vowel = knowing("da", "d"), steady(np.zeros(6))
-    assert len(Portrait("", robot, 0, [], []).sounds) == 1
+    assert len(RobotOverview("", robot, 0, [], []).sounds) == 1
     robot = replace(robot, lexicon=robot.lexicon.stored("vowel", "u", vowel, vowel))
-    sounds = Portrait("", robot, 0, [], []).sounds
+    sounds = RobotOverview("", robot, 0, [], []).sounds
     assert [(one.label, one.count) for one in sounds] == [("u", 1), ("d", 1)]

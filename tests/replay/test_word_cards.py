@@ -10,7 +10,7 @@ from lallo.records.replay import replay
 from lallo.records.study_folder import StudyFolder
 from lallo.report.session_report import write_report
 from lallo.sim.acts import read_acts
-from lallo.sim.word_ear import WordEar
+from lallo.sim.word_matcher import WordMatcher
 
 CARDS = ["sent", "look", "pig"]
 BLOCKS = [{"games": ["imitate_caregiver"], "turns": 3}, {"games": ["test"], "turns": 3}]
@@ -23,7 +23,7 @@ def test_word_cards_are_said_back_learned_replayed_and_undone(data, tmp_path, pl
     manifest, out = tmp_path / "words.csv", tmp_path / "study"
     write_table(manifest, ("file", "speaker", "label"), [(f"{c}.wav", "man1", c) for c in CARDS])
     answers = iter([[], CARDS, CARDS, CARDS])  # the very first try is refused
-    monkeypatch.setattr(WordEar, "near_words", lambda *_: next(answers))
+    monkeypatch.setattr(WordMatcher, "near_words", lambda *_: next(answers))
     design = {"inventory": CARDS, "block": BLOCKS}
     with playing(out, design=design, manifests=[manifest], fps=0) as world:
         assert world.finish()

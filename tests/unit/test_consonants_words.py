@@ -11,7 +11,7 @@ from lallo.cli import teach as teach_command
 from lallo.experiments.audiovisual import QUIET_DB, film, in_noise, longest_sound
 from lallo.experiments.consonants import consonants_of, sense
 from lallo.experiments.rehearsal import rehearsal
-from lallo.experiments.vowels.corpus import Corpus
+from lallo.experiments.vowels.corpus import VowelCorpus
 from lallo.experiments.vowels.voices import ALTERATIONS
 from lallo.files.audio import write_wav
 from lallo.files.manifest import read_manifest
@@ -178,7 +178,7 @@ def test_real_b_d_g_are_named_in_another_corpus_and_none_is_heard_in_a_held_vowe
     def listed(corpus):
         return read_manifest(data / "speech" / corpus / "manifest.csv", labels=list("bdg"))
 
-    rng, corpus = np.random.default_rng(0), Corpus("reporting", 0)
+    rng, corpus = np.random.default_rng(0), VowelCorpus("reporting", 0)
     robot = teach(babbled, read_tokens(listed("speechocean-cv")[::12], skip_faint=True), rng)[0]
     assert np.mean([api.hear(robot, r.file).label == r.label for r in listed("mrt-words")]) >= 0.85
     others = read_manifest(data / "speech/commands-en/manifest.csv", labels=["yes", "six", "off"])

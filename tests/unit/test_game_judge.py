@@ -7,7 +7,7 @@ from lallo.files.audio import read_audio
 from lallo.files.manifest import read_manifest
 from lallo.game.judge import judge_turn
 from lallo.game.measures import measure
-from lallo.game.room import likeness, measure_room
+from lallo.game.room import measure_room, peak_correlation
 from lallo.game.speaker_model import SpeakerModel
 from lallo.game.study import Judging
 from lallo.game.turn import Reply, Turn, Verdict
@@ -94,8 +94,8 @@ def test_the_room_gives_up_its_delay_and_its_echo(delay_s):
 
 def test_the_robots_waveform_is_told_from_a_man_saying_the_same():
     own = corner("a")
-    assert likeness(0.2 * own[800:], own) > 0.95
-    assert likeness(said("man1", "a"), own) < 0.6
+    assert peak_correlation(0.2 * own[800:], own) > 0.95
+    assert peak_correlation(said("man1", "a"), own) < 0.6
 
 
 def test_formants_agree_with_hillenbrands_own(data):

@@ -15,9 +15,9 @@ import safetensors.numpy
 from lallo.arrays import RATE_HZ
 from lallo.cli.main import main
 from lallo.errors import LalloError
-from lallo.experiments.audiovisual import refusals_mended
+from lallo.experiments.audiovisual import acceptance_by_attempt
 from lallo.experiments.vowels import scores
-from lallo.experiments.vowels.corpus import Corpus
+from lallo.experiments.vowels.corpus import VowelCorpus
 from lallo.files.audio import read_audio, write_wav
 from lallo.hearing.frontend import frames_of
 from lallo.learning import training
@@ -88,10 +88,10 @@ def test_recognition_is_motor(robot):
 @pytest.fixture(scope="module")
 def real(babbled, data):
     """Hillenbrand's test speakers, and a robot that seven others taught."""
-    corpus = Corpus("reporting", 0)
+    corpus = VowelCorpus("reporting", 0)
     corpus.nine = corpus.nine[::4]
     taught = recordings.teach(babbled, corpus.tokens(corpus.draws[0]), np.random.default_rng(0))
-    return corpus, [scores.Pupil(taught[0], corpus.draws[0])]
+    return corpus, [scores.TaughtRobot(taught[0], corpus.draws[0])]
 
 
 @pytest.mark.parametrize(
@@ -123,7 +123,7 @@ def test_an_untaught_word_is_no_sure_vowel(robot):
 
 
 def test_the_second_attempt_mends_many_refusals(babbled):
-    first, second, _ = refusals_mended(babbled, seed=0, speakers=12).values()
+    first, second, _ = acceptance_by_attempt(babbled, seed=0, speakers=12).values()
     assert second - first >= 0.25 * (1 - first)
 
 

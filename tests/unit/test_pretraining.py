@@ -14,7 +14,7 @@ from lallo.files.audio import write_wav
 from lallo.files.workspace import Workspace
 from lallo.hearing.endpoints import Utterance
 from lallo.learning.convnet import ConvNet
-from lallo.pretraining.descent import Batch, Model, descend
+from lallo.pretraining.descent import ClipBatch, Model, descend
 from lallo.records.robots import robot_bytes, robot_from_bytes
 from lallo.sim.people import people
 from lallo.sim.speech import chatter, speak
@@ -24,7 +24,7 @@ def trained_a_little(rng):
     model = Model(ConvNet.untrained(3, 16, 4, 3, rng))
 
     def loss():
-        batch = Batch([{"x": rng.normal(size=(64, 3))}])
+        batch = ClipBatch([{"x": rng.normal(size=(64, 3))}])
         return (model(batch["x"], batch)[2:] - batch["x"][:-2]).square().mean()
 
     descend(model, loss, np.linspace(0.03, 0, 150))
@@ -34,7 +34,7 @@ def trained_a_little(rng):
 def test_numpy_runs_what_torch_learned_and_no_clip_reaches_into_the_next():
     rng = np.random.default_rng(0)
     model, clips = trained_a_little(rng), [rng.normal(size=(n, 3)) for n in (40, 3, 25)]
-    batch = Batch([{"x": clip} for clip in clips])
+    batch = ClipBatch([{"x": clip} for clip in clips])
     with torch.no_grad():
         together = model(batch["x"], batch).numpy()
     apart = [model.network()(clip) for clip in clips]

@@ -9,7 +9,7 @@ from lallo.errors import LalloError
 from lallo.sim.ears import Ears
 from lallo.sim.listener import Listener, vowel_space
 from lallo.sim.people import VOWEL_FORMANTS_HZ, VOWELS, people, person
-from lallo.sim.room import Acoustics, Room
+from lallo.sim.room import Acoustics, SimulatedRoom
 from lallo.sim.speech import cough, speak
 from lallo.voice import reference_phonemes, static, syllables
 from lallo.voice.synthesizer import synthesize
@@ -77,7 +77,9 @@ def test_what_cannot_be_said(word, rng):
 
 
 def test_the_echo_has_the_energy_and_decay_that_were_set(rng):
-    room = Room(Acoustics(echo_db=-6, reverberation_s=0.6, fan_db=-200), rng, Ears(1, RATE_HZ))
+    room = SimulatedRoom(
+        Acoustics(echo_db=-6, reverberation_s=0.6, fan_db=-200), rng, Ears(1, RATE_HZ)
+    )
     room.play("caregiver", np.ones(1, np.float32), 0.5)
     power = np.concatenate([room.record(count)[0] for count in (7001, 1999, 15_000)])[8000:] ** 2
     assert power[0] == pytest.approx(1, abs=1e-4)
@@ -88,13 +90,15 @@ def test_the_echo_has_the_energy_and_decay_that_were_set(rng):
 
 
 def test_the_fan_surges(rng):
-    noise = Room(Acoustics(fan_db=-40, surge_db=12), rng, Ears(1, RATE_HZ)).record(10 * RATE_HZ)
+    noise = SimulatedRoom(Acoustics(fan_db=-40, surge_db=12), rng, Ears(1, RATE_HZ)).record(
+        10 * RATE_HZ
+    )
     levels_db = 20 * np.log10(noise.reshape(-1, 4000).std(axis=1))
     assert (np.median(levels_db), levels_db.max()) == pytest.approx((-40, -28), abs=1.5)
 
 
 def test_a_voice_from_the_right_reaches_the_right_ear_first(rng):
-    room = Room(Acoustics(echo_db=-100, fan_db=-200), rng, Ears(2, 48_000))
+    room = SimulatedRoom(Acoustics(echo_db=-100, fan_db=-200), rng, Ears(2, 48_000))
     room.play("caregiver", np.ones(1, np.float32), 0.1, 48_000, azimuth_deg=60)
     left, right = room.record(9600).argmax(axis=1)
     assert left - right == pytest.approx(0.14 * 0.866 / 343 * 48_000, abs=1)
@@ -103,7 +107,7 @@ def test_a_voice_from_the_right_reaches_the_right_ear_first(rng):
 def test_the_fan_is_diffuse(rng):
     from scipy.signal import coherence
 
-    noise = Room(Acoustics(surge_db=0), rng, Ears(2, RATE_HZ)).record(7 * RATE_HZ)
+    noise = SimulatedRoom(Acoustics(surge_db=0), rng, Ears(2, RATE_HZ)).record(7 * RATE_HZ)
     hz, alike = coherence(*noise, RATE_HZ)
     assert alike[2:] == pytest.approx(np.sinc(2 * hz[2:] * 0.14 / 343) ** 2, abs=0.2)
 

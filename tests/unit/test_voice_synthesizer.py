@@ -11,7 +11,7 @@ from lallo.arrays import RATE_HZ
 from lallo.errors import LalloError
 from lallo.experiments.voice import acoustics
 from lallo.voice import static, synthesizer
-from lallo.voice.loudspeaker import PEAK, Loudspeaker
+from lallo.voice.output_stage import PEAK, OutputStage
 from lallo.voice.reference_phonemes import PHONEMES, gestures
 from lallo.voice.syllables import plan
 from lallo.voice.synthesizer import Synthesizer, synthesize
@@ -69,7 +69,7 @@ def test_the_ladder_is_stable_without_the_limiter(voice, monkeypatch):
 def test_the_limiter_turns_down_rather_than_clips():
     time_s = np.arange(3 * RATE_HZ) / (3 * RATE_HZ)
     tone = np.sin(2 * np.pi * 500 * time_s) * np.where(time_s < 0.5, 0.1, 5)
-    audio = Loudspeaker(3).run(tone.astype(np.float32))
+    audio = OutputStage(3).run(tone.astype(np.float32))
     assert np.abs(audio[1000:7000]).max() == pytest.approx(0.1, rel=0.02)
     assert 0.95 * PEAK < np.abs(audio).max() <= PEAK
     assert band_db(audio[9000:], 700, 8000) < band_db(audio[9000:], 400, 600) - 50

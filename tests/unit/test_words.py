@@ -13,7 +13,7 @@ from lallo.errors import LalloError
 from lallo.experiments import words
 from lallo.experiments.imitation import free_play, material
 from lallo.experiments.recognisers import PocketSphinx, presented
-from lallo.experiments.vowels.corpus import Corpus
+from lallo.experiments.vowels.corpus import VowelCorpus
 from lallo.files.audio import read_audio, write_wav
 from lallo.files.table_output import write_table
 from lallo.learning.lexicon import MOST_TAKES, Lexicon
@@ -150,7 +150,7 @@ def test_a_word_keeps_its_newest_takes(robot):
 
 
 def test_a_robot_with_vowels_and_words_tells_them_apart(robot):
-    corpus = Corpus("reporting", 0)
+    corpus = VowelCorpus("reporting", 0)
     both = recordings.teach(robot, corpus.tokens(corpus.draws[0]), np.random.default_rng(0))[0]
     assert np.mean([api.hear(both, r.file).label == r.label for r, _ in corpus.nine[::7]]) >= 0.85
     right = [api.hear(both, files[w]).label == w for files in by_speaker()[3:11] for w in TAUGHT]

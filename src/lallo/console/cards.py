@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from lallo.game.study import Face, Language, face_of
+from lallo.game.study import CardFace, Language, face_of
 
 # A spelling is left out where a reader would say the letter's name, or another vowel.
 _VOWELS: dict[Language, dict[str, tuple[str, str]]] = {
@@ -47,9 +47,9 @@ _VOWELS: dict[Language, dict[str, tuple[str, str]]] = {
 }
 
 
-def shown_face(faces: Sequence[Face], card: str, language: Language) -> Face:
+def shown_face(faces: Sequence[CardFace], card: str, language: Language) -> CardFace:
     """The study's own face, or else the built-in one, or else the bare name."""
-    face = face_of(faces, card, language) or Face.model_construct(name=card)
+    face = face_of(faces, card, language) or CardFace.model_construct(name=card)
     if face.spelling or face.keyword or face.picture:
         return face
     spelling, keyword = _VOWELS[language].get(card.removesuffix("ː"), (card, ""))

@@ -9,10 +9,10 @@ from lallo.msgs.game import Amendment, Command, Naming, Receipt, Reward
 
 Order = Reward | Naming | Command | Amendment
 
-PATIENCE_S = 5.0
+CONFIRM_WITHIN_S = 5.0
 
 _RESEND_S = 0.5
-_KEPT = ("pause", "resume", "stop")
+_RESENT = ("pause", "resume", "stop")
 """These do no harm when they come twice, so they are sent until the conductor has them."""
 
 
@@ -29,13 +29,13 @@ def action_of(order: Reward | Command | Amendment) -> str:
     return "reward" if isinstance(order, Reward) else order.action
 
 
-def carrier_of(order: Order) -> str:
+def handler_of(order: Order) -> str:
     """The module that carries it out."""
     return "recorder" if isinstance(order, Amendment) else "conductor"
 
 
-def is_kept(order: Order) -> bool:
-    return isinstance(order, Command) and order.action in _KEPT
+def is_resent(order: Order) -> bool:
+    return isinstance(order, Command) and order.action in _RESENT
 
 
 class Dispatch:
@@ -52,13 +52,13 @@ class Dispatch:
     def due(self, now_s: float) -> Iterator[Order]:
         waiting, self._unconfirmed = self._unconfirmed, []
         for order, sent_s in waiting:
-            if is_kept(order) and now_s >= sent_s + _RESEND_S:
+            if is_resent(order) and now_s >= sent_s + _RESEND_S:
                 self._unconfirmed.append((order, now_s))
                 yield order
-            elif now_s < sent_s + PATIENCE_S:
+            elif now_s < sent_s + CONFIRM_WITHIN_S:
                 self._unconfirmed.append((order, sent_s))
             else:
-                words = f"the {carrier_of(order)} has not confirmed that. Check, and try again."
+                words = f"the {handler_of(order)} has not confirmed that. Check, and try again."
                 self.notice = Notice("refused", words, now_s)
         while self.orders:
             new = self.orders.popleft()
@@ -78,8 +78,8 @@ class Dispatch:
             self.naming = order
             return
         self.has_stopped |= order == Command("stop")
-        words = f"Waiting for the {carrier_of(order)}."
-        if is_kept(order):
+        words = f"Waiting for the {handler_of(order)}."
+        if is_resent(order):
             words = f"Kept: the conductor will {action_of(order)} as soon as it answers."
             overtaken = {order, Command("pause"), Command("resume")}
             self._unconfirmed = [sent for sent in self._unconfirmed if sent[0] not in overtaken]

@@ -8,7 +8,7 @@ import numpy as np
 from lallo.arrays import RATE_HZ, Array
 from lallo.console.cards import shown_face
 from lallo.console.scene import Scene
-from lallo.console.standing import countdown_of, ending_of, feedback_of, kept_of, note_of, phase_of
+from lallo.console.status import countdown_of, ending_of, feedback_of, kept_of, note_of, phase_of
 from lallo.devices.face_boards import MOUTH_CODES
 from lallo.game.games import GAMES
 from lallo.game.history import described, lesson_given

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter
 
-from lallo.console.dispatch import Order, carrier_of, is_kept
+from lallo.console.dispatch import Order, handler_of, is_resent
 from lallo.console.scene import Scene
 from lallo.errors import LalloError
 from lallo.ipa import LONGEST_NAME, check_name, normalise
@@ -68,9 +68,11 @@ def order_for(request: Request, scene: Scene) -> Order:
     if scene.cue.phase == "finished":
         raise LalloError("The session has ended. Go on with --resume, or use lallo undo.")
     order = _order(request, scene)
-    carrier = carrier_of(order)
-    if scene.liveness.state(carrier, scene.now_s) in ("silent", "starting") and not is_kept(order):
-        raise LalloError(f"The {carrier} is not running. Try again when it is back.")
+    handler = handler_of(order)
+    if scene.liveness.state(handler, scene.now_s) in ("silent", "starting") and not is_resent(
+        order
+    ):
+        raise LalloError(f"The {handler} is not running. Try again when it is back.")
     return order
 
 

@@ -11,7 +11,7 @@ from functools import lru_cache
 from lallo.arrays import Array
 from lallo.console.dispatch import Dispatch
 from lallo.game.liveness import Liveness
-from lallo.game.study import FACES, Face, Study
+from lallo.game.study import FACES, CardFace, Study
 from lallo.msgs.body import LedCode, LipOverlay
 from lallo.msgs.game import STARTING, Cue, Deck, Receipt, Room
 from lallo.msgs.health import Heartbeat
@@ -30,7 +30,7 @@ class Scene:
         self.cue = STARTING
         self.cue_came_s = 0.0
         self.progress = Progress("")
-        self.faces: tuple[Face, ...] = ()
+        self.faces: tuple[CardFace, ...] = ()
         self.can_film = self.is_closing = False
         self.room = Room()
         self.robot = RobotVersion("", b"")

@@ -18,8 +18,8 @@ class StampMap:
         """With `keep` it changes nothing, as suits a recording that is played at another speed."""
         self._keep = keep
         self._stamp_s = self._came_s = -math.inf
-        self._flowed_s = 0.0
-        self._quickest: deque[tuple[float, float]] = deque()
+        self._stream_s = 0.0
+        self._least_offsets: deque[tuple[float, float]] = deque()
         """Time of flow and offset, of each message that no later one has beaten."""
 
     def ours(self, stamp_s: float, now_s: float) -> float:
@@ -27,12 +27,12 @@ class StampMap:
         if self._keep:
             return stamp_s
         if stamp_s <= self._stamp_s or now_s < self._came_s:  # a clock was set back, or stands
-            self._quickest.clear()
-        self._flowed_s += min(abs(now_s - self._came_s), _LONGEST_GAP_S)
+            self._least_offsets.clear()
+        self._stream_s += min(abs(now_s - self._came_s), _LONGEST_GAP_S)
         self._stamp_s, self._came_s, offset_s = stamp_s, now_s, now_s - stamp_s
-        while self._quickest and self._quickest[-1][1] >= offset_s:
-            self._quickest.pop()
-        self._quickest.append((self._flowed_s, offset_s))
-        while self._quickest[0][0] < self._flowed_s - _MEMORY_S:
-            self._quickest.popleft()
-        return stamp_s + self._quickest[0][1]
+        while self._least_offsets and self._least_offsets[-1][1] >= offset_s:
+            self._least_offsets.pop()
+        self._least_offsets.append((self._stream_s, offset_s))
+        while self._least_offsets[0][0] < self._stream_s - _MEMORY_S:
+            self._least_offsets.popleft()
+        return stamp_s + self._least_offsets[0][1]

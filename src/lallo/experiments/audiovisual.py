@@ -101,7 +101,7 @@ def taught_face_to_face(robot: Robot, seed: int, caregivers: int = 7) -> Robot:
     return play(robot, tokens, listening_caregiver(robot), rng)[0]
 
 
-def refusals_mended(robot: Robot, seed: int, speakers: int = 28) -> dict[str, float]:
+def acceptance_by_attempt(robot: Robot, seed: int, speakers: int = 28) -> dict[str, float]:
     """The share of strangers' vowels whose imitation has been accepted, by each attempt."""
     rng, caregiver, needed = np.random.default_rng(seed), listening_caregiver(robot), []
     for person in people(speakers, seed + 2**32):

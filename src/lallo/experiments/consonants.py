@@ -38,7 +38,7 @@ _ROUNDS = 6
 
 
 @dataclass(frozen=True)
-class Childhood:
+class ConsonantTraining:
     robot: Robot
     attempts: dict[str, int]
     """For each consonant that was ever rewarded, how many imitations the first reward took."""
@@ -55,7 +55,9 @@ class WordScore:
     """The share in whose imitation the simulated listener hears the same consonants."""
 
 
-def bring_up(robot: Robot, caregiver: Person, rng: np.random.Generator) -> Childhood:
+def teach_consonants(
+    robot: Robot, caregiver: Person, rng: np.random.Generator
+) -> ConsonantTraining:
     """From a babbled robot: the corner vowels, glides, imitating ba-ba, and being imitated."""
     for vowel, corner in _CORNERS.items():
         said = prompts.held(robot, corner)
@@ -85,7 +87,7 @@ def bring_up(robot: Robot, caregiver: Person, rng: np.random.Generator) -> Child
         for word in ((consonant + vowel) * 2 for consonant in attempts):
             said = prompts.prompt(robot, rng, word)
             robot = training.learn(robot, [filmed_token(caregiver, word, rng).imitating(said)])
-    return Childhood(robot, attempts)
+    return ConsonantTraining(robot, attempts)
 
 
 def score_words(

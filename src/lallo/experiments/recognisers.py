@@ -32,7 +32,7 @@ class Whisper:
         self._model.eval().requires_grad_(False).to(FAST)
         self._processor = transformers.WhisperProcessor.from_pretrained(name)
 
-    def log_chances(self, audio: Array, words: Sequence[str]) -> Array:
+    def log_probabilities(self, audio: Array, words: Sequence[str]) -> Array:
         """Of each English word being the whole transcript."""
         import torch
 
@@ -55,11 +55,11 @@ class Whisper:
         ).last_hidden_state[0]
         spoken = torch.nonzero(owner >= 0)[:, 0]
         previous = torch.where(rank[spoken] == 0, len(prompt) - 1, spoken - 1)
-        chances = model.proj_out(states).float().log_softmax(-1)[previous, tokens[spoken]]
-        return np.bincount(owner[spoken].numpy(), chances.numpy())
+        log_probs = model.proj_out(states).float().log_softmax(-1)[previous, tokens[spoken]]
+        return np.bincount(owner[spoken].numpy(), log_probs.numpy())
 
     def choice(self, audio: Array, words: Sequence[str]) -> str:
-        return words[int(self.log_chances(audio, words).argmax())]
+        return words[int(self.log_probabilities(audio, words).argmax())]
 
     def transcript(self, audio: Array, language: str) -> str:
         most = 10 + 10 * len(audio) // RATE_HZ

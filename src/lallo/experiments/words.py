@@ -75,9 +75,9 @@ def scores(
     for draw in range(draws):
         chosen = np.random.default_rng(draw).choice(able, caregivers, replace=False).tolist()
         lessons = [first[speaker, word] for speaker in chosen for word in sorted(words)]
-        pupil, by_sound = robot, Templates([lesson.shapes for lesson in lessons])
+        learner, by_sound = robot, Templates([lesson.shapes for lesson in lessons])
         for lesson in lessons:
-            pupil = learn_word(pupil, lesson.label, lesson.track)
+            learner = learn_word(learner, lesson.label, lesson.track)
         tokens, rng = [lesson.token for lesson in lessons], np.random.default_rng(draw)
         by_paper = paper and play(paper, tokens, Caregiver(imitates=True), rng)[0]
         for take in (one for one in takes if one.speaker not in chosen):
@@ -86,18 +86,18 @@ def scores(
                 hits.setdefault("right by the paper's method, %", []).append(
                     heard.label == take.label
                 )
-            for name, hit in _outcomes(pupil, lessons, by_sound, take).items():
+            for name, hit in _outcomes(learner, lessons, by_sound, take).items():
                 hits.setdefault(name, []).append(hit)
     for name, found in sorted(hits.items()):
         yield name, 100 * float(np.mean(found)), len(found)
 
 
 def _outcomes(
-    pupil: Robot, lessons: Sequence[SpokenWord], by_sound: Templates, take: SpokenWord
+    learner: Robot, lessons: Sequence[SpokenWord], by_sound: Templates, take: SpokenWord
 ) -> dict[str, bool]:
     label, confidence, nearest = "", 0.0, ""
     if len(take.track):
-        percept = pupil.recogniser.recognise(take.track)
+        percept = learner.recogniser.recognise(take.track)
         label, confidence = percept.label, percept.confidence
         nearest = lessons[int(by_sound.distances(take.shapes).argmin())].label
     if not take.is_taught:

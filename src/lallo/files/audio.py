@@ -15,7 +15,7 @@ from lallo.arrays import RATE_HZ, Array
 from lallo.errors import LalloError
 from lallo.files.atomic import replacing, write_atomically
 from lallo.files.levels import Levels, measure_levels
-from lallo.files.sound_track import BLOCK_SAMPLES, Block, blocks_of, floats
+from lallo.files.sound_track import BLOCK_SAMPLES, SampleBlock, blocks_of, floats
 from lallo.hearing.downmix import Downmix
 
 MAX_READ_S = 2 * 3600
@@ -58,9 +58,9 @@ def stream_samples(
     _check_extent("the array", rate_hz, length / max(rate_hz, 1), max_s)
     frames = BLOCK_SAMPLES // channels
 
-    def decode() -> Iterator[Block]:
+    def decode() -> Iterator[SampleBlock]:
         for start in range(0, length, frames):
-            yield Block(rate_hz, floats(array[:, start : start + frames]))
+            yield SampleBlock(rate_hz, floats(array[:, start : start + frames]))
 
     return _mono("the array", decode, max_s)
 
@@ -93,7 +93,9 @@ def write_wav(path: Path | str, audio: Array) -> None:
     write_atomically(path, wav_bytes(audio))
 
 
-def _mono(name: Path | str, decode: Callable[[], Iterator[Block]], max_s: float) -> Iterator[Array]:
+def _mono(
+    name: Path | str, decode: Callable[[], Iterator[SampleBlock]], max_s: float
+) -> Iterator[Array]:
     decoded = decode()
     head = list(islice(decoded, _KEPT_BLOCKS))
     levels = measure_levels(name, _within_limits(name, chain(head, decoded), max_s))
@@ -105,7 +107,9 @@ def _mono(name: Path | str, decode: Callable[[], Iterator[Block]], max_s: float)
         yield downmix.finish()
 
 
-def _within_limits(name: Path | str, blocks: Iterable[Block], max_s: float) -> Iterator[Array]:
+def _within_limits(
+    name: Path | str, blocks: Iterable[SampleBlock], max_s: float
+) -> Iterator[Array]:
     """A file's header may not tell its length."""
     duration_s = 0.0
     for block in blocks:
@@ -114,7 +118,7 @@ def _within_limits(name: Path | str, blocks: Iterable[Block], max_s: float) -> I
         yield block.samples
 
 
-def _filled(blocks: Iterable[Block], levels: Levels) -> Iterator[Array]:
+def _filled(blocks: Iterable[SampleBlock], levels: Levels) -> Iterator[Array]:
     for block in blocks:
         samples = levels.corrected(block.samples)
         step = BLOCK_SAMPLES // len(samples)
@@ -130,7 +134,7 @@ def _check_extent(name: Path | str, rate_hz: int, duration_s: float, max_s: floa
         raise LalloError(f"{name} is longer than the limit of {max_s / 60:g} minutes. Split it.")
 
 
-def _decode(path: Path, max_s: float) -> Iterator[Block]:
+def _decode(path: Path, max_s: float) -> Iterator[SampleBlock]:
     from lallo.files import media  # PyAV is slow to import, and arrays do without it
 
     with media.open_media(path) as container:

@@ -19,7 +19,7 @@ _TYPES = {"u8": "u1", "s16": "i2", "s32": "i4", "s64": "i8", "flt": "f4", "dbl":
 
 
 @dataclass(frozen=True)
-class Block:
+class SampleBlock:
     rate_hz: int
     samples: Array
     """float32, (channels, frames)."""
@@ -37,7 +37,7 @@ def floats(samples: Array) -> Array:
 
 def blocks_of(
     frames: Iterable["AudioFrame"], start_s: float | None, is_stamped: bool
-) -> Iterator[Block]:
+) -> Iterator[SampleBlock]:
     """Frames joined into blocks. A new one starts at each gap, and where the format changes."""
     run: list[AudioFrame] = []
     run_form, size, gap, due_s = (0, 0, ""), 0, 0, start_s
@@ -61,7 +61,7 @@ def blocks_of(
         yield _joined(run, gap)
 
 
-def _joined(frames: list["AudioFrame"], gap: int) -> Block:
+def _joined(frames: list["AudioFrame"], gap: int) -> SampleBlock:
     """From the frames' bytes, which is quicker than making an array of each frame."""
     form, channels = frames[0].format, frames[0].layout.nb_channels
     width = form.bytes * (1 if form.is_planar else channels)
@@ -69,4 +69,4 @@ def _joined(frames: list["AudioFrame"], gap: int) -> Block:
     data = b"".join(chain.from_iterable(zip(*pieces, strict=True)))
     samples = np.frombuffer(data, _TYPES[form.packed.name])
     rows = samples.reshape(channels, -1) if form.is_planar else samples.reshape(-1, channels).T
-    return Block(frames[0].sample_rate, floats(rows), gap)
+    return SampleBlock(frames[0].sample_rate, floats(rows), gap)

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from lallo.game.free_turns import FreeTurns
+from lallo.game.inputs import GameInputs, Script
 from lallo.game.liveness import Liveness
 from lallo.game.play import Play
 from lallo.game.schedule import trial_at
 from lallo.game.speaking import InterruptedTurnError, calibrate_room
-from lallo.game.stage import Script, Stage
 from lallo.game.study import Study
 from lallo.game.study_turns import PLAYS
 from lallo.game.turn import Take, Verdict
@@ -30,7 +30,7 @@ class Conductor:
 
     def __init__(self, modules: Sequence[str]) -> None:
         self.cue = STARTING
-        self._stage, self._liveness = Stage(), Liveness(modules)
+        self._inputs, self._liveness = GameInputs(), Liveness(modules)
         self._progress: Progress | None = None
         self._room: Room | None = None
         self._script: Script[None] | None = None
@@ -39,11 +39,11 @@ class Conductor:
         self._paused: bool | None = None
         """None until the operator or the record has said."""
         self._stopped_s: float | None = None
-        self._free, self._mute_tries = FreeTurns(self._stage), 0
+        self._free, self._mute_tries = FreeTurns(self._inputs), 0
 
     def step(self, message: object, now_s: float) -> Iterator[object]:
         """Take in a message, or None for the passing of time, and give the messages to send."""
-        self._stage.now_s = now_s
+        self._inputs.now_s = now_s
         match message:
             case Progress():
                 self._paused = message.paused if self._paused is None else self._paused
@@ -51,13 +51,13 @@ class Conductor:
             case Heartbeat():
                 self._liveness.note(message, now_s)
             case Command():
-                yield self._obey(message)
+                yield self._carry_out(message)
             case Reward():
                 yield self._take_reward(message)
             case _:
                 if isinstance(message, Speaking):
                     self._mute_tries = 0
-                self._stage.note(message)
+                self._inputs.note(message)
         for output in self._advance():
             if isinstance(output, Cue):
                 self.cue = output
@@ -84,12 +84,12 @@ class Conductor:
             self._script = self._play = None  # a generator that has raised cannot go on
             raise
 
-    def _obey(self, command: Command) -> Receipt:
+    def _carry_out(self, command: Command) -> Receipt:
         action, play = command.action, self._play
         if self._stopped_s is not None and action != "stop":
             return Receipt(action, False, "the session is ending. Go on with --resume.")
         if action == "stop":
-            self._stopped_s = self._stopped_s or self._stage.now_s
+            self._stopped_s = self._stopped_s or self._inputs.now_s
             return Receipt(action, True, "Done: stopping the session.")
         if action in ("pause", "resume"):
             self._paused, self._mute_tries = action == "pause", 0
@@ -109,13 +109,13 @@ class Conductor:
         answered = reward.participant, turn, reward.attempt, "reward"
         if answered != (cue.participant, cue.turn, cue.attempt, cue.phase):
             return Receipt("reward", False, f"turn {turn} is not waiting for a reward.")
-        if self._stage.reward_for(*answered[:3]):
+        if self._inputs.reward_for(*answered[:3]):
             return Receipt("reward", False, f"turn {turn} has its answer already.")
-        self._stage.note(reward)
+        self._inputs.note(reward)
         return Receipt("reward", True, f"Turn {turn}: {'yes' if reward.approved else 'no'}.")
 
     def _hold(self) -> tuple[Phase, str] | None:
-        progress, stage = self._progress or Progress(""), self._stage
+        progress, inputs = self._progress or Progress(""), self._inputs
         if progress.problem:
             return "finished", progress.problem
         saved = self._progress is not None and self._is_saved(progress)
@@ -124,7 +124,7 @@ class Conductor:
             return "finished", "the session is complete"
         if self._stopped_s is not None and settled:
             return "finished", f"stopped {BY_OPERATOR}"
-        if self._stopped_s is not None and stage.now_s > self._stopped_s + _STOP_WITHIN_S:
+        if self._stopped_s is not None and inputs.now_s > self._stopped_s + _STOP_WITHIN_S:
             return "finished", f"stopped {BY_OPERATOR}, before all was learned. Use --resume."
         fault = self._fault()
         if self._paused and (saved or fault):
@@ -134,12 +134,12 @@ class Conductor:
         return None
 
     def _fault(self) -> str:
-        stage = self._stage
-        if fault := self._liveness.fault(stage.now_s):
+        inputs = self._inputs
+        if fault := self._liveness.fault(inputs.now_s):
             return fault
         if self._progress is None:
             return "waiting for the recorder"
-        if stage.now_s - stage.audio_came_s > _STALLED_S:
+        if inputs.now_s - inputs.audio_came_s > _STALLED_S:
             return "no sound is coming from the microphone"
         if self._mute_tries >= _MUTE_TRIES:
             return "the robot does not speak. See the modules' status, then resume"
@@ -154,21 +154,21 @@ class Conductor:
 
     def _next(self) -> Script[None]:
         assert self._progress is not None  # or the game would be on hold
-        stage, progress = self._stage, self._progress
+        inputs, progress = self._inputs, self._progress
         study = Study.model_validate_json(progress.study)
         if self._unsaved is not None:  # _hold has just compared it with the record
             yield self._unsaved
             yield self._cue("rest")
-            yield from stage.wait(lambda: self._progress is not progress, _RESEND_S)
+            yield from inputs.wait(lambda: self._progress is not progress, _RESEND_S)
         elif not progress.learned:
             if self.cue.phase not in ("starting", "rest"):
                 yield self._cue("rest")
             # Every turn meets a robot that has learned all earlier turns, so a replay is exact.
-            yield from stage.wait(lambda: self._progress is not progress, _RESEND_S)
+            yield from inputs.wait(lambda: self._progress is not progress, _RESEND_S)
         elif self._room is None:
             yield self._cue("room")
             quiet_s = study.timing.room_s
-            self._room = (yield from calibrate_room(stage, quiet_s)) if quiet_s else Room()
+            self._room = (yield from calibrate_room(inputs, quiet_s)) if quiet_s else Room()
             yield self._room
         elif progress.participant:
             yield from self._study_turn(study, self._room, progress)
@@ -179,21 +179,21 @@ class Conductor:
                 yield played
 
     def _study_turn(self, study: Study, room: Room, progress: Progress) -> Script[None]:
-        stage, trial = self._stage, trial_at(study, progress.participant, progress.trial)
-        yield from stage.pause(self.cue.time_s + study.timing.rest_s - stage.now_s)
-        yield from stage.wait(lambda: not stage.sounding, LONGEST_S)
+        inputs, trial = self._inputs, trial_at(study, progress.participant, progress.trial)
+        yield from inputs.pause(self.cue.time_s + study.timing.rest_s - inputs.now_s)
+        yield from inputs.wait(lambda: not inputs.sounding, LONGEST_S)
         if self._progress is not progress:
             return
         blank = replace(trial.turn(progress.participant, progress.turns), entries=progress.entries)
-        play = PLAYS[blank.rules.imitator](stage, study, room, progress.speaker_model, blank)
+        play = PLAYS[blank.rules.imitator](inputs, study, room, progress.speaker_model, blank)
         self._unsaved = yield from self._run(play)
 
     def _run(self, play: Play) -> Script[PlayedTurn]:
-        self._stage.rewards.clear()
+        self._inputs.rewards.clear()
         self._play = play
         return (yield from play.script())
 
     def _cue(self, phase: Phase, note: str = "") -> Cue:
         participant = self._progress.participant if self._progress else ""
         cue = replace(self.cue, participant=participant, phase=phase, card="", note=note)
-        return replace(cue, time_s=self._stage.now_s)
+        return replace(cue, time_s=self._inputs.now_s)

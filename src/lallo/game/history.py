@@ -33,7 +33,7 @@ class Correction:
 
 
 @dataclass(frozen=True)
-class Entry:
+class LogEntry:
     """One line of a log. It has one field beside `serial`."""
 
     serial: int
@@ -45,7 +45,7 @@ class Entry:
     run: dict[str, str] | None = None
 
 
-def played(entries: Iterable[Entry]) -> list[Turn]:
+def played(entries: Iterable[LogEntry]) -> list[Turn]:
     """The turns as they were decided at the time."""
     return [entry.turn for entry in entries if entry.turn]
 
@@ -59,7 +59,7 @@ class Revision:
     """Of the correction that made it."""
 
 
-def revisions(entries: Iterable[Entry]) -> dict[int, list[Revision]]:
+def revisions(entries: Iterable[LogEntry]) -> dict[int, list[Revision]]:
     """Every state of each turn that still stands, by its number. The last is the present one."""
     turns: dict[int, list[Revision]] = {}
     undone: set[int] = set()
@@ -89,7 +89,7 @@ def revisions(entries: Iterable[Entry]) -> dict[int, list[Revision]]:
     return {number: states for number, states in turns.items() if number not in undone}
 
 
-def standing_changes(entries: Iterable[Entry]) -> dict[int, Amendment]:
+def standing_changes(entries: Iterable[LogEntry]) -> dict[int, Amendment]:
     """The operator's changes that have not been reverted, by serial."""
     changes: dict[int, Amendment] = {}
     for entry in entries:
@@ -110,7 +110,7 @@ def described(change: Amendment) -> str:
     return f"{verb} turn {change.turn}"
 
 
-def last_change(entries: Iterable[Entry], revert: Amendment) -> Amendment:
+def last_change(entries: Iterable[LogEntry], revert: Amendment) -> Amendment:
     """The one that `revert` takes back."""
     for change in reversed(standing_changes(entries).values()):
         if change.subject == revert.subject:
@@ -118,7 +118,7 @@ def last_change(entries: Iterable[Entry], revert: Amendment) -> Amendment:
     raise LalloError("that change has been taken back already, or was never made.")
 
 
-def amended(entries: Iterable[Entry]) -> list[Turn]:
+def amended(entries: Iterable[LogEntry]) -> list[Turn]:
     """The turns that still stand, as they stand now."""
     return [states[-1].turn for states in revisions(entries).values()]
 
@@ -137,7 +137,7 @@ def _corrected(turn: Turn, fix: Correction) -> Turn:
     return replace(turn, reply=reply, verdict=fix.verdict, name=fix.name)
 
 
-def check_amendment(change: Amendment, entries: Sequence[Entry]) -> None:
+def check_amendment(change: Amendment, entries: Sequence[LogEntry]) -> None:
     if change.action == "revert":
         last_change(entries, change)
         return

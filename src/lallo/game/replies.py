@@ -1,9 +1,9 @@
 """Whose sound was that? Tells the caregiver's replies from the robot's own voice and its echo."""
 
+from lallo.game.inputs import GameInputs
 from lallo.game.measures import LEAD_S, measure
-from lallo.game.room import likeness
+from lallo.game.room import peak_correlation
 from lallo.game.speaking import window
-from lallo.game.stage import Stage
 from lallo.game.turn import Reply
 from lallo.hearing.endpoints import Utterance
 from lallo.msgs.game import Room
@@ -13,9 +13,9 @@ JITTER_S = 0.12
 _FEW_FRAMES = 3
 
 
-def is_only_the_robot(sound: Utterance, stage: Stage, room: Room, began_s: float) -> bool:
+def is_only_the_robot(sound: Utterance, inputs: GameInputs, room: Room, began_s: float) -> bool:
     """A sound from before the turn `began_s` is passed over in the same way."""
-    free_s = max([began_s, *(window(room, own)[1] for own in stage.spoken)])
+    free_s = max([began_s, *(window(room, own)[1] for own in inputs.spoken)])
     if sound.start_s > free_s:
         return False
     # A surge of the fan can draw out the robot's own sound, but it has no voice.
@@ -23,21 +23,21 @@ def is_only_the_robot(sound: Utterance, stage: Stage, room: Room, began_s: float
     return bool((voiced_s > free_s + JITTER_S).sum() < _FEW_FRAMES)
 
 
-def examine(sound: Utterance, stage: Stage, room: Room, ceiling_hz: float) -> Reply:
+def examine(sound: Utterance, inputs: GameInputs, room: Room, ceiling_hz: float) -> Reply:
     """Times are on the capture clock, until the turn's take is cut."""
-    zero_s, with_lead = stage.audio(sound.start_s - LEAD_S, sound.end_s)
-    audio = stage.audio(sound.start_s, sound.end_s)[1]
+    zero_s, with_lead = inputs.audio(sound.start_s - LEAD_S, sound.end_s)
+    audio = inputs.audio(sound.start_s, sound.end_s)[1]
     # What did not come back when it was due may be coming back now.
-    astray = [
+    unheard = [
         own
-        for own in stage.spoken
-        if not (room.hears_itself and stage.heard_between(*window(room, own)))
+        for own in inputs.spoken
+        if not (room.hears_itself and inputs.heard_between(*window(room, own)))
     ]
     return Reply(
         sound.start_s,
         sound.end_s,
         sound.snr_db,
-        overlapped=any(sound.start_s < window(room, own)[1] for own in stage.spoken),
-        own_voice=max([likeness(audio, own.audio) for own in astray], default=0.0),
+        overlapped=any(sound.start_s < window(room, own)[1] for own in inputs.spoken),
+        own_voice=max([peak_correlation(audio, own.audio) for own in unheard], default=0.0),
         measures=measure(with_lead, sound.start_s - zero_s, sound.end_s - zero_s, ceiling_hz),
     )

@@ -31,7 +31,7 @@ def locate(part: Array, whole: Array) -> tuple[float, float]:
     return float(fit.argmax() / RATE_HZ), float(fit.max())
 
 
-def likeness(heard: Array, played: Array) -> float:
+def peak_correlation(heard: Array, played: Array) -> float:
     """The best correlation of a heard sound with a played one, at any shift."""
     return locate(heard, np.pad(played, len(heard) // 2 + 1))[1]
 

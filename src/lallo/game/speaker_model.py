@@ -10,12 +10,12 @@ from lallo.arrays import Array
 from lallo.game.measures import ceiling_for
 from lallo.game.turn import Measures, Turn
 
-_REMEMBERED = 120
+_MOST_EXEMPLARS = 120
 # Standard deviations of log F1 and log F2.
 _TOKEN_SD = np.array([0.085, 0.055])
 _LOCAL_SD = np.array([0.10, 0.08])
 _PERSON_SD = 0.10
-_REACH = 0.35
+_LENGTH_SCALE = 0.35
 """How far in log formants one vowel tells of its neighbours."""
 _GLIDE = 0.2
 _AGREE_SD = 3.0
@@ -41,7 +41,7 @@ class SpeakerModel:
     def of(turns: Sequence[Turn]) -> "SpeakerModel":
         exemplars: list[Exemplar] = []
         for turn in reversed(turns):
-            if len(exemplars) == _REMEMBERED:
+            if len(exemplars) == _MOST_EXEMPLARS:
                 break
             accepted, person = turn.verdict.outcome == "accepted", turn.reply.measures
             was_read = bool(turn.card) and turn.verdict.outcome in ("accepted", "unsure")
@@ -72,10 +72,10 @@ class SpeakerModel:
         pitch_hz = np.median([e.person.f0_hz for e in self.exemplars] or [reply.f0_hz])
         expected_gap = _FORMANTS_PER_PITCH * np.log(pitch_hz / model.f0_hz)
         points, count = np.vstack([robot, said]), len(robot)
-        nearness = np.exp(-((points[:, None] - points) ** 2).sum(axis=2) / (2 * _REACH**2))
+        kernel = np.exp(-((points[:, None] - points) ** 2).sum(axis=2) / (2 * _LENGTH_SCALE**2))
         squares = np.zeros(len(said))
         for formant in range(2):
-            covariance = _PERSON_SD**2 + _LOCAL_SD[formant] ** 2 * nearness
+            covariance = _PERSON_SD**2 + _LOCAL_SD[formant] ** 2 * kernel
             covariance += _TOKEN_SD[formant] ** 2 * np.eye(len(points))
             across = covariance[:count, count:]
             weights = np.linalg.solve(covariance[:count, :count], across)

@@ -4,8 +4,8 @@ import logging
 from dataclasses import replace
 
 from lallo.arrays import RATE_HZ
+from lallo.game.inputs import GameInputs, Script
 from lallo.game.room import HEARD, LONGEST_DELAY_S, locate, measure_room
-from lallo.game.stage import Script, Stage
 from lallo.msgs.game import Room
 from lallo.msgs.speech import Imitate, Speak, Speaking
 
@@ -20,42 +20,42 @@ class InterruptedTurnError(Exception):
     """The robot did not speak when asked to, so the turn starts again."""
 
 
-def begin_speech(stage: Stage, wish: Speak | Imitate) -> Script[Speaking]:
+def begin_speech(inputs: GameInputs, message: Speak | Imitate) -> Script[Speaking]:
     # The time makes a number that a restarted conductor does not use again.
-    request = round(stage.now_s * 1000) % 2**31
-    yield replace(wish, request=request)
+    request = round(inputs.now_s * 1000) % 2**31
+    yield replace(message, request=request)
 
     def begun() -> bool:
-        return bool(stage.spoken) and stage.spoken[-1].request == request
+        return bool(inputs.spoken) and inputs.spoken[-1].request == request
 
-    if not (yield from stage.wait(begun, _ANSWER_WITHIN_S)):
+    if not (yield from inputs.wait(begun, _ANSWER_WITHIN_S)):
         raise InterruptedTurnError
-    return stage.spoken[-1]
+    return inputs.spoken[-1]
 
 
 def window(room: Room, speech: Speaking) -> tuple[float, float]:
     return room.window(speech.time_s, len(speech.audio) / RATE_HZ)
 
 
-def wait_out(stage: Stage, room: Room, speech: Speaking) -> Script[None]:
+def wait_out(inputs: GameInputs, room: Room, speech: Speaking) -> Script[None]:
     """Wait until the microphone has delivered the end of the echo."""
     end_s = window(room, speech)[1]
-    yield from stage.wait(lambda: stage.tape_end_s >= end_s, end_s - stage.now_s + 2)
+    yield from inputs.wait(lambda: inputs.audio_end_s >= end_s, end_s - inputs.now_s + 2)
 
 
-def calibrate_room(stage: Stage, quiet_s: float) -> Script[Room]:
+def calibrate_room(inputs: GameInputs, quiet_s: float) -> Script[Room]:
     """Listen to the empty room, then play a probe and listen for it to come back."""
-    yield from stage.pause(quiet_s)
-    quiet = stage.audio(stage.tape_end_s - quiet_s, stage.tape_end_s)[1]
-    probe = yield from begin_speech(stage, Speak(0, "probe", "", 0))
+    yield from inputs.pause(quiet_s)
+    quiet = inputs.audio(inputs.audio_end_s - quiet_s, inputs.audio_end_s)[1]
+    probe = yield from begin_speech(inputs, Speak(0, "probe", "", 0))
     span_s = len(probe.audio) / RATE_HZ + _LONGEST_ECHO_S
-    yield from stage.pause(span_s)
+    yield from inputs.pause(span_s)
     while True:
-        yield from stage.pause(_LOOK_EVERY_S)
-        heard = stage.audio(probe.time_s, stage.tape_end_s)[1]
+        yield from inputs.pause(_LOOK_EVERY_S)
+        heard = inputs.audio(probe.time_s, inputs.audio_end_s)[1]
         delay_s, fit = locate(probe.audio, heard)
         is_back = fit >= HEARD and delay_s + span_s <= len(heard) / RATE_HZ
-        if is_back or stage.now_s > probe.time_s + LONGEST_DELAY_S + span_s:
+        if is_back or inputs.now_s > probe.time_s + LONGEST_DELAY_S + span_s:
             break
     room = measure_room(quiet, probe.audio, heard)
     if not room.hears_itself:

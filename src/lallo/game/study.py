@@ -44,7 +44,7 @@ class Block(Section):
     """Practice turns teach the robot nothing."""
 
 
-class Face(Section):
+class CardFace(Section):
     """What a card shows in place of its name."""
 
     name: Card
@@ -61,10 +61,10 @@ class Face(Section):
     """How long the sound lasts, as measured when it is read."""
 
 
-FACES = TypeAdapter(tuple[Face, ...])
+FACES = TypeAdapter(tuple[CardFace, ...])
 
 
-def face_of(faces: Iterable[Face], card: str, language: Language) -> Face | None:
+def face_of(faces: Iterable[CardFace], card: str, language: Language) -> CardFace | None:
     own = {face.language: face for face in faces if face.name == card}
     return own.get(language) or own.get(None)
 
@@ -132,7 +132,7 @@ class Study(Section):
         min_length=1,
         max_length=100,
     )
-    card: tuple[Face, ...] = ()
+    card: tuple[CardFace, ...] = ()
 
     def for_playing(self) -> str:
         """As JSON, without the cards' pictures and sounds."""

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from lallo import ipa
+from lallo.game.inputs import Script
 from lallo.game.play import Play
 from lallo.game.replies import JITTER_S
 from lallo.game.speaking import window
-from lallo.game.stage import Script
 from lallo.game.study import face_of
 from lallo.game.turn import Reply, Verdict
 from lallo.hearing.endpoints import LONGEST_S
@@ -24,9 +24,9 @@ class Babbling(Play):
         yield self._cue("robot")
         goal = self._study.babbling == "goal"
         yield from self._say(Speak(0, "goal" if goal else "babble", "", self._seed()))
-        yield from self._stage.wait(lambda: not self._stage.sounding, LONGEST_S)
+        yield from self._inputs.wait(lambda: not self._inputs.sounding, LONGEST_S)
         start_s, end_s = window(self._room, self._spoken[0])
-        sounds = [understood.heard.utterance for understood in self._stage.heard]
+        sounds = [understood.heard.utterance for understood in self._inputs.heard]
         if not self._room.hears_itself or not sounds:
             verdict = Verdict("silent", "the microphone did not hear the robot")
         elif sounds[0].start_s < start_s - JITTER_S or sounds[-1].end_s > end_s + JITTER_S:
@@ -47,9 +47,9 @@ class CaregiverImitates(Play):
         yield from self._listen()
         if self._reply is not None:
             # Nobody waits for an answer here, so there is time to see whether the talk goes on.
-            yield from self._stage.pause(_MORE_SPEECH_S)
-            yield from self._stage.wait(lambda: not self._stage.sounding, LONGEST_S)
-            went_on = any(len(later.heard.track) for later in self._stage.heard)
+            yield from self._inputs.pause(_MORE_SPEECH_S)
+            yield from self._inputs.wait(lambda: not self._inputs.sounding, LONGEST_S)
+            went_on = any(len(later.heard.track) for later in self._inputs.heard)
             self.turn = replace(self.turn, reply=replace(self.turn.reply, went_on=went_on))
             self._judge()
         self._keep_signals()
@@ -91,35 +91,35 @@ class RobotImitates(Play):
 
     def _example(self) -> Script[None]:
         """The participant's page plays the card's sound. Nothing heard meanwhile is a reply."""
-        stage, study = self._stage, self._study
+        inputs, study = self._inputs, self._study
         if (face := face_of(study.card, self.turn.card, study.language)) and face.sound_s:
             yield self._cue("example")
-            yield from stage.pause(face.sound_s + _PAGE_LAG_S)
-            yield from stage.wait(lambda: not stage.sounding, LONGEST_S)
+            yield from inputs.pause(face.sound_s + _PAGE_LAG_S)
+            yield from inputs.wait(lambda: not inputs.sounding, LONGEST_S)
             self._pass_over_earlier_sounds()
 
     def _await_reward(self, attempt: int) -> Script[Reward | None]:
         yield self._cue("reward", attempt)
-        yield from self._stage.wait(lambda: self._given(attempt), self._study.timing.reward_s)
+        yield from self._inputs.wait(lambda: self._given(attempt), self._study.timing.reward_s)
         return (yield from self._await_name(attempt))
 
     def _await_name(self, attempt: int) -> Script[Reward | None]:
         """A name that is being typed holds the turn, so that it is not cut short."""
-        stage = self._stage
+        inputs = self._inputs
 
         def has_whole_name() -> bool:
             reward = self._given(attempt)
             needs_none = reward is not None and (bool(reward.name) or not reward.approved)
-            return needs_none or stage.now_s > stage.named_s + _TYPING_S
+            return needs_none or inputs.now_s > inputs.named_s + _TYPING_S
 
-        yield from stage.wait(has_whole_name, _LONGEST_TYPING_S)
+        yield from inputs.wait(has_whole_name, _LONGEST_TYPING_S)
         return self._given(attempt)
 
     def _given(self, attempt: int) -> Reward | None:
-        return self._stage.reward_for(self.turn.participant, self.turn.number, attempt)
+        return self._inputs.reward_for(self.turn.participant, self.turn.number, attempt)
 
     def _take_reward(self, reward: Reward) -> None:
-        turn, naming = self.turn, self._stage.naming
+        turn, naming = self.turn, self._inputs.naming
         typed = naming.name if naming.is_for(turn.participant, turn.number) else ""
         self.turn = replace(
             turn,

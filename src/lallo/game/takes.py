@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from lallo.arrays import RATE_HZ, Array
-from lallo.game.stage import Stage
+from lallo.game.inputs import GameInputs
 from lallo.game.turn import Take, Turn
 from lallo.hearing.endpoints import Utterance
 
@@ -13,7 +13,7 @@ _MARGIN_S = 0.4
 
 
 def cut_take(
-    stage: Stage,
+    inputs: GameInputs,
     turn: Turn,
     began_s: float,
     robot_s: tuple[float, float] | None,
@@ -21,8 +21,8 @@ def cut_take(
 ) -> tuple[Turn, Take]:
     """Moves the times of the robot's voice and of the reply's `sound` onto the take's clock."""
     start_s = min(began_s, sound.start_s - _MARGIN_S) if sound else began_s
-    zero_s, audio = stage.audio(start_s, stage.tape_end_s)
-    lips = stage.lips(zero_s, stage.tape_end_s).shifted(-zero_s)
+    zero_s, audio = inputs.audio(start_s, inputs.audio_end_s)
+    lips = inputs.lips(zero_s, inputs.audio_end_s).shifted(-zero_s)
     turn = replace(turn, time_s=zero_s)
     if robot_s:
         turn = replace(turn, robot_start_s=robot_s[0] - zero_s, robot_end_s=robot_s[1] - zero_s)

@@ -34,17 +34,17 @@ def robot_from(
 
 
 def leave_robot(robot: Robot, out: Path) -> None:
-    _receipt(robot, out).touch()
+    _marker(robot, out).touch()
     save_robot(robot, out / "robot")
 
 
 def check_replaceable(out: Path) -> None:
     folder = out / "robot"
-    if (folder / ROBOT_FILE).exists() and not _receipt(load_robot(folder), out).exists():
+    if (folder / ROBOT_FILE).exists() and not _marker(load_robot(folder), out).exists():
         raise LalloError(
             f"{folder} was not made by goal babbling, or was taught since. Give another --out."
         )
 
 
-def _receipt(robot: Robot, out: Path) -> Path:
+def _marker(robot: Robot, out: Path) -> Path:
     return out / FINISHED / f"robot-{sha256_of(robot)[:16]}"

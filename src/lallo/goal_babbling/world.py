@@ -18,7 +18,13 @@ from lallo.learning.goals.space import (
     Scaling,
     fit_goal_space,
 )
-from lallo.learning.goals.tract import VTL_VOICED_CM2, Geometry, Tract, maeda_tract, vtl_tract
+from lallo.learning.goals.tract import (
+    VTL_VOICED_CM2,
+    BabblingTract,
+    Geometry,
+    maeda_tract,
+    vtl_tract,
+)
 from lallo.learning.settings import Preset
 from lallo.learning.token import Token
 from lallo.voice.voices import MAN, Voice
@@ -42,7 +48,7 @@ class TractSpec:
 
 
 @cache
-def open_tract(spec: TractSpec) -> Tract:
+def open_tract(spec: TractSpec) -> BabblingTract:
     if spec.name == "maeda":
         length = (spec.voice.mouth_scale + spec.voice.pharynx_scale) / 2  # a man's is 1
         return maeda_tract(spec.voice, warp=1 / length)
@@ -58,7 +64,7 @@ class World:
     goals: Goals
 
     @property
-    def tract(self) -> Tract:
+    def tract(self) -> BabblingTract:
         return open_tract(self.spec)
 
     def forward(self, actions: Array) -> Observations:
@@ -115,7 +121,7 @@ def vowel_shapes(name: TractName) -> dict[str, Array]:
     return {"ə": np.zeros(6), **vowels}
 
 
-def _own_ambient(name: TractName, tract: Tract, rng: np.random.Generator) -> Ambient:
+def _own_ambient(name: TractName, tract: BabblingTract, rng: np.random.Generator) -> Ambient:
     """Section II-A: a hundred variations of each of six vowels."""
     vowels = vowel_shapes(name)
     actions = tract.actions(np.repeat(list(vowels.values()), EXAMPLES, axis=0))

@@ -54,15 +54,22 @@ class Augmenter:
             phrase = speech.draw(rng, int(rng.integers(40, _LONGEST)))
         audio = samples_of(phrase.pop("audio"))
         phrase["natural"] = np.ones(len(phrase["voiced"]), np.float32)
-        change = (_resized, self._sung, self._held, self._bare_vowel, _in_own_voice, self._nobody)
+        change = (
+            _resized,
+            self._sung,
+            self._held,
+            self._bare_vowel,
+            _in_own_voice,
+            self._non_speech,
+        )
         audio, phrase = change[kind](audio, phrase, rng)
         if rng.random() < (0.45 if change[kind] == self._bare_vowel else 0.1):
-            audio = _softened(audio, rng)
+            audio = _bass_boosted(audio, rng)
         if kind != 3 and rng.random() < 0.3:  # cut as tightly as an editor or an endpointer might
             first, last = rng.integers(0, min(10, len(audio) // HOP // 3), 2)
             audio = audio[first * HOP : len(audio) - last * HOP]
             phrase = {name: rows[first : len(rows) - last] for name, rows in phrase.items()}
-        elif change[kind] != self._nobody and rng.random() < 0.45:
+        elif change[kind] != self._non_speech and rng.random() < 0.45:
             audio, phrase = _between_pauses(audio, phrase, rng)
         return phrase | {"features": features(frames_of(self._recorded(audio)))}
 
@@ -106,15 +113,18 @@ class Augmenter:
         new_hz, jitter = phrase["f0_hz"] * np.exp(vibrato), rng.uniform(0, 0.012)
         if rng.random() < chance_of_new_pitch:
             knots = rng.normal(0, rng.uniform(0, 0.35), 2 + count // 25)
-            tune = np.interp(np.linspace(0, len(knots) - 1, count), np.arange(len(knots)), knots)
+            contour = np.interp(np.linspace(0, len(knots) - 1, count), np.arange(len(knots)), knots)
             if rng.random() < 0.3:  # creak
-                new_hz, jitter = rng.uniform(50, 100) * np.exp(tune / 2), rng.uniform(0, 0.4) ** 2
+                new_hz, jitter = (
+                    rng.uniform(50, 100) * np.exp(contour / 2),
+                    rng.uniform(0, 0.4) ** 2,
+                )
             else:
-                new_hz = np.median(new_hz) * np.exp(rng.uniform(-0.3, 0.85) + tune + vibrato)
+                new_hz = np.median(new_hz) * np.exp(rng.uniform(-0.3, 0.85) + contour + vibrato)
         phrase["f0_hz"] = new_hz = new_hz.clip(*PITCH_RANGE_HZ)
         return respoken(audio, f0_hz, places, new_hz, jitter, rng), phrase
 
-    def _nobody(self, audio: Array, phrase: Columns, rng: np.random.Generator) -> Example:
+    def _non_speech(self, audio: Array, phrase: Columns, rng: np.random.Generator) -> Example:
         """A sound that the robot should not say back."""
         phrase = {name: rows[: rng.integers(25, 70)] for name, rows in phrase.items()}
         phrase = {name: rows[: min(map(len, phrase.values()))] for name, rows in phrase.items()}
@@ -155,7 +165,7 @@ class Augmenter:
         ):
             if happens(chance):
                 audio += 10 ** (-rng.uniform(*snr_range_db) / 20) * self._piece(sounds, len(audio))
-        gain = backgrounds.colour(rng, rng.uniform(0.5, 4.5))
+        gain = backgrounds.random_gain(rng, rng.uniform(0.5, 4.5))
         if happens(0.25):  # a small microphone has no bass
             gain /= np.hypot(1, (rng.uniform(90, 450) / (BIN_HZ + 1)) ** int(rng.integers(1, 4)))
         if happens(0.15):
@@ -181,7 +191,7 @@ class Augmenter:
         return sound[(start := self._rng.integers(len(sound) - samples)) : start + samples]
 
 
-def _softened(audio: Array, rng: np.random.Generator) -> Array:
+def _bass_boosted(audio: Array, rng: np.random.Generator) -> Array:
     """In a breathy voice, or close to a headset: a shelf lifts the lowest harmonics 5 to 22 dB."""
     corner_hz, lift = rng.uniform(150, 450), 10 ** (rng.uniform(5, 22) / 20)
     bass = lift / np.hypot(1, (BIN_HZ / corner_hz) ** rng.uniform(1, 3))

@@ -28,7 +28,7 @@ def motor(rng: np.random.Generator) -> Array:
     whine = _harmonics(rng, np.exp(rng.uniform(np.log(80), np.log(2000)) + speed))
     ringing = rng.uniform(0, 8, 4) / (1 + ((BIN_HZ[:, None] - rng.uniform(900, 7000, 4)) / 60) ** 2)
     rattle = rng.standard_normal(SAMPLES) ** rng.choice([1, 3, 5])
-    rattle = filtered(rattle, colour(rng, 12) * (1 + ringing.sum(axis=1)))
+    rattle = filtered(rattle, random_gain(rng, 12) * (1 + ringing.sum(axis=1)))
     movements = _curve(rng.random(knots) < 0.6) ** 2 + 0.03
     return unit((whine + 10 ** rng.uniform(-1.5, 0.5) * unit(rattle)) * movements)
 
@@ -71,7 +71,7 @@ def crowd(rng: np.random.Generator, speech: Clips, talkers: int) -> Array:
     return unit(total)
 
 
-def colour(rng: np.random.Generator, spread_db: float) -> Array:
+def random_gain(rng: np.random.Generator, spread_db: float) -> Array:
     """A random smooth gain at each of `BIN_HZ`."""
     curve = surroundings.smooth_curves(rng, 1, 64, 10)[0]
     gain: Array = 10 ** (spread_db / 20 * np.interp(BIN_HZ, _KNOTS_HZ, curve))

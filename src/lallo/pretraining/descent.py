@@ -18,7 +18,7 @@ _MOMENTUM, _DECAY = 0.9, 0.05
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 
 
-class Batch:
+class ClipBatch:
     """Clips as tensors. A convolution does not reach from one clip into the next."""
 
     def __init__(self, clips: Sequence[Columns]) -> None:
@@ -37,7 +37,7 @@ class Batch:
         while frames > 0:
             clips.append({name: rows[:frames] for name, rows in draw().items()})
             frames -= len(next(iter(clips[-1].values())))
-        return Batch(clips)
+        return ClipBatch(clips)
 
     def __getitem__(self, name: str) -> Tensor:
         return self._columns[name]
@@ -96,7 +96,7 @@ class Model:
         self.others = [t for name, t in self._ends.items() if name != "input"]
         self.others += self._blocks["mix_bias"]
 
-    def __call__(self, inputs: Tensor, batch: Batch) -> Tensor:
+    def __call__(self, inputs: Tensor, batch: ClipBatch) -> Tensor:
         # The sum along the blocks and the outputs stay in single precision.
         weights = {name: [row.to(FAST) for row in rows] for name, rows in self._blocks.items()}
         ends = self._ends | {"input": self._ends["input"].to(FAST)}

@@ -7,8 +7,8 @@ from torch.nn import functional
 from lallo.hearing.features import REFERENCE_HZ
 from lallo.learning.sound_motor import LOG_SCALES, OCTAVES, OUTPUTS
 from lallo.learning.track import LOUDNESS, controls_of
-from lallo.pretraining import likeness
-from lallo.pretraining.descent import Batch, Model
+from lallo.pretraining import losses
+from lallo.pretraining.descent import ClipBatch, Model
 
 _WEIGHTS = torch.tensor([0.3, 0.4, 0.3, 0.25, 0.4, 0.2, 1.0, 0.8, 0.6])
 _IN_PAUSES = torch.tensor([0.1] * LOUDNESS + [2.0, 0.1, 0.1])
@@ -22,28 +22,30 @@ def copying_loss(controls: Tensor, wanted: Tensor, pause: Tensor) -> Tensor:
 
 
 def distillation_loss(
-    student: Model, forward: Model | None, channels: Tensor, batch: Batch
+    student: Model, forward: Model | None, channels: Tensor, batch: ClipBatch
 ) -> Tensor:
     """Copy the clean track. With the forward map, also sound like the clean recording."""
     outputs = student(batch["features"], batch)
     controls, pause = controls_of(outputs, torch), batch["pause"][:, None]
     copying = copying_loss(controls, batch["controls"], pause)
     log_scales = outputs[:, LOG_SCALES]
-    misjudged = (controls.detach() - batch["controls"]).abs().add(
+    scale_loss = (controls.detach() - batch["controls"]).abs().add(
         0.01
     ) / log_scales.exp() + log_scales
     octaves = (batch["f0_hz"] / REFERENCE_HZ).log2()
-    mistuned = functional.smooth_l1_loss(outputs[:, OCTAVES], octaves, reduction="none", beta=0.05)
-    loss: Tensor = 0.05 * misjudged.mean(1) + mistuned * (
+    pitch_loss = functional.smooth_l1_loss(
+        outputs[:, OCTAVES], octaves, reduction="none", beta=0.05
+    )
+    loss: Tensor = 0.05 * scale_loss.mean(1) + pitch_loss * (
         0.7 * batch["voiced"] + 0.05 * (1 - pause[:, 0])
     )
     # Predicting the teacher's embedding too tells the hidden layers more than nine controls do.
-    embedding = outputs[:, OUTPUTS:] / likeness.EMBEDDING_GAIN
+    embedding = outputs[:, OUTPUTS:] / losses.EMBEDDING_GAIN
     wanted = functional.normalize(batch["embedding"], dim=1)
     loss += ((embedding - wanted).square() * (1 - pause)).sum(1)
     if forward is None:
         return (loss + copying).mean()
-    sound = likeness.Sound.of(forward, controls, batch)
-    unlike = likeness.unlikeness(sound, batch, channels) * batch["natural"]
-    loss += unlike + copying * (1 - (1 - _COPYING_WHEN_IMITATING) * batch["natural"])
-    return loss.mean() + likeness.effort(controls, batch)
+    sound = losses.PredictedSound.of(forward, controls, batch)
+    acoustic = losses.acoustic_loss(sound, batch, channels) * batch["natural"]
+    loss += acoustic + copying * (1 - (1 - _COPYING_WHEN_IMITATING) * batch["natural"])
+    return loss.mean() + losses.effort_loss(controls, batch)

@@ -50,11 +50,13 @@ class Babbler:
             gestures.append(syllables.Gesture(rng.choice(self._vowels), voiced=rng.random() < 0.95))
         gestures += [self._consonant()] * (rng.random() < 0.4)
         controls = MotorTrack.of(syllables.plan([gestures])).controls
-        speed = np.exp(rng.normal(0.2, 0.25) + 0.4 * _wander(rng, 4 * len(controls), 1, 6)[:, 0])
+        speed = np.exp(
+            rng.normal(0.2, 0.25) + 0.4 * _smooth_noise(rng, 4 * len(controls), 1, 6)[:, 0]
+        )
         places = np.cumsum(speed)
         controls = resampled(controls, places[places < len(controls) - 1])
         controls[:, POSITION] = controls[:, POSITION].clip(-maeda.LIMIT, maeda.LIMIT)
-        controls[:, LOUDNESS] *= np.exp(0.3 * _wander(rng, len(controls), 1, 6)[:, 0] - 0.2)
+        controls[:, LOUDNESS] *= np.exp(0.3 * _smooth_noise(rng, len(controls), 1, 6)[:, 0] - 0.2)
         pauses = rng.integers(3, 9, 2).tolist()
         padded = np.pad(controls, (pauses, (0, 0)), "edge")
         padded[:, LOUDNESS] = np.pad(controls[:, LOUDNESS], pauses).clip(0, 2)
@@ -71,7 +73,7 @@ class Babbler:
 def perturbed(controls: Array, rng: np.random.Generator) -> Array:
     """A nearby track, which shows the forward map how the sound changes with each control."""
     noise = (
-        _wander(rng, len(controls), len(_PERTURBATION), rng.uniform(1.5, 6))
+        _smooth_noise(rng, len(controls), len(_PERTURBATION), rng.uniform(1.5, 6))
         * _PERTURBATION
         * rng.uniform(0.3, 1)
     )
@@ -91,7 +93,7 @@ def said(controls: Array, f0_hz: Array, rng: np.random.Generator, voice: Voice =
 
 def heard_back(controls: Array, rng: np.random.Generator, embed: Embed) -> Columns:
     """The controls with their sound, on a random tune in the robot's own voice."""
-    f0_hz = MAN.f0_hz * _tune(rng, len(controls))
+    f0_hz = MAN.f0_hz * _pitch_contour(rng, len(controls))
     audio = said(controls, f0_hz, rng)
     frames = frames_of(audio)
     envelope = envelopes(frames, f0_hz, MAN.f0_hz, OWN_LEVEL_DB)
@@ -117,18 +119,22 @@ def babble_in_other_voices(rng: np.random.Generator) -> Iterator[Array]:
     babbler = Babbler(rng)
     for _ in range(1000):
         voice, words = random_voice(rng), [babbler.word() for _ in range(12)]
-        sounds = (said(one, voice.f0_hz * _tune(rng, len(one)), rng, voice) for one in words)
+        sounds = (
+            said(one, voice.f0_hz * _pitch_contour(rng, len(one)), rng, voice) for one in words
+        )
         yield np.concatenate([np.pad(sound, RATE_HZ // 8) for sound in sounds])
 
 
-def _tune(rng: np.random.Generator, frames: int) -> Array:
+def _pitch_contour(rng: np.random.Generator, frames: int) -> Array:
     """A random falling pitch, relative to the usual one."""
-    wander = rng.normal(0, 0.08) + 0.1 * _wander(rng, frames, 1, 12)[:, 0]
-    tune: Array = np.exp(wander + np.linspace(0.08, -0.08, frames))
-    return tune
+    drift = rng.normal(0, 0.08) + 0.1 * _smooth_noise(rng, frames, 1, 12)[:, 0]
+    contour: Array = np.exp(drift + np.linspace(0.08, -0.08, frames))
+    return contour
 
 
-def _wander(rng: np.random.Generator, frames: int, columns: int, sigma_frames: float) -> Array:
+def _smooth_noise(
+    rng: np.random.Generator, frames: int, columns: int, sigma_frames: float
+) -> Array:
     """Smooth noise of about unit variance."""
     white = rng.standard_normal((frames, columns), np.float32)
     smooth: Array = ndimage.gaussian_filter1d(white, sigma_frames, axis=0)

@@ -21,8 +21,8 @@ def respoken(
 
     `f0_hz` is 0 for a voiceless frame. `jitter` is the relative spread of each period.
     """
-    chance = rng.standard_normal((len(places) + 1) * HOP // 4)
-    return _overlap_add(audio, _pulses(audio, f0_hz), f0_hz, places, new_f0_hz, jitter, chance)
+    draws = rng.standard_normal((len(places) + 1) * HOP // 4)
+    return _overlap_add(audio, _pulses(audio, f0_hz), f0_hz, places, new_f0_hz, jitter, draws)
 
 
 @compiled
@@ -61,7 +61,7 @@ def _overlap_add(
     places: Array,
     new_f0_hz: Array,
     jitter: float,
-    chance: Array,
+    draws: Array,
 ) -> Array:
     result = np.zeros((len(places) + 1) * HOP, np.float32)
     now, count = 0.0, 0
@@ -73,11 +73,11 @@ def _overlap_add(
         if pitch_hz:
             period = RATE_HZ / (new_f0_hz[whole] * (1 - part) + new_f0_hz[whole + 1] * part)
             source, reach = pulses[np.abs(pulses - source).argmin()], int(RATE_HZ / pitch_hz)
-            gain = np.sqrt(period / reach) * (1 + min(0.03 + 2 * jitter, 0.3) * chance[count])
-            period *= np.exp(jitter * chance[count + 1])
+            gain = np.sqrt(period / reach) * (1 + min(0.03 + 2 * jitter, 0.3) * draws[count])
+            period *= np.exp(jitter * draws[count + 1])
         else:
             period = reach = _UNVOICED_SAMPLES
-            source, gain = source + int(20 * chance[count]), 1.0
+            source, gain = source + int(20 * draws[count]), 1.0
         centre, late = int(now), now % 1
         for offset in range(max(-reach, 1 - source, -centre), reach):
             if source + offset < len(audio) and centre + offset < len(result):

@@ -22,12 +22,12 @@ from lallo.learning.convnet import ConvNet
 from lallo.learning.forward_map import BANDS, INPUTS
 from lallo.learning.sound_motor import OUTPUTS
 from lallo.learning.track import CONTROLS, controls_of
-from lallo.pretraining import likeness, overheard, own_voice
+from lallo.pretraining import losses, overheard, own_voice
 from lallo.pretraining.augmentation import Augmenter
 from lallo.pretraining.clips import Clips, Columns
-from lallo.pretraining.descent import Batch, Model, descend
+from lallo.pretraining.descent import ClipBatch, Model, descend
 from lallo.pretraining.distillation import copying_loss, distillation_loss
-from lallo.pretraining.stages import Stage, Stages
+from lallo.pretraining.stages import Stages, TrainingStage
 from lallo.pretraining.teacher import Teacher, embedded, principal_axes
 
 Recordings = Callable[[np.random.Generator], Iterator[Array]]
@@ -54,7 +54,7 @@ class Recipe:
         """The sound-motor map's network, the forward map's, and the seconds overheard."""
         run, rounds = self._stages.run, self._rounds
         self._axes = run("teacher", 0.01, self._find_axes)["axes"]
-        self._speech = likeness.as_goals(Clips.from_arrays(run("listening", 0.12, self._listen)))
+        self._speech = losses.as_targets(Clips.from_arrays(run("listening", 0.12, self._listen)))
         self._said.append(Clips.from_arrays(run("babbling", 0.015, self._babble)))
         self._forward = run("forward map", 0.015, self._first_forward_map)
         tutor = run("inverting the babble", 0.005, self._first_tutor)
@@ -85,7 +85,7 @@ class Recipe:
         weights |= {name: weights[name][..., :OUTPUTS] for name in ("output", "output_bias")}
         return ConvNet(weights).halved(), ConvNet(self._forward).halved(), speech.frames * HOP_S
 
-    def _find_axes(self, stage: Stage) -> Columns:
+    def _find_axes(self, stage: TrainingStage) -> Columns:
         if not (teacher := self._teacher):
             return {"axes": np.zeros((1, 0), np.float32)}
         openings = (audio[: 5 * RATE_HZ] for audio in stage.take(self._recordings(stage.rng)))
@@ -97,7 +97,7 @@ class Recipe:
             return np.zeros((frames, 0), np.float16)
         return embedded(self._teacher.hidden(audio, frames), self._axes)
 
-    def _listen(self, stage: Stage) -> Columns:
+    def _listen(self, stage: TrainingStage) -> Columns:
         recordings = enumerate(self._recordings(stage.rng))
         found = chain.from_iterable(overheard.phrases(audio, n) for n, audio in recordings)
         phrases = [
@@ -108,11 +108,11 @@ class Recipe:
             raise LalloError("no speech is heard in the recordings. Give ones of people talking.")
         return Clips.of(phrases).arrays()
 
-    def _babble(self, stage: Stage) -> Columns:
+    def _babble(self, stage: TrainingStage) -> Columns:
         babbler = own_voice.Babbler(stage.rng)
         return self._say(stage, (babbler.word() for _ in count()))
 
-    def _say(self, stage: Stage, tracks: Iterator[Array]) -> Columns:
+    def _say(self, stage: TrainingStage, tracks: Iterator[Array]) -> Columns:
         heard = (own_voice.heard_back(one, stage.rng, self._embed) for one in stage.take(tracks))
         return Clips.of(heard).arrays()
 
@@ -124,18 +124,18 @@ class Recipe:
                 controls = track(self._speech.draw(rng, 2 * _LONGEST)).astype(np.float32)
                 yield own_voice.perturbed(controls, rng) if rng.random() < 0.3 else controls
 
-        run, bout = self._stages.run, len(self._said)
-        said = run(f"practice {bout}", 0.6 * share, lambda s: self._say(s, imitations(s.rng)))
+        run, number = self._stages.run, len(self._said)
+        said = run(f"practice {number}", 0.6 * share, lambda s: self._say(s, imitations(s.rng)))
         self._said.append(Clips.from_arrays(said))
-        refit = partial(self._fit_forward_map, self._forward, _FORWARD_RATE / bout**0.4)
-        self._forward = run(f"forward map {bout}", 0.4 * share, refit)
+        refit = partial(self._fit_forward_map, self._forward, _FORWARD_RATE / number**0.4)
+        self._forward = run(f"forward map {number}", 0.4 * share, refit)
 
-    def _first_forward_map(self, stage: Stage) -> Columns:
+    def _first_forward_map(self, stage: TrainingStage) -> Columns:
         sizes = min(self._channels, 192), 6, BANDS + 1 + self._axes.shape[1]
         untrained = ConvNet.untrained(INPUTS, *sizes, stage.rng)
         return self._fit_forward_map(untrained.weights, _TUTOR_RATE, stage)
 
-    def _fit_forward_map(self, weights: Columns, rate: float, stage: Stage) -> Columns:
+    def _fit_forward_map(self, weights: Columns, rate: float, stage: TrainingStage) -> Columns:
         model, rng = Model(ConvNet(weights)), stage.rng
         # Recent practice is most like what the robot will say next.
         odds = np.array([min(s.frames, self._said[-1].frames * 2) for s in self._said], float)
@@ -145,45 +145,47 @@ class Recipe:
             return self._said[rng.choice(len(odds), p=odds / odds.sum())].draw(rng, _LONGEST)
 
         def loss() -> Tensor:
-            return likeness.prediction_loss(model, Batch.drawn(draw, 2048))
+            return losses.prediction_loss(model, ClipBatch.drawn(draw, 2048))
 
         return _descended(model, loss, stage.rates(rate, 0))
 
-    def _first_tutor(self, stage: Stage) -> Columns:
+    def _first_tutor(self, stage: TrainingStage) -> Columns:
         sizes = BANDS + 1 + self._axes.shape[1], min(self._channels, 192), 6, len(CONTROLS)
         model = Model(ConvNet.untrained(*sizes, stage.rng))
 
         def loss() -> Tensor:
-            batch = Batch.drawn(lambda: self._said[0].draw(stage.rng, _LONGEST), 2048)
-            heard = likeness.sound_features(batch)
+            batch = ClipBatch.drawn(lambda: self._said[0].draw(stage.rng, _LONGEST), 2048)
+            heard = losses.sound_features(batch)
             controls = controls_of(model(heard + 0.4 * torch.randn_like(heard), batch), torch)
             return copying_loss(controls, batch["controls"], torch.tensor(0.0)).mean()
 
         recordings = int(self._speech.columns["recording"].max()) + 1
         trained = _descended(model, loss, stage.rates(_TUTOR_RATE, 0))
-        return trained | {"channels": likeness.new_channels(recordings)}
+        return trained | {"channels": losses.new_channels(recordings)}
 
-    def _overhear(self, tutor: Columns, rates: tuple[float, float], stage: Stage) -> Columns:
+    def _overhear(
+        self, tutor: Columns, rates: tuple[float, float], stage: TrainingStage
+    ) -> Columns:
         model, forward = Model(_network(tutor)), Model(ConvNet(self._forward), trainable=False)
         channels = torch.tensor(tutor["channels"], requires_grad=True)
 
         def draw() -> Columns:
-            return likeness.goal_columns(self._speech.draw(stage.rng, _LONGEST))
+            return losses.target_columns(self._speech.draw(stage.rng, _LONGEST))
 
         def loss() -> Tensor:
-            batch = Batch.drawn(draw, 2048)
-            controls = controls_of(model(likeness.sound_features(batch), batch), torch)
-            sound = likeness.Sound.of(forward, controls, batch)
-            unlike = likeness.unlikeness(sound, batch, channels).mean()
-            return unlike + likeness.effort(controls, batch)
+            batch = ClipBatch.drawn(draw, 2048)
+            controls = controls_of(model(losses.sound_features(batch), batch), torch)
+            sound = losses.PredictedSound.of(forward, controls, batch)
+            acoustic = losses.acoustic_loss(sound, batch, channels).mean()
+            return acoustic + losses.effort_loss(controls, batch)
 
         return _descended(model, loss, stage.rates(*rates), channels=channels)
 
     @staticmethod
     def _tutor_track(tutor: Model, phrase: Columns) -> Array:
-        batch = Batch([likeness.goal_columns(phrase)])
+        batch = ClipBatch([losses.target_columns(phrase)])
         with torch.no_grad():
-            controls = controls_of(tutor(likeness.sound_features(batch), batch), torch)
+            controls = controls_of(tutor(losses.sound_features(batch), batch), torch)
         return np.asarray(controls, np.float16)
 
     def _copy(
@@ -192,14 +194,14 @@ class Recipe:
         speech: Clips,
         rates: tuple[float, float],
         imitates: bool,
-        stage: Stage,
+        stage: TrainingStage,
     ) -> Columns:
         model, channels = Model(_network(student)), torch.tensor(student["channels"])
         forward = Model(ConvNet(self._forward), trainable=False) if imitates else None
         augmenter = Augmenter(speech, stage.rng, int(np.clip(stage.duration_s / 8, 1, 30)))
 
         def loss() -> Tensor:
-            return distillation_loss(model, forward, channels, Batch.drawn(augmenter.example))
+            return distillation_loss(model, forward, channels, ClipBatch.drawn(augmenter.example))
 
         return _descended(model, loss, stage.rates(*rates)) | {"channels": student["channels"]}
 

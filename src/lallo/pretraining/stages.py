@@ -22,7 +22,7 @@ class Store(Protocol):
 
 
 @dataclass(frozen=True)
-class Stage:
+class TrainingStage:
     rng: np.random.Generator
     duration_s: float
     on_progress: Callable[[float], object]
@@ -49,10 +49,10 @@ class Stages:
         self._store, self._total_s, self._seed = store, 60 * minutes, seed
         self._on_progress, self._done = on_progress, 0.0
 
-    def run(self, name: str, share: float, work: Callable[[Stage], Columns]) -> Columns:
+    def run(self, name: str, share: float, work: Callable[[TrainingStage], Columns]) -> Columns:
         """The stored result, or else that of `work`, which may take `share` of the whole time."""
         if (result := self._store.get(name)) is None:
-            stage = Stage(
+            stage = TrainingStage(
                 np.random.default_rng([self._seed, zlib.crc32(name.encode())]),
                 share * self._total_s,
                 lambda done: self._on_progress(name, self._done + share * done),

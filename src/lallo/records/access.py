@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 def changing(path: Path, forgetting: str = "") -> Iterator[StudyFolder]:
     """For a command that changes the record. The person whom it is `forgetting` stays unread."""
     with command_lock(path), no_session(path):
-        _mend(path, forgetting)
+        _recover(path, forgetting)
         try:
             yield StudyFolder(path, skipping=forgetting)
         finally:
@@ -39,7 +39,7 @@ def reading(path: Path) -> Iterator[StudyFolder]:
         try:
             held.enter_context(command_lock(path))
             held.enter_context(no_session(path))
-            _mend(path)
+            _recover(path)
             held.callback(make_private, path)
             is_writable = True
         except (SessionRunningError, OSError):
@@ -61,13 +61,13 @@ def recording(path: Path, lock: str) -> Iterator[StudyFolder]:
             if lock == layout.SESSION_LOCK:
                 with session_lock(path, layout.RECORDER_LOCK):
                     pass  # a recorder that yarpmanager started is a session too
-            _mend(path)
+            _recover(path)
             folder = StudyFolder(path)
         held.callback(make_private, path)
         yield folder
 
 
-def _mend(path: Path, forgetting: str = "") -> None:
+def _recover(path: Path, forgetting: str = "") -> None:
     make_private(path)
     layout.delete(layout.draft_files(path))
     for home in list(path.glob(f"{layout.PARTICIPANTS}/*")):

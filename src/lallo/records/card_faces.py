@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lallo.arrays import RATE_HZ
 from lallo.errors import LalloError, explain
-from lallo.game.study import LONGEST_EXAMPLE_S, Face, Study
+from lallo.game.study import LONGEST_EXAMPLE_S, CardFace, Study
 
 MAX_BYTES = 16 << 20
 """Of them all. As text they are a third more, and must fit in one message."""
@@ -20,7 +20,7 @@ _PICTURES = {
 }
 
 
-def read_faces(study: Study, study_file: Path) -> tuple[Face, ...]:
+def read_faces(study: Study, study_file: Path) -> tuple[CardFace, ...]:
     """Paths are from the study file's folder."""
     faces, room = [], MAX_BYTES
     counts = Counter((face.name, face.language) for face in study.card)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lallo.arrays import RATE_HZ
 from lallo.errors import LalloError
-from lallo.game.history import Correction, Entry, Revision, played, revisions
+from lallo.game.history import Correction, LogEntry, Revision, played, revisions
 from lallo.game.turn import Take, Turn
 from lallo.records.access import changing
 from lallo.records.curriculum import Curriculum
@@ -45,7 +45,7 @@ def correct(path: Path, sources: Sequence[Path]) -> Imported:
         if problems:
             raise LalloError("\n".join([*problems, "Nothing was imported."]))
         for turn, fixed in imported.changes:
-            entry = Entry(folder.next_serial, correction=_correction(fixed))
+            entry = LogEntry(folder.next_serial, correction=_correction(fixed))
             folder.append(turn.participant, entry)
         # Also where nothing changed, so that an interrupted import is finished by repeating it.
         for owner in folder.robot_owners:

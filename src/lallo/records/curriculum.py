@@ -13,7 +13,7 @@ from math import inf
 from lallo.errors import LalloError
 from lallo.files.atomic import write_atomically
 from lallo.game.history import (
-    Entry,
+    LogEntry,
     amended,
     lesson_given,
     lesson_kind,
@@ -44,7 +44,7 @@ class Curriculum:
         self,
         folder: StudyFolder,
         participant: str,
-        entries: Mapping[str, Sequence[Entry]] | None = None,
+        entries: Mapping[str, Sequence[LogEntry]] | None = None,
     ) -> None:
         """For the robot that this participant meets. `entries` stands in for the whole logs."""
         self._folder, study = folder, folder.study
@@ -100,17 +100,17 @@ class Curriculum:
     def job(self) -> TrainingJob:
         """The next stretch to learn. It has no lessons if the last checkpoint is up to date."""
         if not (self._folder.has_start or self._folder.parent_sha256):
-            return self.stretch(b"", 0, 0)
-        return self._next_stretch(*self._last_checkpoint())
+            return self.job_between(b"", 0, 0)
+        return self._job_from(*self._last_checkpoint())
 
     def after(self, key: str, robot: bytes) -> TrainingJob:
         """The stretch that follows the robot of this key."""
-        return self._next_stretch([step.key for step in self.steps].index(key), robot)
+        return self._job_from([step.key for step in self.steps].index(key), robot)
 
-    def _next_stretch(self, done: int, robot: bytes) -> TrainingJob:
-        return self.stretch(robot, done, (done // _CHECKPOINT_EVERY + 1) * _CHECKPOINT_EVERY)
+    def _job_from(self, done: int, robot: bytes) -> TrainingJob:
+        return self.job_between(robot, done, (done // _CHECKPOINT_EVERY + 1) * _CHECKPOINT_EVERY)
 
-    def stretch(self, robot: bytes, done: int, last: int) -> TrainingJob:
+    def job_between(self, robot: bytes, done: int, last: int) -> TrainingJob:
         """From the robot of step `done` to step `last`, or to a renaming on the way."""
         study, key = self._folder.study, self.steps[done].key
         lessons: list[Lesson] = []

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from lallo.errors import LalloError, explain
-from lallo.game.history import Entry, amended, check_amendment
+from lallo.game.history import LogEntry, amended, check_amendment
 from lallo.msgs.game import Amendment
 from lallo.records.access import changing
 from lallo.records.curriculum import Curriculum
@@ -35,7 +35,7 @@ def undo(path: Path, participant: str = "", turn: int | None = None) -> Amendmen
             turn = standing[-1].number
         change = Amendment("undo", log.participant, turn)
         check_amendment(change, log.entries)
-        folder.append(log.participant, Entry(folder.next_serial, amendment=change))
+        folder.append(log.participant, LogEntry(folder.next_serial, amendment=change))
         rebuild(Curriculum(folder, log.participant))
         return change
 

@@ -14,7 +14,7 @@ from lallo.files import articulation
 from lallo.files.audio import wav_bytes
 from lallo.files.table_output import write_table
 from lallo.game.study import Study
-from lallo.records.export_columns import COLUMNS, Row
+from lallo.records.export_columns import COLUMNS, TurnRow
 from lallo.records.outcomes import Outcome, outcomes_of
 from lallo.records.participant_log import ParticipantLog, turn_stem
 from lallo.records.privacy import make_private
@@ -83,14 +83,14 @@ def _without(traces: Traces, log: ParticipantLog) -> ParticipantLog:
     return shared
 
 
-def _write_turns(logs: list[ParticipantLog], out: Path) -> tuple[list[Row], list[str]]:
+def _write_turns(logs: list[ParticipantLog], out: Path) -> tuple[list[TurnRow], list[str]]:
     rows, problems, export_id = [], [], secrets.token_hex(4)
     for log in logs:
         for outcome in outcomes_of(log):
             try:
-                rows.append(Row(outcome, _write_recording(log, outcome, out, export_id)))
+                rows.append(TurnRow(outcome, _write_recording(log, outcome, out, export_id)))
             except LalloError as problem:
-                rows.append(Row(outcome, ""))
+                rows.append(TurnRow(outcome, ""))
                 problems.append(str(problem))
     header = [name for name, *_ in COLUMNS]
     write_table(out / "turns.csv", header, ([fill(row) for *_, fill in COLUMNS] for row in rows))

@@ -8,7 +8,7 @@ from lallo.records.outcomes import Outcome
 
 
 @dataclass(frozen=True)
-class Row:
+class TurnRow:
     outcome: Outcome
     wav: str
 
@@ -38,7 +38,7 @@ class Row:
         return value if self.turn.attempts else None
 
 
-Column = tuple[str, str, str, Callable[[Row], object]]
+Column = tuple[str, str, str, Callable[[TurnRow], object]]
 """Name, unit or values, meaning, and how to fill it. None is an empty cell."""
 
 # fmt: off

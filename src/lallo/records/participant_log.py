@@ -12,7 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from lallo.errors import LalloError
 from lallo.files.atomic import write_atomically
-from lallo.game.history import Entry, played, realigned
+from lallo.game.history import LogEntry, played, realigned
 from lallo.game.turn import Measures, Take
 from lallo.msgs.game import Room
 from lallo.records.layout import CONSENT, EXPORTS, LOG, TURNS
@@ -20,7 +20,7 @@ from lallo.records.takes import read_take, write_take
 
 SCOPES = ("features", "audio", "video", "sharing")
 
-_ENTRY = TypeAdapter(Entry)
+_ENTRY = TypeAdapter(LogEntry)
 
 
 def is_pseudonym(text: str) -> bool:
@@ -104,7 +104,7 @@ class ParticipantLog:
             text = "".join(f"{path}\n" for path in paths)
             write_atomically(self.folder / EXPORTS, text.encode(errors="surrogateescape"))
 
-    def append(self, entry: Entry, take: Take | None = None) -> None:
+    def append(self, entry: LogEntry, take: Take | None = None) -> None:
         """The line comes last, so a turn that is in the log has all its files."""
         if entry.turn and take:
             write_take(turn_stem(self.folder, entry.turn.number), take, self.has_audio)
@@ -117,7 +117,7 @@ class ParticipantLog:
         self._size += len(line)
         self.entries.append(entry)
 
-    def rewrite(self, entries: Sequence[Entry]) -> None:
+    def rewrite(self, entries: Sequence[LogEntry]) -> None:
         """Only for forgetting, which must also take away a torn last line."""
         if self._path.exists() and (
             list(entries) != self.entries or self._path.stat().st_size != self._size
@@ -138,7 +138,7 @@ class ParticipantLog:
                 "Move it out of the study, or give it back its name."
             )
 
-    def _measured(self, entry: Entry) -> Entry:
+    def _measured(self, entry: LogEntry) -> LogEntry:
         fix = entry.correction
         if fix is None or fix.measures is not None:
             return entry
@@ -149,7 +149,7 @@ class ParticipantLog:
             measures = Measures()
         return replace(entry, correction=replace(fix, measures=measures))
 
-    def _parse(self, line: bytes, number: int) -> Entry:
+    def _parse(self, line: bytes, number: int) -> LogEntry:
         try:
             return _ENTRY.validate_json(line)
         except ValidationError:
@@ -158,5 +158,5 @@ class ParticipantLog:
             ) from None
 
 
-def _line(entry: Entry) -> bytes:
+def _line(entry: LogEntry) -> bytes:
     return _ENTRY.dump_json(entry, exclude_none=True) + b"\n"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lallo.game.history import Entry, amended, played
+from lallo.game.history import LogEntry, amended, played
 from lallo.game.judge import judge_turn
 from lallo.game.measures import measure
 from lallo.game.schedule import next_trial, seed_for, trial_at
@@ -45,7 +45,7 @@ def replay(folder: StudyFolder, rules: Judging | None = None) -> Iterator[Decisi
     if not folder.has_begun:
         return
     robots = _Robots(folder)
-    so_far: dict[str, list[Entry]] = {participant: [] for participant in folder.logs}
+    so_far: dict[str, list[LogEntry]] = {participant: [] for participant in folder.logs}
     # An amendment may come while a turn is under way, so the turn's robot is of any of these.
     since_last_turn: list[Curriculum] = []
     lines = [(entry.serial, entry, log) for log in folder.logs.values() for entry in log.entries]
@@ -118,7 +118,7 @@ class _Robots:
         done = next((n for n in reversed(range(len(steps))) if steps[n].key in self._recent), 0)
         robot = self._recent.get(steps[done].key, self._start)
         for step in range(done, len(steps) - 1):
-            job = curriculum.stretch(robot, step, step + 1)
+            job = curriculum.job_between(robot, step, step + 1)
             robot = self._recent[job.key] = run_job(job)
             if len(self._recent) > _ROBOTS_KEPT:
                 self._recent.popitem(last=False)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from lallo.errors import LalloError
 from lallo.game.history import (
-    Entry,
+    LogEntry,
     amended,
     check_amendment,
     described,
@@ -88,8 +88,8 @@ class Session:
         if (called := self._curriculum.name_of(turn.card, turn.robot)) != turn.card:
             turn = replace(turn, renamed=called)
         if self._room is not None and log.rooms[-1:] != [self._room]:
-            self._append(Entry(self._folder.next_serial, room=self._room))
-        self._append(Entry(self._folder.next_serial, turn=turn), played_turn.take)
+            self._append(LogEntry(self._folder.next_serial, room=self._room))
+        self._append(LogEntry(self._folder.next_serial, turn=turn), played_turn.take)
         self._curriculum.add(turn)
         self._move_on()
 
@@ -110,7 +110,7 @@ class Session:
             words = f"Undone: {described(last_change(log.entries, change))}."
         else:
             words = f"Done: {described(change)}."
-        self._append(Entry(self._folder.next_serial, amendment=change))
+        self._append(LogEntry(self._folder.next_serial, amendment=change))
         self._replan()
         return words
 
@@ -121,7 +121,7 @@ class Session:
         self._published = version.key
         self._move_on()
 
-    def _append(self, entry: Entry, take: Take | None = None) -> None:
+    def _append(self, entry: LogEntry, take: Take | None = None) -> None:
         self._folder.append(self._log.participant, entry, take)
 
     def _replan(self) -> None:
@@ -137,7 +137,7 @@ class Session:
         study = self._folder.study
         language = self._language or self._log.language or study.language
         self.study = study.model_copy(update={"language": language})
-        self._append(Entry(self._folder.next_serial, run=self._run | {"language": language}))
+        self._append(LogEntry(self._folder.next_serial, run=self._run | {"language": language}))
         self._published = ""  # so that this participant's robot is published, and saved
         self._replan()
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from lallo.errors import LalloError
 from lallo.files.atomic import write_atomically
-from lallo.game.history import Entry
+from lallo.game.history import LogEntry
 from lallo.game.study import Study
 from lallo.game.turn import Take
 from lallo.learning.robot import Robot
@@ -116,7 +116,7 @@ class StudyFolder:
             self.logs[participant] = ParticipantLog.admit(folder, consent)
         return self.logs[participant]
 
-    def append(self, participant: str, entry: Entry, take: Take | None = None) -> None:
+    def append(self, participant: str, entry: LogEntry, take: Take | None = None) -> None:
         """A report may be looked at while turns are added, but not once the past has changed."""
         if not (entry.turn or entry.room):
             self.remove_report()

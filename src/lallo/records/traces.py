@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from lallo.errors import LalloError
-from lallo.game.history import Entry
+from lallo.game.history import LogEntry
 from lallo.game.study import Study
 from lallo.ipa import normalise
 from lallo.records.layout import LOG, PARTICIPANTS
@@ -64,7 +64,7 @@ class Traces:
         name = self.erased_from_text(study.name)[:_LONGEST_TITLE]
         return study.model_copy(update={"held_out": held_out, "name": name})
 
-    def erased_from_entry(self, entry: Entry) -> Entry:
+    def erased_from_entry(self, entry: LogEntry) -> LogEntry:
         if turn := entry.turn:
             label, renamed = map(self._erased_from_label, (turn.label, turn.renamed))
             if label == renamed and turn.label != turn.renamed:  # a wrong answer stays wrong

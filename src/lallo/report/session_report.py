@@ -13,7 +13,7 @@ from lallo.records.outcomes import outcomes_of
 from lallo.records.study_folder import StudyFolder
 from lallo.records.textgrids import stem_of
 from lallo.report.cohorts import cohorts_of
-from lallo.report.portraits import Portrait, portraits_of
+from lallo.report.overviews import RobotOverview, overviews_of
 from lallo.report.summary import summary
 from lallo.report.templates import check_replaceable, template
 
@@ -28,29 +28,29 @@ def write_report(folder: StudyFolder, path: Path) -> None:
         )
     check_replaceable(path)
     cohorts = cohorts_of(folder)
-    portraits = portraits_of(folder, cohorts)
+    overviews = overviews_of(folder, cohorts)
     page = template("session.html").render(
         folder=folder,
         study=folder.study,
         title=folder.study.name or folder.path.resolve().name,
-        summary=summary(cohorts, portraits),
+        summary=summary(cohorts, overviews),
         cohorts=cohorts,
-        portraits=portraits,
+        overviews=overviews,
         outcomes={name: outcomes_of(log) for name, log in folder.logs.items()},
     )
     if is_own:
-        _write_imitations(folder, portraits)
+        _write_imitations(folder, overviews)
     else:
         note_export(folder.logs.values(), path)
         with suppress(OSError):  # the study may be read-only, and the page holds every sound
-            _write_imitations(folder, portraits)
+            _write_imitations(folder, overviews)
     write_atomically(path, page.encode(), private=True)
 
 
-def _write_imitations(folder: StudyFolder, portraits: Sequence[Portrait]) -> None:
+def _write_imitations(folder: StudyFolder, overviews: Sequence[RobotOverview]) -> None:
     wavs = folder.path / layout.IMITATIONS
     layout.delete(file for file in layout.report_files(folder.path) if file.parent == wavs)
-    for imitation in (each for portrait in portraits for each in portrait.imitations):
+    for imitation in (each for overview in overviews for each in overview.imitations):
         for who, audio in imitation.sounds.items():
             name = f"{stem_of(imitation.outcome.turn)}_{who}.wav"
             write_atomically(wavs / name, wav_bytes(audio), private=True)

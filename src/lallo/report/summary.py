@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from lallo.report.cohorts import Cohort
-from lallo.report.portraits import Portrait
+from lallo.report.overviews import RobotOverview
 
 _WHO = {"real": "participant", "simulated": "simulated caregiver", "unknown": "caregiver"}
 _MOST_NAMED = 12
@@ -13,16 +13,16 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
-def summary(cohorts: Sequence[Cohort], portraits: Sequence[Portrait]) -> list[str]:
+def summary(cohorts: Sequence[Cohort], overviews: Sequence[RobotOverview]) -> list[str]:
     if not cohorts:
         return ["No turns have been played yet."]
-    return [_learned(cohorts, portraits), *(_scored(c) for c in cohorts if c.scored)]
+    return [_learned(cohorts, overviews), *(_scored(c) for c in cohorts if c.scored)]
 
 
-def _learned(cohorts: Sequence[Cohort], portraits: Sequence[Portrait]) -> str:
-    taught = [portrait for portrait in portraits if portrait.was_rewarded and portrait.sounds]
+def _learned(cohorts: Sequence[Cohort], overviews: Sequence[RobotOverview]) -> str:
+    taught = [overview for overview in overviews if overview.was_rewarded and overview.sounds]
     if not taught:
-        new = " new" if any(portrait.known_before for portrait in portraits) else ""
+        new = " new" if any(overview.known_before for overview in overviews) else ""
         return (
             f"The robot learned nothing{new} to say or to recognise, "
             "because no rewarded imitation counted as a lesson."
@@ -34,13 +34,13 @@ def _learned(cohorts: Sequence[Cohort], portraits: Sequence[Portrait]) -> str:
     sounds = " and ".join(filter(None, kinds))
     before = taught[0].known_before
     knew = f" It knew {counted(before, 'sound')} before the study." if before else ""
-    if len(portraits) > 1:
-        copies = f"{len(taught)} of the {len(portraits)} copies of the robot"
+    if len(overviews) > 1:
+        copies = f"{len(taught)} of the {len(overviews)} copies of the robot"
         return f"Taught by {teachers}, {copies} can now say {sounds}.{knew}"
     return f"Taught by {teachers}, the robot can now say {sounds}.{knew}"
 
 
-def _inventory(taught: Sequence[Portrait], noun: str) -> str:
+def _inventory(taught: Sequence[RobotOverview], noun: str) -> str:
     """As in "2 to 3 words (ball, go, stop)". A sound is a vowel or a consonant."""
     known = [[e.label for e in p.sounds if (e.kind == "word") == (noun == "word")] for p in taught]
     if not (labels := sorted({label for own in known for label in own})):

@@ -30,14 +30,14 @@ SWEEP = (
 The second of each upright pair tries the widths that lie between those of the first.
 """
 
-TURNS = (0, 2, 4, 1, 3, 5, 0, 2, 6, 1, 3, 4, 0, 2, 5, 1, 3, 6)
+PASS_ORDER = (0, 2, 4, 1, 3, 5, 0, 2, 6, 1, 3, 4, 0, 2, 5, 1, 3, 6)
 """Indices into SWEEP, one an image after the first. Large and medium faces each get a third."""
 
 _SWEEP_STEP = 1.39
 _NEAR = Window(52, 52, 26)
 _EYES_AND_NOSE, _AROUND_EYES = Window(40, 28, 40), Window(48, 40, 40)
 _EYES_AT = -0.02j
-_LIFTED = np.sqrt(255 * np.arange(256)).astype(np.uint8)
+_GAMMA_TABLE = np.sqrt(255 * np.arange(256)).astype(np.uint8)
 """A gamma of 0.5, which raises the contrast of a dark face beside a bright wall."""
 
 
@@ -79,7 +79,7 @@ def _detect(
     grey = window.cut(rgb, view, grey=True)
     # The cascade skips flat windows, which in dim light would be all of them.
     if np.ptp(grey) > 12:
-        grey = cv2.LUT(cv2.normalize(grey, grey, 0, 255, cv2.NORM_MINMAX), _LIFTED)
+        grey = cv2.LUT(cv2.normalize(grey, grey, 0, 255, cv2.NORM_MINMAX), _GAMMA_TABLE)
     largest = round(CASCADE_PIXELS * size_ratio)
     boxes = _cascade().detectMultiScale(grey, scale_step, neighbours, maxSize=(largest, largest))
     return [

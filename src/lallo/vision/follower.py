@@ -7,7 +7,7 @@ from lallo.arrays import Array
 from lallo.msgs.lips import Lips
 from lallo.vision.denoiser import Denoiser
 from lallo.vision.faces import face_near
-from lallo.vision.head import GOOD_MATCH, Head
+from lallo.vision.head import GOOD_MATCH, HeadTracker
 from lallo.vision.mouth import USUAL_PLACE, Mouth, find_mouth
 from lallo.vision.pose import Pose
 from lallo.vision.redness import RednessThreshold
@@ -98,7 +98,7 @@ class Follower:
             self._centre_on(mouth, 1.0)
             mouth = self._measure(rgb, face)
         if mouth or not self._adapts:
-            self._head, self._denoiser, self.in_view = Head(rgb, face), Denoiser(), True
+            self._head, self._denoiser, self.in_view = HeadTracker(rgb, face), Denoiser(), True
         else:
             self._mouth_at = previous
         return mouth

@@ -17,11 +17,13 @@ GOOD_MATCH = 0.8
 """Below this correlation with its first view, the face is detected afresh."""
 
 # The search for a lost head: its eyes and nose, coarsely, up to a face's width from their place.
-_SKETCH, _SEARCHED, _SURROUNDINGS = Window(15, 12, 20), Window(54, 36, 20), Window(72, 54, 20)
-_TURNS = [cmath.rect(scale, roll) for scale in (0.84, 1, 1.19) for roll in (-0.2, 0, 0.2)]
+_TEMPLATE, _SEARCHED, _SURROUNDINGS = Window(15, 12, 20), Window(54, 36, 20), Window(72, 54, 20)
+_SCALES_AND_ROLLS = [
+    cmath.rect(scale, roll) for scale in (0.84, 1, 1.19) for roll in (-0.2, 0, 0.2)
+]
 
 
-class Head:
+class HeadTracker:
     """The eyes and nose as they looked when the face was detected.
 
     Every image is matched to that one view and not to the image before, so errors cannot add up.
@@ -32,7 +34,7 @@ class Head:
         self._velocity = 0j
         self._view = _view(rgb, pose)
         self._unit_view = _unit(self._view)
-        self._sketch = _SKETCH.cut(rgb, pose, _UPPER_FACE_AT, grey=True)
+        self._template = _TEMPLATE.cut(rgb, pose, _UPPER_FACE_AT, grey=True)
         inside = np.zeros_like(self._view)
         inside[5:-4, 6:-6] = 1
         corners = cv2.goodFeaturesToTrack(
@@ -54,12 +56,12 @@ class Head:
         def best_place(turn: complex) -> tuple[float, Pose]:
             turned = Pose(_SURROUNDINGS.middle, turn * _SURROUNDINGS.pixels_per_face)
             view = _SEARCHED.cut(surroundings, turned)
-            scores = cv2.matchTemplate(view, self._sketch, cv2.TM_CCOEFF_NORMED)
+            scores = cv2.matchTemplate(view, self._template, cv2.TM_CCOEFF_NORMED)
             _, score, _, (x, y) = cv2.minMaxLoc(scores)
-            at = _SEARCHED.point(x + _SKETCH.middle.real, y + _SKETCH.middle.imag)
+            at = _SEARCHED.point(x + _TEMPLATE.middle.real, y + _TEMPLATE.middle.imag)
             return score, self.pose.moved(_UPPER_FACE_AT + turn * (at - _UPPER_FACE_AT), turn)
 
-        _, pose = max(map(best_place, _TURNS), key=lambda tried: tried[0])
+        _, pose = max(map(best_place, _SCALES_AND_ROLLS), key=lambda tried: tried[0])
         match, pose = self._align(rgb, pose)
         return pose if match >= GOOD_MATCH else None
 

@@ -27,7 +27,7 @@ _SIZE_GAIN_PER_S = 0.5
 
 
 @dataclass(frozen=True)
-class _Stretch:
+class _PathNode:
     """The end of a path: this face from this time on."""
 
     face: int
@@ -38,12 +38,12 @@ class _Stretch:
 @dataclass
 class _Candidate:
     score: float
-    path: _Stretch
+    path: _PathNode
     width: float
     mouth: MouthChange = field(default_factory=MouthChange)
 
 
-class Talker:
+class SpeakerSelector:
     def __init__(self) -> None:
         self.face: int | None = None
         """The number of the face to report now."""
@@ -90,13 +90,13 @@ class Talker:
         for number in new:
             # Those who are there from the start are nearly level, and the largest leads.
             score = best.score - _SWITCH_COST if best else -_LEAD * (number != new[0])
-            path = _Stretch(number, time_s, best.path if best else None)
+            path = _PathNode(number, time_s, best.path if best else None)
             kept[number] = _Candidate(score, path, faces[number].face.width)
         if (
             best and best.path.face not in kept
         ):  # the best face has left: keep its past on every path
             for number, one in kept.items():
-                one.path = _Stretch(number, time_s, best.path)
+                one.path = _PathNode(number, time_s, best.path)
         self._candidates = kept
 
     def _score(self, time_s: float, faces: Mapping[int, Lips]) -> None:
@@ -112,7 +112,7 @@ class Talker:
             if (lips := faces.get(number)) is None:
                 continue
             if one.score <= least_score:
-                one.score, one.path = least_score, _Stretch(number, time_s, best.path)
+                one.score, one.path = least_score, _PathNode(number, time_s, best.path)
             one.width = lips.face.width if lips.found else one.width
             one.mouth.see(lips.opening if lips.found else None, step_s)
             one.score += step_s * synchrony(one.mouth, self._sound)

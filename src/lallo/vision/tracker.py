@@ -10,14 +10,14 @@ import numpy as np
 from lallo.arrays import RATE_HZ, Array
 from lallo.errors import LalloError
 from lallo.msgs.lips import Lips
-from lallo.vision.faces import SWEEP, TURNS, faces_in_pass
+from lallo.vision.faces import PASS_ORDER, SWEEP, faces_in_pass
 from lallo.vision.follower import LOOK_EVERY_S, Follower
 from lallo.vision.lips import LipTrack
 from lallo.vision.pose import Pose
 from lallo.vision.redness import RednessThreshold
 from lallo.vision.segmenter import Segmenter, shipped_segmenter
 from lallo.vision.synchrony import WINDOW_S
-from lallo.vision.talker import Talker
+from lallo.vision.talker import SpeakerSelector
 
 MOST_FACES = 4
 _LOOK_FOR_OTHERS_EVERY_S = 1.0
@@ -34,7 +34,7 @@ class LipTracker:
         )
         self._most_faces = MOST_FACES if isinstance(self._finder, Segmenter) else 1
         self._numbers = count()
-        self._talker = Talker()
+        self._selector = SpeakerSelector()
         self._shape: tuple[int, ...] = ()
         self._people: dict[int, Follower] = {}
         self._now_s = self._looked_s = -math.inf
@@ -42,11 +42,11 @@ class LipTracker:
 
     def hear(self, samples: Array, time_s: float) -> None:
         """The next mono sound at RATE_HZ. `time_s` is its start, on the images' clock."""
-        self._talker.hear(samples, time_s)
+        self._selector.hear(samples, time_s)
 
     def push(self, rgb: Array, time_s: float) -> Lips:
         """`rgb` is (rows, columns, 3) uint8, and `time_s` is when it was captured."""
-        return _of(self._talker_after(rgb, time_s), self._lips(), time_s)
+        return _of(self._speaker_after(rgb, time_s), self._lips(), time_s)
 
     def follow(
         self, frames: Iterable[tuple[float, Array]], sound: Iterable[Array] = ()
@@ -59,7 +59,7 @@ class LipTracker:
         undecided: list[tuple[float, dict[int, Lips]]] = []
 
         def decided() -> list[Lips]:
-            chosen = [_of(self._talker.face_at(t), lips, t) for t, lips in undecided]
+            chosen = [_of(self._selector.face_at(t), lips, t) for t, lips in undecided]
             undecided.clear()
             return chosen
 
@@ -67,7 +67,7 @@ class LipTracker:
             while heard / RATE_HZ < time_s + WINDOW_S and (block := next(blocks, None)) is not None:
                 self.hear(block, heard / RATE_HZ)
                 heard += len(block)
-            self._talker_after(rgb, time_s)
+            self._speaker_after(rgb, time_s)
             undecided.append((time_s, self._lips()))
             if len(self._people) < 2:
                 yield from decided()
@@ -79,13 +79,13 @@ class LipTracker:
     def _lips(self) -> dict[int, Lips]:
         return {number: person.lips for number, person in self._people.items()}
 
-    def _talker_after(self, rgb: Array, time_s: float) -> int | None:
+    def _speaker_after(self, rgb: Array, time_s: float) -> int | None:
         if rgb.ndim != 3 or rgb.shape[2] != 3 or rgb.dtype != np.uint8 or not rgb.size:
             raise LalloError(
                 f"the lip tracker got an image of {rgb.dtype} {rgb.shape}. Send 8-bit RGB."
             )
         if time_s < self._now_s - 1:  # a restart
-            self._talker, self._shape = Talker(), ()
+            self._selector, self._shape = SpeakerSelector(), ()
         is_first = rgb.shape != self._shape
         if is_first:
             self._shape, self._people = rgb.shape, {}
@@ -93,17 +93,17 @@ class LipTracker:
         for person in self._people.values():
             person.push(rgb, time_s)
 
-        ours = self._people.get(-1 if self._talker.face is None else self._talker.face)
-        is_urgent = not (ours and ours.in_view) or self._talker.is_unseen
+        ours = self._people.get(-1 if self._selector.face is None else self._selector.face)
+        is_urgent = not (ours and ours.in_view) or self._selector.is_unseen
         pause_s = LOOK_EVERY_S if is_urgent else _LOOK_FOR_OTHERS_EVERY_S
         # Only the first image gets the whole sweep, so that a clip is tracked from its start.
         if is_first or (time_s - self._looked_s >= pause_s and (self._most_faces > 1 or not ours)):
-            passes = range(len(SWEEP)) if is_first else [TURNS[self._looks % len(TURNS)]]
+            passes = range(len(SWEEP)) if is_first else [PASS_ORDER[self._looks % len(PASS_ORDER)]]
             self._looked_s, self._looks = time_s, self._looks + 1
             self._search(rgb, passes, ours)
         self._drop_the_gone(ours)
-        self._talker.see(self._lips(), time_s)
-        return self._talker.face
+        self._selector.see(self._lips(), time_s)
+        return self._selector.face
 
     def _search(self, rgb: Array, passes: Iterable[int], ours: Follower | None) -> None:
         """Detect new faces. If the reported person is lost, take a face that is new for theirs."""

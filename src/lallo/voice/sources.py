@@ -35,13 +35,13 @@ class Sources:
 
     def run(self, ticks: Array) -> tuple[Array, Array]:
         """The oversampled glottal source, and the jet's noise."""
-        chance = self._rng.random((len(ticks), 2, SAMPLES_PER_TICK), np.float32)
-        glottal = _phonate(self._pulse, ticks, chance, self._oversampling, self._glottis_state)
-        return glottal, _hiss(ticks, chance, self._jet_state)
+        draws = self._rng.random((len(ticks), 2, SAMPLES_PER_TICK), np.float32)
+        glottal = _phonate(self._pulse, ticks, draws, self._oversampling, self._glottis_state)
+        return glottal, _frication(ticks, draws, self._jet_state)
 
 
 @compiled
-def _phonate(pulse: Array, ticks: Array, chance: Array, oversampling: int, state: Array) -> Array:
+def _phonate(pulse: Array, ticks: Array, draws: Array, oversampling: int, state: Array) -> Array:
     glottal = np.empty((len(ticks), SAMPLES_PER_TICK, oversampling), np.float32)
     phase, jitter, shimmer = state[0], state[1], state[2]
     level, soft, hiss = state[3], state[4], state[5]
@@ -54,7 +54,7 @@ def _phonate(pulse: Array, ticks: Array, chance: Array, oversampling: int, state
         # Folds that are not fully together close gently, and lose their upper harmonics.
         modal = tick.voicing * tick.voicing
         for sample in range(SAMPLES_PER_TICK):
-            hiss = _ASPIRATION_POLE * hiss + (2 * chance[index, 0, sample] - 1)
+            hiss = _ASPIRATION_POLE * hiss + (2 * draws[index, 0, sample] - 1)
             level += rise
             soft += softening * (pulse[np.uint32(phase)] - soft)
             # The faint offset keeps silence from decaying into denormal numbers, which are slow.
@@ -65,15 +65,15 @@ def _phonate(pulse: Array, ticks: Array, chance: Array, oversampling: int, state
             phase += oversampling * stride
             if phase >= glottis.PULSE_SAMPLES:
                 phase -= glottis.PULSE_SAMPLES
-                jitter = _JITTER * (2 * chance[index, 0, 0] - 1)
-                shimmer = _SHIMMER * (2 * chance[index, 0, 1] - 1)
+                jitter = _JITTER * (2 * draws[index, 0, 0] - 1)
+                shimmer = _SHIMMER * (2 * draws[index, 0, 1] - 1)
     state[0], state[1], state[2] = phase, jitter, shimmer
     state[3], state[4], state[5] = level, soft, hiss
     return glottal.reshape(-1)
 
 
 @compiled
-def _hiss(ticks: Array, chance: Array, state: Array) -> Array:
+def _frication(ticks: Array, draws: Array, state: Array) -> Array:
     frication = np.empty(len(ticks) * SAMPLES_PER_TICK, np.float32)
     click, last, last_sharp, once, twice = state[0], state[1], state[2], state[3], state[4]
     for index in range(len(ticks)):
@@ -84,7 +84,7 @@ def _hiss(ticks: Array, chance: Array, state: Array) -> Array:
         strength = _jet(place_cm, _JET_LEVEL) * (1 - keep) * (1 - keep)
         click += _CLICK * tick.release
         for sample in range(SAMPLES_PER_TICK):
-            white = (2 * chance[index, 1, sample] - 1) * tick.frication + click
+            white = (2 * draws[index, 1, sample] - 1) * tick.frication + click
             sharp = white - cancel * last
             once = keep * once + strength * (sharp - cancel_again * last_sharp) + 1e-12
             twice = keep * twice + once

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from lallo.arrays import RATE_HZ, Array
 from lallo.errors import LalloError
 from lallo.voice import chain, glottis, maeda, tube
-from lallo.voice.loudspeaker import PEAK
+from lallo.voice.output_stage import PEAK
 from lallo.voice.trajectory import MAX_DURATION_S
 from lallo.voice.voices import F0_RANGE_HZ, MAN, Voice
 

@@ -7,7 +7,7 @@ from lallo.compiled import compiled
 from lallo.voice import maeda, tube
 from lallo.voice.airflow import Airflow
 from lallo.voice.ladder import Ladder
-from lallo.voice.loudspeaker import Loudspeaker
+from lallo.voice.output_stage import OutputStage
 from lallo.voice.sources import Sources
 from lallo.voice.ticks import SAMPLES_PER_TICK, TICK, TICKS_PER_STEP
 from lallo.voice.trajectory import F0_HZ, LOUDNESS, VELUM, VOICING, Trajectory
@@ -27,7 +27,7 @@ class Synthesizer:
         self._airflow = Airflow()
         self._ladder = Ladder(voice)
         self._sources = Sources(voice, self._ladder.oversampling, np.random.default_rng(seed))
-        self._loudspeaker = Loudspeaker(self._ladder.oversampling)
+        self._output = OutputStage(self._ladder.oversampling)
         self._last_step: Array | None = None
 
     def render(self, trajectory: Trajectory) -> Array:
@@ -54,7 +54,7 @@ class Synthesizer:
         self._airflow.run(ticks)
         sources = self._sources.run(ticks)
         sound = self._ladder.run(*tube.equal_sections(*tract), narrowest_cm2, ticks, *sources)
-        return self._loudspeaker.run(sound)
+        return self._output.run(sound)
 
 
 def synthesize(trajectory: Trajectory, voice: Voice = MAN, seed: int = 0) -> Array:

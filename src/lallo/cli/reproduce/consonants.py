@@ -41,7 +41,7 @@ def main(
 
 
 def _simulated(presets: Sequence[Preset], figure: Path, seed: int) -> Rows:
-    from lallo.experiments.consonants import bring_up, score_words
+    from lallo.experiments.consonants import score_words, teach_consonants
     from lallo.learning.training import babble, newborn
     from lallo.report.consonant_figures import draw_consonants
     from lallo.sim.people import people
@@ -52,8 +52,8 @@ def _simulated(presets: Sequence[Preset], figure: Path, seed: int) -> Rows:
     caregiver, *strangers = people(1 + _STRANGERS, seed)
     for preset in presets:
         rng = np.random.default_rng(seed)
-        childhood = bring_up(babble(newborn(preset, seed), seed=seed), caregiver, rng)
-        robots.append(robot := childhood.robot)
+        taught = teach_consonants(babble(newborn(preset, seed), seed=seed), caregiver, rng)
+        robots.append(robot := taught.robot)
         for one in robot.consonants.phonemes:
             yield preset, "closes at", one.label, place_of(one.gesture.position)
             narrowest_cm2 = float(area_function(one.gesture.position)[0].min())
@@ -62,9 +62,9 @@ def _simulated(presets: Sequence[Preset], figure: Path, seed: int) -> Rows:
                 preset,
                 "attempts until the first reward",
                 one.label,
-                childhood.attempts[one.label],
+                taught.attempts[one.label],
             )
-        known = list(childhood.attempts)
+        known = list(taught.attempts)
         repeated = [f"{one}a{one}a" for one in known]
         mixed = [f"{one}a{other}a" for one in known for other in known if one != other]
         for name, speakers, words in (

@@ -18,7 +18,7 @@ def main(
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
     """Play a simulated caregiver's ba-ba with their face saying ga-ga, at each weight on vision."""
-    from lallo.experiments.consonants import bring_up
+    from lallo.experiments.consonants import teach_consonants
     from lallo.experiments.mcgurk import ANSWERS, STIMULI, WEIGHTS, sweep
     from lallo.learning.training import babble, newborn
     from lallo.report.consonant_figures import draw_mcgurk
@@ -26,7 +26,7 @@ def main(
 
     (caregiver,), rows, panels = people(1, seed), [], {}
     robots = {
-        preset: bring_up(
+        preset: teach_consonants(
             babble(newborn(preset, seed), seed=seed), caregiver, np.random.default_rng(seed)
         ).robot
         for preset in ("paper", "default")

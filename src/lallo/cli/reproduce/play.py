@@ -38,15 +38,15 @@ def main(
         "crowd": lambda: hearing.in_crowd(player, speakers),
         "machines": lambda: hearing.machines(player, speakers),
         "live": lambda: hearing.live(player, speakers),
-        "visitor": lambda: _apart(partial(visits.on_simulator, robot)),
-        "laptop": lambda: _apart(partial(visits.on_laptop, robot, speakers)),
-        "hour": lambda: _apart(partial(hour.long_play, robot, speakers, minutes)),
+        "visitor": lambda: _in_subprocess(partial(visits.on_simulator, robot)),
+        "laptop": lambda: _in_subprocess(partial(visits.on_laptop, robot, speakers)),
+        "hour": lambda: _in_subprocess(partial(hour.long_play, robot, speakers, minutes)),
     }
     rows = ((p, name, round(float(v), 3), n) for p in chosen for name, v, n in measures[p]())
     write_table(out, ("part", "measure", "value", "n"), rows)
 
 
-def _apart(measure: Callable[[], list[Measure]]) -> list[Measure]:
+def _in_subprocess(measure: Callable[[], list[Measure]]) -> list[Measure]:
     """In a process of its own, which may stay in YARP's private network."""
     with ProcessPoolExecutor(1, get_context("spawn")) as process:
         return process.submit(measure).result()

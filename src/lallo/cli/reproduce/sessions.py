@@ -26,7 +26,7 @@ def main(
     out: TableOut = None,
 ) -> None:
     """Turn taking with awkward caregivers, a newborn's first five vowels, and answer latency."""
-    rows = [*_latency(latency_turns, seed), *_rehearsals(turns, seed)]
+    rows = [*_latency(latency_turns, seed), *_virtual_sessions(turns, seed)]
     write_table(out, ["experiment", "caregivers", "measure", "value", "n"], rows)
 
 
@@ -44,7 +44,7 @@ def _latency(turns: int, seed: int) -> Iterator[Row]:
             yield "latency", "simulated", f"ms after {since}, percentile {percentile}", value, count
 
 
-def _rehearsals(turns: int, seed: int) -> Iterator[Row]:
+def _virtual_sessions(turns: int, seed: int) -> Iterator[Row]:
     print("A newborn babbles, and meets each caregiver on the virtual clock.", file=sys.stderr)
     robot = training.babble(training.newborn("default", seed), seed=seed)
     for person in PEOPLE:

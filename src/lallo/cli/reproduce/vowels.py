@@ -8,7 +8,7 @@ from tqdm import tqdm
 from lallo.cli.outputs import TableOut
 from lallo.errors import LalloError
 from lallo.experiments.vowels.corpus import Split
-from lallo.experiments.vowels.recognition import PARTS, Experiment, Row
+from lallo.experiments.vowels.recognition import PARTS, Experiment, VowelResult
 from lallo.files.table_output import write_table
 
 _HEADER = ("speakers", "method", "measure", "ours", "low", "high", "published")
@@ -34,7 +34,7 @@ def main(
     write_table(out, _HEADER, map(_cells, tqdm(rows, unit="row", leave=False, disable=None)))
 
 
-def _cells(row: Row) -> tuple[object, ...]:
+def _cells(row: VowelResult) -> tuple[object, ...]:
     score = row.score
     digits = 1 if row.measure.endswith(")") else 3
     figures = (round(figure, digits) for figure in (score.value, score.low, score.high))

@@ -22,12 +22,12 @@ def main(
     out: TableOut = None,
 ) -> None:
     """Teach English and Arabic words from one take, and name strangers' takes of them."""
-    pupil, paper = api.load_robot(robot), api.babble(preset="paper") if angle is None else None
+    learner, paper = api.load_robot(robot), api.babble(preset="paper") if angle is None else None
     rows = (
         (corpus, caregivers, name, round(value, 1), count)
         for corpus in ("commands-en", "commands-ar")
-        for takes in [words.takes_of(pupil, corpus, speakers, angle_deg=angle)]
+        for takes in [words.takes_of(learner, corpus, speakers, angle_deg=angle)]
         for caregivers in (1, 3)
-        for name, value, count in words.scores(pupil, takes, caregivers, draws, paper)
+        for name, value, count in words.scores(learner, takes, caregivers, draws, paper)
     )
     write_table(out, ("corpus", "caregivers", "measure", "value", "n"), rows)

@@ -23,7 +23,7 @@ _STUDY = 'robot = "fresh"\nattempts = 1\n[timing]\nroom_s = 1\n'
 
 
 @dataclass(frozen=True)
-class Answer:
+class TimedAnswer:
     name: str
     """Of the sound that was played."""
     latency_s: float
@@ -41,7 +41,7 @@ def trimmed(audio: Array, range_db: float = 30) -> Array:
 
 def answers(
     robot: api.Robot, sounds: Mapping[str, Array], turns: int, yarp: bool, **body: object
-) -> list[Answer]:
+) -> list[TimedAnswer]:
     """A visitor says random ones of the sounds. YARP enters a private network for good."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -67,5 +67,5 @@ def answers(
         said = (s for s in watch.spoken if act.start_s < s.time_s < act.end_s + UNANSWERED_S)
         speech = next(said, None)
         first_s = min((s for s in watch.sounds_s if s > act.start_s), default=np.inf)
-        found.append(Answer(act.said, first_s - act.end_s, speech.audio if speech else None))
+        found.append(TimedAnswer(act.said, first_s - act.end_s, speech.audio if speech else None))
     return found

@@ -9,7 +9,7 @@ from scipy import ndimage, signal
 from lallo import api
 from lallo.arrays import RATE_HZ, Array
 from lallo.experiments.imitation.material import Split, Word, imitation, recordings
-from lallo.experiments.vowels.corpus import Corpus
+from lallo.experiments.vowels.corpus import VowelCorpus
 from lallo.teaching.stand_in import formants_hz
 from lallo.voice import maeda
 from lallo.voice.trajectory import STEP_S, Trajectory
@@ -63,7 +63,7 @@ def lip_closures(robot: api.Robot, words: Sequence[Word]) -> Iterator[Measure]:
 def vowel_formants(robot: api.Robot, split: Split, every: int = 1) -> Iterator[Measure]:
     """Praat's beside Hillenbrand's published ones: r over each speaker's twelve vowels."""
     by_speaker: dict[str, list[list[float]]] = {}
-    recorded = Corpus(split, 0).twelve
+    recorded = VowelCorpus(split, 0).twelve
     speakers = sorted({recording.speaker for recording, _ in recorded})[::every]
     for recording, audio in recorded:
         if recording.speaker in speakers and (speech := imitation(robot, audio)):

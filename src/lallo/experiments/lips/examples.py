@@ -9,7 +9,7 @@ from lallo.experiments.lips.clips import Clip
 from lallo.files.video import stream_video
 from lallo.sim.face import Face
 from lallo.vision.faces import faces_in_pass
-from lallo.vision.head import Head
+from lallo.vision.head import HeadTracker
 from lallo.vision.pose import Pose, Window
 
 SOURCE = Window(112, 112, 110)
@@ -29,7 +29,7 @@ def clip_examples(clip: Clip) -> list[Example]:
     examples, head = [], None
     for (_, rgb), truth in zip(stream_video(clip.video), clip.reference, strict=False):
         if head is None and (face := _largest_face(rgb)):
-            head = Head(rgb, face)
+            head = HeadTracker(rgb, face)
         if head and head.follow(rgb):
             centre = complex(truth["mouth_x"] - 0.5, truth["mouth_y"] - 0.5)
             sizes = truth["mouth_width"], truth["outer_area"], truth["inner_area"]

@@ -9,7 +9,7 @@ from lallo.experiments.bench.timing import peak_mb
 from lallo.experiments.imitation.material import Split
 from lallo.experiments.imitation.phonetics import Measure
 from lallo.experiments.play import scenes
-from lallo.experiments.play.visits import WORDS, Onlooker, is_reply_to, recorded_words
+from lallo.experiments.play.visits import WORDS, TurnMonitor, is_reply_to, recorded_words
 from lallo.files.audio import write_wav
 from lallo.files.table_output import write_table
 from lallo.game.noticing import IMITATED, REPEATED
@@ -34,7 +34,7 @@ def long_play(robot: Path | None, split: Split, minutes: float) -> list[Measure]
         body = {"words": WORDS, "leaves": _LEAVES, "fps": 0, "room": _ROOM | {"noises": [noise]}}
         body["manifests"] = [manifest]
         app = application("sim", {"recorder": {"robot": scratch}, "icub_sim": body})
-        watch, peaks_mb = Onlooker(), []
+        watch, peaks_mb = TurnMonitor(), []
         noticed: dict[int, Turn] = {}
         with InProcess(app, watch) as world:
             world.watch(Progress, lambda now: noticed.update({t.number: t for t in now.recent}))

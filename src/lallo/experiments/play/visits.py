@@ -30,39 +30,39 @@ from lallo.nodes.graph import CORE, application
 from lallo.nodes.monitor import MonitorNode
 from lallo.sim.acts import Act, read_acts
 from lallo.sim.caregiver import Voicing
-from lallo.sim.talkers import Corpus
+from lallo.sim.talkers import RecordedVoices
 from lallo.sim.walk_in import WalkIn
 from lallo.wire.children import Process, spawn, stop
 from lallo.wire.launcher import Launcher
 from lallo.wire.node import Messages
 
 WORDS = ("yes", "stop", "left", "down", "go")
-TEACHING_S, _TESTING_S, _WAKING_S = 300.0, 150.0, 300.0
+TEACHING_S, _TESTING_S, _STARTUP_S = 300.0, 150.0, 300.0
 _LAG_S = 0.7
 """A sound card may play a sound so much later than it was asked to."""
 _TEACHERS = 4
 
 
-class Onlooker(MonitorNode):
+class TurnMonitor(MonitorNode):
     inputs = (*MonitorNode.inputs, PlayedTurn)
 
     def __init__(self) -> None:
         super().__init__()
         self.turns: list[Turn] = []
-        self.awake_s = math.inf
+        self.first_turn_s = math.inf
 
     def receive(self, message: object, now_s: float) -> Messages:
         if isinstance(message, PlayedTurn):
             self.turns.append(message.turn)
         elif isinstance(message, Cue) and message.in_turn:
-            self.awake_s = min(self.awake_s, now_s)
+            self.first_turn_s = min(self.first_turn_s, now_s)
         return super().receive(message, now_s)
 
 
-class _AtTheDesk(Onlooker):
+class _VisitorMonitor(TurnMonitor):
     """The page and the loudspeaker, as a visitor in another thread meets them."""
 
-    inputs = (*Onlooker.inputs, SpeakerSound)
+    inputs = (*TurnMonitor.inputs, SpeakerSound)
     outputs = (Reward,)
 
     def __init__(self) -> None:
@@ -81,9 +81,9 @@ def is_reply_to(turn: Turn, act: Act) -> bool:
     return act.kind == "reply" and start_s < act.end_s + _LAG_S and act.start_s < end_s
 
 
-def scores(watch: Onlooker, acts: Sequence[Act], teaching_s: float) -> Iterator[Measure]:
+def scores(watch: TurnMonitor, acts: Sequence[Act], teaching_s: float) -> Iterator[Measure]:
     """A new take that gets no answer counts as wrongly named."""
-    taught_s, answers = watch.awake_s + teaching_s, [t for t in watch.turns if t.label]
+    taught_s, answers = watch.first_turn_s + teaching_s, [t for t in watch.turns if t.label]
     rewarded = [turn.name for turn in watch.turns if turn.reward == "yes"]
     yield "words taught", len({*rewarded} & {*WORDS}), len(WORDS)
     yield "rewards", len(rewarded), sum(a.kind == "reply" and a.start_s < taught_s for a in acts)
@@ -104,11 +104,11 @@ def on_simulator(robot: Path | None) -> list[Measure]:
     """Over YARP, with the camera. It enters a private network for good."""
     with tempfile.TemporaryDirectory() as scratch:
         api.save_robot(api.load_robot(robot), scratch)
-        truth, watch = Path(scratch, "truth.jsonl"), Onlooker()
+        truth, watch = Path(scratch, "truth.jsonl"), TurnMonitor()
         body = {"words": WORDS, "teaching_s": TEACHING_S, "truth_logs": [truth]}
         app = application("sim", {"recorder": {"robot": scratch}, "icub_sim": body})
         with Launcher(app, watch) as world:
-            _wake(world, watch)
+            _await_first_turn(world, watch)
             before_s = _cpu_s(world)
             world.run(limit_s=TEACHING_S + _TESTING_S)
             cores = (_cpu_s(world) - before_s) / (TEACHING_S + _TESTING_S)
@@ -122,20 +122,20 @@ def on_laptop(robot: Path | None, split: Split) -> list[Measure]:
         os.environ.update(environment)
         api.save_robot(api.load_robot(robot), scratch)
         app = application("laptop", {"recorder": {"robot": scratch}, "laptop": {"camera": "none"}})
-        visitor, watch = _recorded_visitor(split), _AtTheDesk()
+        visitor, watch = _recorded_visitor(split), _VisitorMonitor()
         acts: list[Act] = []
         players: list[Process] = []
         with Launcher(app, watch) as world:
-            _wake(world, watch)
-            while world.now_s < watch.awake_s + TEACHING_S + _TESTING_S:
+            _await_first_turn(world, watch)
+            while world.now_s < watch.first_turn_s + TEACHING_S + _TESTING_S:
                 world.run(limit_s=0.05)
-                for deed in _deeds(visitor, watch, world.now_s):
-                    if isinstance(deed, Act):
-                        acts.append(deed)
-                    elif isinstance(deed, Reward):
-                        world.send(deed)
+                for action in _visitor_actions(visitor, watch, world.now_s):
+                    if isinstance(action, Act):
+                        acts.append(action)
+                    elif isinstance(action, Reward):
+                        world.send(action)
                     else:
-                        write_wav(path := Path(scratch, f"{len(acts)}.wav"), deed.spoken.audio)
+                        write_wav(path := Path(scratch, f"{len(acts)}.wav"), action.spoken.audio)
                         players.append(spawn(["paplay", "--latency-msec=100", str(path)]))
             stop(players)
         return list(scores(watch, acts, TEACHING_S))
@@ -152,7 +152,7 @@ def _recorded_visitor(split: Split) -> WalkIn:
     speakers = sorted({one.speaker for one in own})
     whole = [name for name in speakers if sum(one.speaker == name for one in own) == len(WORDS)]
     teaching, later = (
-        Corpus(
+        RecordedVoices(
             [
                 replace(one, speaker="all")
                 for one in own
@@ -164,7 +164,9 @@ def _recorded_visitor(split: Split) -> WalkIn:
     return WalkIn(teaching, np.random.default_rng(0), WORDS, TEACHING_S, later_talker=later)
 
 
-def _deeds(visitor: WalkIn, watch: _AtTheDesk, now_s: float) -> Iterator[Voicing | Act | Reward]:
+def _visitor_actions(
+    visitor: WalkIn, watch: _VisitorMonitor, now_s: float
+) -> Iterator[Voicing | Act | Reward]:
     while not watch.noticed.empty():
         message, at_s = watch.noticed.get()
         if isinstance(message, Cue):
@@ -175,8 +177,8 @@ def _deeds(visitor: WalkIn, watch: _AtTheDesk, now_s: float) -> Iterator[Voicing
     yield from visitor.tick(now_s)
 
 
-def _wake(world: Launcher, watch: Onlooker) -> None:
-    if not world.run(lambda: watch.awake_s < math.inf, _WAKING_S):
+def _await_first_turn(world: Launcher, watch: TurnMonitor) -> None:
+    if not world.run(lambda: watch.first_turn_s < math.inf, _STARTUP_S):
         raise LalloError(f"free play did not begin ({watch.status()}). Run it again.")
 
 

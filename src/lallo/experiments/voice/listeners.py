@@ -53,7 +53,7 @@ def wav2vec2() -> Listener:
 
 def whisper() -> Listener:
     judge = Whisper("tiny")
-    return lambda audio, vowel: _by_consonant(judge.log_chances(audio, _words(vowel)))
+    return lambda audio, vowel: _by_consonant(judge.log_probabilities(audio, _words(vowel)))
 
 
 def pocketsphinx() -> Listener:
@@ -80,6 +80,6 @@ def _words(vowel: str) -> list[str]:
     ]
 
 
-def _by_consonant(log_chances: Array) -> Array:
-    scores: Array = np.logaddexp.reduce(log_chances.reshape(len(CONSONANTS), -1), axis=1)
+def _by_consonant(log_probabilities: Array) -> Array:
+    scores: Array = np.logaddexp.reduce(log_probabilities.reshape(len(CONSONANTS), -1), axis=1)
     return scores

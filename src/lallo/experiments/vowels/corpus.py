@@ -36,7 +36,7 @@ class Stimulus:
     """What the robot found in the file by itself."""
 
 
-class Corpus:
+class VowelCorpus:
     def __init__(self, split: Split, seed: int) -> None:
         self._folder = data_folder() / "speech"
         self._seed = seed

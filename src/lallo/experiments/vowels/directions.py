@@ -10,14 +10,14 @@ import soxr
 
 from lallo.arrays import RATE_HZ, Array
 from lallo.devices.geometry import EAR_SPACING_M, SOUND_M_PER_S
-from lallo.experiments.vowels.corpus import Corpus, Stimulus, heard_in
+from lallo.experiments.vowels.corpus import Stimulus, VowelCorpus, heard_in
 from lallo.files.audio import read_audio
 from lallo.files.manifest import Recording
 from lallo.msgs.body import MicrophoneSound
 from lallo.msgs.senses import Audio
 from lallo.nodes.microphone import MicrophoneNode, MicrophoneSettings
 from lallo.sim.ears import Ears
-from lallo.sim.room import Acoustics, Room
+from lallo.sim.room import Acoustics, SimulatedRoom
 
 _ACROSS_S = EAR_SPACING_M / SOUND_M_PER_S
 """The time that sound takes from one of an iCub's ears to the other."""
@@ -26,7 +26,7 @@ _NOISE_SOURCES = 12
 _SPEECH_DB = -23
 
 
-def conditions(corpus: Corpus, seed: int) -> Iterator[tuple[str, list[Stimulus]]]:
+def conditions(corpus: VowelCorpus, seed: int) -> Iterator[tuple[str, list[Stimulus]]]:
     """Each condition's name and trials. The noise is a crowd all around, 5 dB below the vowel."""
     rng, crowd = np.random.default_rng(seed), corpus.noise("babble8")
 
@@ -45,7 +45,7 @@ def conditions(corpus: Corpus, seed: int) -> Iterator[tuple[str, list[Stimulus]]
         yield f"{where}, one ear", trials([_from_file(_pcm(both[:1])) for both in ears])
         yield f"{where}, averaged", trials([_from_file(_pcm(both.mean(0)[None])) for both in ears])
     for angle_deg in (0, 30, 60):
-        room = Room(Acoustics(), np.random.default_rng(seed), Ears(2, RATE_HZ))
+        room = SimulatedRoom(Acoustics(), np.random.default_rng(seed), Ears(2, RATE_HZ))
         ears = [_in_room(*token, room, angle_deg) for token in corpus.nine]
         where = f"from {angle_deg} degrees in the simulator's room"
         yield f"{where}, live", trials([_live(_pcm(both)) for both in ears])
@@ -77,7 +77,7 @@ def _in_crowd(recording: Recording, ears: Array, crowd: Array, rng: np.random.Ge
     return np.asarray(ears + noise * (_vowel_level(recording, ears[0]) / noise.std() / 10**0.25))
 
 
-def _in_room(recording: Recording, audio: Array, room: Room, angle_deg: float) -> Array:
+def _in_room(recording: Recording, audio: Array, room: SimulatedRoom, angle_deg: float) -> Array:
     gain = 10 ** (_SPEECH_DB / 20) / _vowel_level(recording, audio)
     room.play("caregiver", gain * audio, room.recorded_s + 0.3, azimuth_deg=angle_deg)
     return room.record(len(audio) + round(0.7 * RATE_HZ))

@@ -8,8 +8,8 @@ import numpy as np
 
 from lallo.experiments.acoustic_route import AcousticVowels
 from lallo.experiments.vowels import directions, scores
-from lallo.experiments.vowels.corpus import NOISES, Corpus, Split, Stimulus
-from lallo.experiments.vowels.scores import Pupil, answers, frame_answers
+from lallo.experiments.vowels.corpus import NOISES, Split, Stimulus, VowelCorpus
+from lallo.experiments.vowels.scores import TaughtRobot, answers, frame_answers
 from lallo.experiments.vowels.voices import ALTERATIONS
 from lallo.hearing.nucleus import has_vowel
 from lallo.learning.robot import Robot
@@ -24,7 +24,7 @@ _COMPARED_DRAWS = 3
 
 
 @dataclass(frozen=True)
-class Row:
+class VowelResult:
     speakers: str
     """real or simulated. The two are never pooled."""
     method: str
@@ -37,44 +37,48 @@ class Experiment:
     def __init__(self, split: Split = "reporting", draws: int = 10, seed: int = 0) -> None:
         self._split, self._draws, self._seed = split, draws, seed
         self._babbled: dict[Preset, Robot] = {}
-        self._taught: dict[tuple[Preset, int], Pupil] = {}
+        self._taught: dict[tuple[Preset, int], TaughtRobot] = {}
 
-    def paper(self) -> Iterator[Row]:
+    def paper(self) -> Iterator[VowelResult]:
         """The paper's own experiment, by its method, on real speakers."""
         never_imitated = list(map(self._never_imitated, self._corpus.draws[: self._draws]))
-        for stage, pupils, published in (
+        for stage, taught_robots, published in (
             ("babbling", never_imitated, 17.5),
-            ("imitation", self._pupils("paper"), 57.7),
+            ("imitation", self._taught_robots("paper"), 57.7),
         ):
-            frames = percent_right(frame_answers(pupils, self._corpus.nine))
-            yield Row("real", "paper", f"frames right after {stage} (%)", frames, published)
-            vowels = percent_right(answers(pupils, self._corpus.quiet))
-            yield Row("real", "paper", f"vowels right after {stage} (%)", vowels)
-        settings = replace(pupils[0].robot.settings, distance="mahalanobis")
-        pupils = [replace(one, robot=replace(one.robot, settings=settings)) for one in pupils]
-        frames = percent_right(frame_answers(pupils, self._corpus.nine))
-        yield Row("real", "paper, Mahalanobis", "frames right after imitation (%)", frames)
+            frames = percent_right(frame_answers(taught_robots, self._corpus.nine))
+            yield VowelResult("real", "paper", f"frames right after {stage} (%)", frames, published)
+            vowels = percent_right(answers(taught_robots, self._corpus.quiet))
+            yield VowelResult("real", "paper", f"vowels right after {stage} (%)", vowels)
+        settings = replace(taught_robots[0].robot.settings, distance="mahalanobis")
+        taught_robots = [
+            replace(one, robot=replace(one.robot, settings=settings)) for one in taught_robots
+        ]
+        frames = percent_right(frame_answers(taught_robots, self._corpus.nine))
+        yield VowelResult("real", "paper, Mahalanobis", "frames right after imitation (%)", frames)
 
-    def default(self) -> Iterator[Row]:
-        yield from (Row("real", "default", *measured) for measured in self._default())
+    def default(self) -> Iterator[VowelResult]:
+        yield from (VowelResult("real", "default", *measured) for measured in self._default())
 
-    def voices(self) -> Iterator[Row]:
+    def voices(self) -> Iterator[VowelResult]:
         """Vowels as caregivers really say them, to robots that were taught plain ones."""
-        corpus, pupils = self._corpus, self._pupils("default")
+        corpus, taught_robots = self._corpus, self._taught_robots("default")
         conditions = {how: corpus.altered(how) for how in ALTERATIONS}
         for how, trials in (conditions | {"sustained-vowels": corpus.sustained}).items():
-            given = answers(pupils, trials)
-            yield Row("real", "default", f"{how} (%)", percent_right(given))
+            given = answers(taught_robots, trials)
+            yield VowelResult("real", "default", f"{how} (%)", percent_right(given))
             wrong = scores.percent_confidently_wrong(given)
-            yield Row("real", "default", f"{how}, wrong at over 0.9 (%)", wrong)
+            yield VowelResult("real", "default", f"{how}, wrong at over 0.9 (%)", wrong)
         rng, consonants = np.random.default_rng(self._seed), corpus.consonant_tokens()
-        before = pupils[:_COMPARED_DRAWS]
+        before = taught_robots[:_COMPARED_DRAWS]
         after = [replace(one, robot=teach(one.robot, consonants, rng)[0]) for one in before]
         for when, robots in (("before", before), ("after", after)):
             score = percent_right(answers(robots, conditions[_HELD]))
-            yield Row("real", "default", f"held, {when} ten consonants are taught (%)", score)
+            yield VowelResult(
+                "real", "default", f"held, {when} ten consonants are taught (%)", score
+            )
 
-    def ablations(self) -> Iterator[Row]:
+    def ablations(self) -> Iterator[VowelResult]:
         """The motor track, the sound itself and the paper's method, from the same lessons."""
         corpus, draws = self._corpus, min(self._draws, _COMPARED_DRAWS)
         conditions = {
@@ -85,24 +89,26 @@ class Experiment:
             "on mrt-words (%)": corpus.rhyme_words,
         }
         routes: dict[str, Callable[[Sequence[Stimulus]], Iterable[Answer]]] = {
-            "motor track": partial(answers, self._pupils("default", draws)),
+            "motor track": partial(answers, self._taught_robots("default", draws)),
             "acoustic features": partial(self._by_sound, corpus.draws[:draws]),
-            "paper": partial(answers, self._pupils("paper", draws)),
+            "paper": partial(answers, self._taught_robots("paper", draws)),
         }
         for route, answer in routes.items():
             for measure, trials in conditions.items():
-                yield Row("real", route, measure, percent_right(answer(trials)))
+                yield VowelResult("real", route, measure, percent_right(answer(trials)))
 
-    def microphones(self) -> Iterator[Row]:
-        pupils = self._pupils("default")
+    def microphones(self) -> Iterator[VowelResult]:
+        taught_robots = self._taught_robots("default")
         for where, trials in directions.conditions(self._corpus, self._seed):
-            yield Row("real", "default", f"{where} (%)", percent_right(answers(pupils, trials)))
+            yield VowelResult(
+                "real", "default", f"{where} (%)", percent_right(answers(taught_robots, trials))
+            )
 
-    def simulated(self) -> Iterator[Row]:
+    def simulated(self) -> Iterator[VowelResult]:
         """The nine Portuguese vowels, with a drawn face whose pixels go through the lip tracker."""
         from lallo.experiments.audiovisual import (
             QUIET_DB,
-            refusals_mended,
+            acceptance_by_attempt,
             taught_face_to_face,
             vision_gain,
         )
@@ -110,8 +116,8 @@ class Experiment:
         presets: tuple[Preset, ...] = ("paper", "default")
         for preset in presets:
             robot = taught_face_to_face(self._after_babbling(preset), self._seed)
-            for name, share in refusals_mended(robot, self._seed).items():
-                yield Row("simulated", preset, f"{name} (%)", Score(100 * share))
+            for name, share in acceptance_by_attempt(robot, self._seed).items():
+                yield VowelResult("simulated", preset, f"{name} (%)", Score(100 * share))
             for gain in vision_gain(robot, self._seed):
                 quiet = gain.snr_db == QUIET_DB
                 where = "in quiet" if quiet else f"at {gain.snr_db:g} dB"
@@ -122,19 +128,19 @@ class Experiment:
                 ):
                     measure = f"vowels right {where}, {senses} (%)"
                     shown = published if quiet and preset == "paper" else np.nan
-                    yield Row("simulated", preset, measure, Score(100 * share), shown)
+                    yield VowelResult("simulated", preset, measure, Score(100 * share), shown)
 
     def _default(self) -> Iterator[tuple[str, Score]]:
-        corpus, pupils = self._corpus, self._pupils("default")
+        corpus, taught_robots = self._corpus, self._taught_robots("default")
 
         def right(trials: Sequence[Stimulus]) -> Score:
-            return percent_right(answers(pupils, trials))
+            return percent_right(answers(taught_robots, trials))
 
-        quiet = answers(pupils, corpus.quiet)
+        quiet = answers(taught_robots, corpus.quiet)
         yield "vowels right (%)", percent_right(quiet)
         yield "the same, children (%)", percent_right(a for a in quiet if a.speaker[0] in "bg")
-        yield "frames right (%)", percent_right(frame_answers(pupils, corpus.nine))
-        noisy = {name: answers(pupils, corpus.noisy[name]) for name in NOISES}
+        yield "frames right (%)", percent_right(frame_answers(taught_robots, corpus.nine))
+        noisy = {name: answers(taught_robots, corpus.noisy[name]) for name in NOISES}
         for name in NOISES:
             yield f"at 10 dB, {name} (%)", percent_right(noisy[name])
         in_noise = [answer for name in NOISES for answer in noisy[name]]
@@ -142,19 +148,19 @@ class Experiment:
         yield "in rooms of RT60 0.4 s (%)", right(corpus.room)
         yield "in a recorded room of RT60 0.64 s (%)", right(corpus.seminar_room)
         yield "on mrt-words (%)", right(corpus.rhyme_words)
-        correlations = scores.imitation_correlations(pupils, corpus.twelve)
+        correlations = scores.imitation_correlations(taught_robots, corpus.twelve)
         yield from zip(("imitation, r of F1", "imitation, r of F2"), correlations, strict=True)
         yield "calibration error in quiet (points)", scores.calibration_error(quiet)
         yield "calibration error at 10 dB (points)", scores.calibration_error(in_noise)
         for name in NOISES:
             yield (
                 f"no speech in {name} (%)",
-                scores.percent_silent(pupils[0].robot, corpus.noise(name)),
+                scores.percent_silent(taught_robots[0].robot, corpus.noise(name)),
             )
 
     @cached_property
-    def _corpus(self) -> Corpus:
-        return Corpus(self._split, self._seed)
+    def _corpus(self) -> VowelCorpus:
+        return VowelCorpus(self._split, self._seed)
 
     def _by_sound(self, draws: list[list[str]], trials: Sequence[Stimulus]) -> Iterator[Answer]:
         lessons = ([(t.label, t.utterance) for t in self._corpus.tokens(draw)] for draw in draws)
@@ -169,24 +175,24 @@ class Experiment:
             self._babbled[preset] = babble(newborn(preset, self._seed), seed=self._seed)
         return self._babbled[preset]
 
-    def _never_imitated(self, caregivers: list[str]) -> Pupil:
+    def _never_imitated(self, caregivers: list[str]) -> TaughtRobot:
         """The paper's robot with its rewarded positions, and a map from babbling alone."""
         robot, rng = self._after_babbling("paper"), np.random.default_rng(self._seed)
         tokens = self._corpus.tokens(caregivers)
         caregiver = replace(stand_in_for(robot, tokens, rng), imitates=False)
-        return Pupil(play(robot, tokens, caregiver, rng)[0], caregivers)
+        return TaughtRobot(play(robot, tokens, caregiver, rng)[0], caregivers)
 
-    def _pupils(self, preset: Preset, draws: int | None = None) -> list[Pupil]:
+    def _taught_robots(self, preset: Preset, draws: int | None = None) -> list[TaughtRobot]:
         chosen = self._corpus.draws[: draws or self._draws]
         for draw, caregivers in enumerate(chosen):
             if (preset, draw) not in self._taught:
                 tokens, rng = self._corpus.tokens(caregivers), np.random.default_rng(self._seed)
                 robot = teach(self._after_babbling(preset), tokens, rng)[0]
-                self._taught[preset, draw] = Pupil(robot, caregivers)
+                self._taught[preset, draw] = TaughtRobot(robot, caregivers)
         return [self._taught[preset, draw] for draw in range(len(chosen))]
 
 
-PARTS: dict[str, Callable[[Experiment], Iterator[Row]]] = {
+PARTS: dict[str, Callable[[Experiment], Iterator[VowelResult]]] = {
     "paper": Experiment.paper,
     "default": Experiment.default,
     "simulated": Experiment.simulated,

@@ -25,25 +25,27 @@ Recorded = Sequence[tuple[Recording, Array]]
 
 
 @dataclass(frozen=True)
-class Pupil:
+class TaughtRobot:
     robot: Robot
     caregivers: Sequence[str]
 
 
-def answers(pupils: Sequence[Pupil], trials: Sequence[Stimulus]) -> list[Answer]:
+def answers(taught_robots: Sequence[TaughtRobot], trials: Sequence[Stimulus]) -> list[Answer]:
     """A file in which no vowel was found counts as wrong."""
     return [
-        _answer(pupil.robot, trial)
+        _answer(taught.robot, trial)
         for trial in trials
-        for pupil in pupils
-        if trial.speaker not in pupil.caregivers
+        for taught in taught_robots
+        if trial.speaker not in taught.caregivers
     ]
 
 
-def frame_answers(pupils: Sequence[Pupil], recorded: Recorded) -> Iterator[Answer]:
+def frame_answers(taught_robots: Sequence[TaughtRobot], recorded: Recorded) -> Iterator[Answer]:
     """Every frame whose centre lies in the published nucleus. The robots take the files in turn."""
     for count, (recording, audio) in enumerate(recorded):
-        if robots := [one.robot for one in pupils if recording.speaker not in one.caregivers]:
+        if robots := [
+            one.robot for one in taught_robots if recording.speaker not in one.caregivers
+        ]:
             for heard in label_frames(robots[count % len(robots)], [audio]):
                 inside = (heard.time_s >= recording.start_s) & (heard.time_s <= recording.end_s)
                 for row in np.flatnonzero(inside).tolist():
@@ -70,9 +72,11 @@ def percent_silent(robot: Robot, noise: Array) -> Score:
     )
 
 
-def imitation_correlations(pupils: Sequence[Pupil], recorded: Recorded) -> tuple[Score, Score]:
+def imitation_correlations(
+    taught_robots: Sequence[TaughtRobot], recorded: Recorded
+) -> tuple[Score, Score]:
     """Praat's F1 and F2 of the imitation against the published ones, standardised by speaker."""
-    strangers = _strangers(pupils, recorded)
+    strangers = _strangers(taught_robots, recorded)
     sums = np.zeros((2, len(strangers), 2))
     for index, (speaker, robot) in enumerate(strangers):
         pairs = np.array(
@@ -84,11 +88,11 @@ def imitation_correlations(pupils: Sequence[Pupil], recorded: Recorded) -> tuple
     return ratio(sums[0]), ratio(sums[1])
 
 
-def _strangers(pupils: Sequence[Pupil], recorded: Recorded) -> list[tuple[str, Robot]]:
+def _strangers(taught_robots: Sequence[TaughtRobot], recorded: Recorded) -> list[tuple[str, Robot]]:
     """For each speaker, one robot that they did not teach."""
     pairs = []
     for index, speaker in enumerate(sorted({recording.speaker for recording, _ in recorded})):
-        if robots := [pupil.robot for pupil in pupils if speaker not in pupil.caregivers]:
+        if robots := [taught.robot for taught in taught_robots if speaker not in taught.caregivers]:
             pairs.append((speaker, robots[index % len(robots)]))
     return pairs
 

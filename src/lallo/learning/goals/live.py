@@ -11,7 +11,7 @@ from lallo.learning.goals import features
 from lallo.learning.goals.ambient import Ambient, excerpt, from_people
 from lallo.learning.goals.local_babbling import LocalBabbler
 from lallo.learning.goals.space import Observations, fit_goal_space
-from lallo.learning.goals.tract import Tract, held, maeda_tract
+from lallo.learning.goals.tract import BabblingTract, held, maeda_tract
 from lallo.learning.goals.trial import TOLERANCE
 from lallo.learning.lesson import SELF, Lesson
 from lallo.learning.lexicon import CORNERS
@@ -79,7 +79,7 @@ class GoalBabbler:
         return self._space.hear((excerpt(token) if sounded else np.zeros(features.EXCERPT))[None])
 
 
-def _between(corners: Array, tract: Tract, rng: np.random.Generator) -> Ambient:
+def _between(corners: Array, tract: BabblingTract, rng: np.random.Generator) -> Ambient:
     """Ten points spread over the corners' triangle, with sounds from the fast synthesizer."""
     thirds = [(i, j, 3 - i - j) for i in range(4) for j in range(4 - i)]
     positions = np.repeat(np.array(thirds) / 3 @ corners, 10, axis=0)

@@ -27,7 +27,7 @@ class LocalModel:
     """Of the point in the goal space: (dimensions, articulators)."""
     silence: float
     """The chance of closing the tract here, as a linear fit gives it."""
-    silence_slopes: Array
+    silence_gradient: Array
     """Of that chance: (articulators,)."""
 
     def steer(self, target: Array, noise: Array, longest: float, body: Articulators) -> Array:
@@ -36,9 +36,9 @@ class LocalModel:
         wanted = target - self.point - self.slopes @ (start - self.action)
         step = _least_step(self.slopes, wanted, longest)
         free = (start + step > body.lowest) & (start + step < body.highest)
-        slopes, closure = self.slopes * free, self.silence_slopes * free
+        slopes, closure = self.slopes * free, self.silence_gradient * free
         step = _least_step(slopes, wanted, longest)
-        room = TOLERATED_SILENCE - self.silence - self.silence_slopes @ (start - self.action)
+        room = TOLERATED_SILENCE - self.silence - self.silence_gradient @ (start - self.action)
         if closure @ step > room:
             back = closure * room / (closure @ closure + 1e-3)
             back *= longest / max(longest, float(np.linalg.norm(back)))
@@ -74,7 +74,7 @@ def _ridge(inputs: Array, outputs: Array, weights: Array, ridge: float) -> Array
 
 def _least_step(slopes: Array, wanted: Array, longest: float) -> Array:
     """Levenberg-Marquardt: the least damping that keeps the step within `longest`."""
-    strengths, axes = np.linalg.eigh(slopes @ slopes.T)
+    eigenvalues, axes = np.linalg.eigh(slopes @ slopes.T)
     dampings = DAMPING * 2.0 ** np.arange(16)[:, None]
-    steps = (wanted @ axes / (strengths + dampings)) @ axes.T @ slopes
+    steps = (wanted @ axes / (eigenvalues + dampings)) @ axes.T @ slopes
     return np.asarray(steps[min(15, ((steps**2).sum(axis=1) > longest**2).sum())])

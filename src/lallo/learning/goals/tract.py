@@ -24,7 +24,7 @@ _MAEDA_HALF_WIDTH = 1.5
 
 
 @dataclass(frozen=True)
-class Tract:
+class BabblingTract:
     parameters: tuple[str, ...]
     rest: Array
     limits: tuple[Array, Array]
@@ -62,7 +62,7 @@ def held(position: Array, duration_s: float, voice: Voice) -> trajectory.Traject
     return trajectory.through([position, position], [0, duration_s], f0_hz=voice.f0_hz)
 
 
-def maeda_tract(voice: Voice = MAN, warp: float = 1.0) -> Tract:
+def maeda_tract(voice: Voice = MAN, warp: float = 1.0) -> BabblingTract:
     """`warp` divides the excerpts' frequencies, to put a short tract on a man's scale."""
     from lallo.voice import static
 
@@ -79,10 +79,12 @@ def maeda_tract(voice: Voice = MAN, warp: float = 1.0) -> Tract:
     ones = np.ones(len(maeda.PARAMETERS))
     limits = (-maeda.LIMIT * ones, maeda.LIMIT * ones)
     half_width = _MAEDA_HALF_WIDTH * ones
-    return Tract(maeda.PARAMETERS, 0 * ones, limits, 0 * ones, half_width, excerpts, speak, warp)
+    return BabblingTract(
+        maeda.PARAMETERS, 0 * ones, limits, 0 * ones, half_width, excerpts, speak, warp
+    )
 
 
-def vtl_tract(geometry: Geometry, open_cm2: float) -> Tract:
+def vtl_tract(geometry: Geometry, open_cm2: float) -> BabblingTract:
     """A shape whose narrowest section is under `open_cm2` is silent."""
     from lallo.voice import vocaltractlab as vtl
     from lallo.voice import vocaltractlab_geometry, vocaltractlab_static
@@ -100,7 +102,7 @@ def vtl_tract(geometry: Geometry, open_cm2: float) -> Tract:
         return sounds
 
     centre, half_width = vtl.vowel_span()
-    return Tract(
+    return BabblingTract(
         vtl.PARAMETERS,
         vtl.vowel_shapes()[0],
         vtl.limits(),

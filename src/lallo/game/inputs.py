@@ -18,20 +18,20 @@ T = TypeVar("T")
 Script = Generator[object | None, None, T]
 """A stretch of the game. It yields a message to send it, and None to wait for the next event."""
 
-TAPE_S = 60
+BUFFER_S = 60
 
 
-class Stage:
+class GameInputs:
     def __init__(self) -> None:
         self.now_s = 0.0
         self.heard: deque[Understood] = deque(maxlen=50)
         self.spoken: deque[Speaking] = deque(maxlen=3)
         self.rewards: deque[Reward] = deque(maxlen=50)
         self.naming, self.named_s = Naming("", 0, ""), -np.inf
-        self.audio_came_s = self.tape_end_s = self.face_seen_s = -np.inf
-        self._tape = np.zeros(TAPE_S * RATE_HZ, np.float32)
+        self.audio_came_s = self.audio_end_s = self.face_seen_s = -np.inf
+        self._buffer = np.zeros(BUFFER_S * RATE_HZ, np.float32)
         self._written = 0
-        self._lips: deque[Lips] = deque(maxlen=60 * TAPE_S)
+        self._lips: deque[Lips] = deque(maxlen=60 * BUFFER_S)
         self._onset_s = -np.inf
         self._sounds_s = deque([(-np.inf, -np.inf)], maxlen=20)
 
@@ -39,9 +39,9 @@ class Stage:
         match message:
             case Audio():
                 places = self._written + np.arange(len(message.samples))
-                self._tape[places % len(self._tape)] = message.samples
+                self._buffer[places % len(self._buffer)] = message.samples
                 self._written += len(places)
-                self.tape_end_s = message.time_s + len(places) / RATE_HZ
+                self.audio_end_s = message.time_s + len(places) / RATE_HZ
                 self.audio_came_s = self.now_s
             case Lips():
                 self._lips.append(message)
@@ -62,7 +62,7 @@ class Stage:
     @property
     def sounding(self) -> bool:
         """A sound has begun and has not been reported yet."""
-        return self._onset_s > max(self._sounds_s[-1][1], self.tape_end_s - LONGEST_S - 1)
+        return self._onset_s > max(self._sounds_s[-1][1], self.audio_end_s - LONGEST_S - 1)
 
     def reward_for(self, participant: str, turn: int, attempt: int) -> Reward | None:
         wanted = participant, turn, attempt
@@ -87,12 +87,12 @@ class Stage:
 
         They are rounded to 16 bits, so that a decision made on them can be repeated from a WAV.
         """
-        oldest = max(0, self._written - len(self._tape))
-        ages = self.tape_end_s - np.array([start_s, end_s])
+        oldest = max(0, self._written - len(self._buffer))
+        ages = self.audio_end_s - np.array([start_s, end_s])
         first, last = np.clip(self._written - np.rint(ages * RATE_HZ), oldest, self._written)
-        samples = self._tape.take(np.arange(int(first), int(last)), mode="wrap")
+        samples = self._buffer.take(np.arange(int(first), int(last)), mode="wrap")
         rounded = np.clip(np.rint(samples * 32768), -32768, 32767) / np.float32(32768)
-        return self.tape_end_s - float(self._written - first) / RATE_HZ, rounded
+        return self.audio_end_s - float(self._written - first) / RATE_HZ, rounded
 
     def lips(self, start_s: float, end_s: float) -> LipTrack:
         return LipTrack.of([lips for lips in self._lips if start_s <= lips.time_s <= end_s])

@@ -13,12 +13,12 @@ from lallo.hearing import mel
 from lallo.learning.forward_map import BANDS, ENVELOPE_CENTRE, gaps_cm, motor_features
 from lallo.learning.track import LOUDNESS, POSITION, VELUM, VOICING
 from lallo.pretraining.clips import Clips, Columns
-from lallo.pretraining.descent import Batch, Model
+from lallo.pretraining.descent import ClipBatch, Model
 
 EMBEDDING_GAIN = 8.0
 """Brings an embedding's elements to about the size of the other inputs and outputs."""
 _AUDIBLE_BELS = -4.8
-_COLOURS = torch.tensor(np.column_stack([np.ones(BANDS), 4 * mel.cosines(BANDS, 5)]).T).float()
+_GAIN_BASIS = torch.tensor(np.column_stack([np.ones(BANDS), 4 * mel.cosines(BANDS, 5)]).T).float()
 _WARP_PROFILE = torch.tensor(np.sin(np.linspace(0.3, np.pi, BANDS))).float()
 _SPEED_COSTS = torch.tensor([0.5, 0.25, 0.25, 0.15, 0.12, 0.4, 0.6, 0.6, 1.5])
 _PHARYNX, _TONGUE = slice(2, 11), slice(13, 24)
@@ -26,7 +26,7 @@ _PRIOR_FRAMES = 300
 
 
 @dataclass(frozen=True)
-class Sound:
+class PredictedSound:
     """What the forward map predicts for each frame."""
 
     envelope: Tensor
@@ -34,27 +34,27 @@ class Sound:
     embedding: Tensor
 
     @staticmethod
-    def of(forward: Model, controls: Tensor, batch: Batch) -> "Sound":
+    def of(forward: Model, controls: Tensor, batch: ClipBatch) -> "Sound":
         outputs = forward(motor_features(controls, torch), batch)
         envelope, embedding = outputs[:, :BANDS] + ENVELOPE_CENTRE, outputs[:, BANDS + 1 :]
-        return Sound(envelope, 3 * outputs[:, BANDS], embedding / EMBEDDING_GAIN)
+        return PredictedSound(envelope, 3 * outputs[:, BANDS], embedding / EMBEDDING_GAIN)
 
 
-def sound_features(batch: Batch) -> Tensor:
+def sound_features(batch: ClipBatch) -> Tensor:
     """A clean recording in the layout of the forward map's outputs."""
     parts = batch["envelope"] - ENVELOPE_CENTRE, 2 * batch["voiced"][:, None] - 1
     return torch.cat([*parts, batch["embedding"] * EMBEDDING_GAIN], 1)
 
 
-def prediction_loss(forward: Model, batch: Batch) -> Tensor:
-    sound = Sound.of(forward, batch["controls"], batch)
+def prediction_loss(forward: Model, batch: ClipBatch) -> Tensor:
+    sound = PredictedSound.of(forward, batch["controls"], batch)
     envelope = functional.smooth_l1_loss(sound.envelope, batch["envelope"], beta=0.2)
     voiced = functional.binary_cross_entropy_with_logits(sound.voiced_logit, batch["voiced"])
     embedding = (sound.embedding - batch["embedding"]).square().sum(1).mean()
     return 3 * envelope + 0.2 * voiced + embedding
 
 
-def as_goals(speech: Clips) -> Clips:
+def as_targets(speech: Clips) -> Clips:
     """With each phrase's noise `floor` and its `pause`s, and each speaker's mean taken out."""
     floors, pauses = [], []
     for phrase in speech:
@@ -75,50 +75,52 @@ def as_goals(speech: Clips) -> Clips:
     return speech.with_columns(floor=np.concatenate(floors), pause=pause, embedding=embedding)
 
 
-def goal_columns(phrase: Columns) -> Columns:
+def target_columns(phrase: Columns) -> Columns:
     names = "envelope", "voiced", "embedding", "floor", "pause", "recording"
     return {name: phrase[name] for name in names}
 
 
 def new_channels(recordings: int) -> Array:
     """For each recording, what no tongue explains: its gain, its colour, and the tract's size."""
-    return np.zeros((recordings, len(_COLOURS) + 1), np.float32)
+    return np.zeros((recordings, len(_GAIN_BASIS) + 1), np.float32)
 
 
-def unlikeness(sound: Sound, goal: Batch, channels: Tensor) -> Tensor:
+def acoustic_loss(sound: PredictedSound, target: ClipBatch, channels: Tensor) -> Tensor:
     """(frames,): how far the robot's predicted sound is from the person's."""
     gain = channels[:, :1] - channels[:, :1].mean()  # so that the robot's own level stays put
-    channel = 2 * torch.cat([gain, channels[:, 1:]], 1)[goal["recording"].long()]
+    channel = 2 * torch.cat([gain, channels[:, 1:]], 1)[target["recording"].long()]
     (slope,) = torch.gradient(sound.envelope, dim=1)
     warped = sound.envelope + channel[:, -1:].tanh() * _WARP_PROFILE * slope
-    coloured = warped + channel[:, :-1] @ _COLOURS
+    equalised = warped + channel[:, :-1] @ _GAIN_BASIS
     # The robot need not say the recording's noise, nor anything too faint to hear.
     faintest = 10**_AUDIBLE_BELS
-    mine = (10**coloured + 10 ** goal["floor"] + faintest).log10()
-    theirs = (10 ** goal["envelope"] + faintest).log10()
-    error = mine - theirs
-    loss: Tensor = functional.smooth_l1_loss(mine, theirs, reduction="none", beta=0.3).mean(1)
+    predicted = (10**equalised + 10 ** target["floor"] + faintest).log10()
+    recorded = (10 ** target["envelope"] + faintest).log10()
+    error = predicted - recorded
+    loss: Tensor = functional.smooth_l1_loss(predicted, recorded, reduction="none", beta=0.3).mean(
+        1
+    )
     # On a scale of loudness the formants count, and the valleys between them do not.
-    loss += 24 * (10 ** (0.25 * mine) - 10 ** (0.25 * theirs)).square().mean(1)
-    loss += 0.5 * functional.pad(goal.change(error).abs().mean(1), (0, 1))
+    loss += 24 * (10 ** (0.25 * predicted) - 10 ** (0.25 * recorded)).square().mean(1)
+    loss += 0.5 * functional.pad(target.change(error).abs().mean(1), (0, 1))
     loss += 0.15 * functional.binary_cross_entropy_with_logits(
-        sound.voiced_logit, goal["voiced"], reduction="none", pos_weight=torch.tensor(2.0)
+        sound.voiced_logit, target["voiced"], reduction="none", pos_weight=torch.tensor(2.0)
     )
     loss += 0.01 * channel.square().sum(1)
     if sound.embedding.shape[1]:
         length = (sound.embedding.square().sum(1) + 0.1).sqrt()
-        along = (sound.embedding * functional.normalize(goal["embedding"], dim=1)).sum(1)
-        loss += 2 * (1 - along / length) * (1 - 0.8 * goal["pause"])
+        along = (sound.embedding * functional.normalize(target["embedding"], dim=1)).sum(1)
+        loss += 2 * (1 - along / length) * (1 - 0.8 * target["pause"])
     return loss
 
 
-def effort(controls: Tensor, goal: Batch) -> Tensor:
+def effort_loss(controls: Tensor, target: ClipBatch) -> Tensor:
     """What keeps a track like speech: no haste, no strain, an open throat, and silent pauses."""
-    speed = goal.change(controls)
-    acceleration = (speed[1:] - speed[:-1]) * goal.same_clip(2)
-    haste = (speed.square().mean(0) + acceleration.square().mean(0)) / 2
+    speed = target.change(controls)
+    acceleration = (speed[1:] - speed[:-1]) * target.same_clip(2)
+    roughness = (speed.square().mean(0) + acceleration.square().mean(0)) / 2
     gaps = gaps_cm(controls, torch)
-    strain = (
+    posture = (
         0.003 * controls[:, POSITION].square().sum(1)
         + (-0.05 - gaps).relu().square().sum(1)
         + (0.3 - gaps[:, _PHARYNX]).relu().square().sum(1)
@@ -128,8 +130,8 @@ def effort(controls: Tensor, goal: Batch) -> Tensor:
     # The lips are the easiest valve, and would otherwise shut for every consonant.
     lips_shut = torch.exp(-functional.softplus(gaps[:, -1], beta=30) / 0.2)
     tongue_shut = torch.exp(-gaps[:, _TONGUE].detach().amin(1).relu() / 0.25)
-    strain += lips_shut * (0.07 + 0.6 * tongue_shut)
-    voice = 0.05 * goal["voiced"] * (1 - controls[:, VOICING]).square()
-    breath = 0.15 * goal["pause"] * (controls[:, LOUDNESS] + 0.003).sqrt()
-    total: Tensor = haste @ _SPEED_COSTS + (strain + voice + breath).mean()
+    posture += lips_shut * (0.07 + 0.6 * tongue_shut)
+    voice = 0.05 * target["voiced"] * (1 - controls[:, VOICING]).square()
+    breath = 0.15 * target["pause"] * (controls[:, LOUDNESS] + 0.003).sqrt()
+    total: Tensor = roughness @ _SPEED_COSTS + (posture + voice + breath).mean()
     return total

@@ -11,7 +11,7 @@ _CEPSTRA = 6
 _FARTHEST = 0.35
 
 
-class WordEar:
+class WordMatcher:
     def __init__(self) -> None:
         self._own: dict[str, Array] = {}
 
@@ -21,17 +21,17 @@ class WordEar:
 
     def remember(self, word: str, audio: Array) -> None:
         """As they have just said it."""
-        self._own[word] = _shapes(audio)
+        self._own[word] = _unit_cepstra(audio)
 
     def near_words(self, audio: Array) -> list[str]:
         """Those of their words that this could pass for, the likeliest first."""
         if not (self._own and audio.any()):
             return []
-        distances = Templates(list(self._own.values())).distances(_shapes(audio))
+        distances = Templates(list(self._own.values())).distances(_unit_cepstra(audio))
         return [self.words[n] for n in distances.argsort() if distances[n] < _FARTHEST]
 
 
-def _shapes(audio: Array) -> Array:
+def _unit_cepstra(audio: Array) -> Array:
     """A unit vector for each frame. Most of the mean is the voice's own, and is taken out."""
     frames = frames_of(np.pad(audio, 480))
     first, last = np.flatnonzero(frames.level_db > frames.level_db.max() - _AUDIBLE_DB)[[0, -1]]

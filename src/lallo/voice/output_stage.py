@@ -15,7 +15,7 @@ _RELEASE_S = 0.05
 _ROUNDING = 1.000001
 
 
-class Loudspeaker:
+class OutputStage:
     """A decimating filter and a look-ahead limiter. Together they delay the sound by 1.5 ms."""
 
     def __init__(self, oversampling: int) -> None:

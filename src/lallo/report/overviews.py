@@ -20,7 +20,7 @@ MOST_TRACTS = 24
 
 
 @dataclass(frozen=True)
-class Portrait:
+class RobotOverview:
     participant: str
     """Whose fresh copy it is, or nothing if it accumulates."""
     robot: Robot
@@ -60,8 +60,8 @@ class Portrait:
         return any(o.lesson == "rewarded" for cohort in self.cohorts for o in cohort.outcomes)
 
 
-def portraits_of(folder: StudyFolder, cohorts: Sequence[Cohort]) -> list[Portrait]:
-    portraits = []
+def overviews_of(folder: StudyFolder, cohorts: Sequence[Cohort]) -> list[RobotOverview]:
+    overviews = []
     for owner in folder.robot_owners if folder.has_begun else ():
         robot, start = present_robot(Curriculum(folder, owner)), load_robot(folder.start)
         met = [
@@ -70,5 +70,5 @@ def portraits_of(folder: StudyFolder, cohorts: Sequence[Cohort]) -> list[Portrai
             if (own := [o for o in cohort.outcomes if owner in ("", o.turn.participant)])
         ]
         clips = [clip for c in met for clip in imitations(folder, c.outcomes, start, robot)]
-        portraits.append(Portrait(owner, robot, len(start.lexicon.entries), met, clips))
-    return portraits
+        overviews.append(RobotOverview(owner, robot, len(start.lexicon.entries), met, clips))
+    return overviews
