@@ -116,14 +116,14 @@ class Receipt:
     """What became of a Command, an Amendment or a Reward, from the module that carries it out."""
 
     action: str
-    """The order's own, or `reward`."""
+    """The action of the Command or Amendment, or `reward`."""
     done: bool
     words: str
     """For the operator."""
 
 
 def unless_refused(messages: Iterable[object]) -> Iterator[object]:
-    """For an rpc command, whose caller hears of a refusal by a LalloError."""
+    """Pass messages on, but raise LalloError at a refusal, so that an rpc caller is told of it."""
     for message in messages:
         if isinstance(message, Receipt) and not message.done:
             raise LalloError(message.words)

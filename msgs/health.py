@@ -1,4 +1,4 @@
-"""What the run loop says on behalf of every node."""
+"""The heartbeat, which the run loop sends for every node."""
 
 from dataclasses import dataclass
 

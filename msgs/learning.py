@@ -54,7 +54,7 @@ class Progress:
     trial: int = 0
     speaker_model: SpeakerModel = field(default_factory=SpeakerModel)
     recent: tuple[Turn, ...] = ()
-    """The last few turns that stand, for the console."""
+    """The last few turns that have not been undone, for the console."""
     learned: bool = False
     """The newest robot has learned all that the record holds."""
     finished: bool = False
@@ -65,5 +65,5 @@ class Progress:
     undone: tuple[Turn, ...] = ()
     """Those of the last few turns that were taken back."""
     changes: tuple[Amendment, ...] = ()
-    """The operator's last few that stand, and so can be reverted."""
+    """The operator's last few amendments that have not been reverted."""
     lessons_left: int = 0

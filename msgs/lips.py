@@ -47,9 +47,10 @@ class SeenLips:
     time_s: Array = field(default_factory=lambda: np.zeros(0))
     lip_height: Array = field(default_factory=lambda: np.zeros(0))
     variance: Array = field(default_factory=lambda: np.zeros(0))
+    """Of `lip_height`, which is Maeda's parameter in standard deviations: (frames,)."""
     quality: Array = field(default_factory=lambda: np.zeros(0))
     look: Array = field(default_factory=lambda: np.zeros((0, 3)))
-    """Gap, width and rounding, scaled so that they are `position @ loadings` plus unit noise."""
+    """(frames, 3): gap, width and rounding, whitened to `position @ loadings` plus unit noise."""
     loadings: Array = field(default_factory=lambda: np.zeros((6, 3)))
     jaw_share: float = 0.0
     """What was seen is lip height plus this much of the jaw."""

@@ -1,4 +1,4 @@
-"""From the wish to speak to the sound. `request` ties the steps of one utterance together."""
+"""From a request to speak to the sound. `request` is the same in each step of an utterance."""
 
 from dataclasses import dataclass
 from typing import Literal

@@ -1,4 +1,4 @@
-"""The truth about what a simulated caregiver did. Only experiments may read it."""
+"""Ground truth: what a simulated caregiver did. Only experiments may read it."""
 
 import json
 from dataclasses import asdict, dataclass

@@ -147,7 +147,7 @@ class SimulatedCaregiver:
         spoken: Spoken | None,
         start_s: float,
     ) -> Iterator[Voicing | Act]:
-        if self._voicings:  # one mouth
+        if self._voicings:  # their sounds cannot overlap
             start_s = max(start_s, self._voicings[-1].end_s + 0.2)
         end_s = start_s
         if spoken:

@@ -1,4 +1,4 @@
-"""The head's computer, whose clock agrees with nobody's, and its link to the lab's network."""
+"""The clock of the head's computer, with offset, drift and steps, and its network link."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ class HeadClock:
         self._step_s, self._period_s = step_s, period_s
 
     def error_s(self, elapsed_s: float) -> float:
-        """How far ahead it is. Its steps go forward and back in turn."""
+        """Its time minus the true time. Its steps go forward and back in turn."""
         is_stepped = int(elapsed_s / self._period_s) % 2
         return self._offset_s + self._drift * elapsed_s + self._step_s * is_stepped
 

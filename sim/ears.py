@@ -6,7 +6,7 @@ from lallo.arrays import Array
 from lallo.devices.geometry import EAR_SPACING_M, SOUND_M_PER_S
 
 _KERNEL_S = 0.002
-"""On each side of an impulse that falls between two samples."""
+"""Half the length of the windowed sinc that delays an impulse by a fraction of a sample."""
 
 
 class Ears:
@@ -24,9 +24,9 @@ class Ears:
         return np.asarray(np.sinc(samples) * np.cos(np.pi / 2 * samples / self.lead) ** 2)
 
     def diffuse(self, spectra: Array, samples: int) -> Array:
-        """Sound from all around, out of independent (channels, bins) spectra.
+        """A diffuse field, (channels, samples), from independent spectra of shape (channels, bins).
 
-        Low frequencies are then alike in all channels, and high ones are not.
+        The coherence of two microphones a travel time t apart is sinc(2 f t).
         """
         hz = np.fft.rfftfreq(samples, 1 / self.rate_hz)[:, None, None]
         coherence = np.sinc(2 * hz * np.subtract.outer(self._places_s, self._places_s))

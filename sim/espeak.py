@@ -21,14 +21,14 @@ _AUDIBLE = 0.03
 
 
 def speak_word(person: Person, text: str, language: Language, rng: np.random.Generator) -> Spoken:
-    """Never twice alike. Their lips open with the sound's level."""
+    """Pitch, rate and tract length vary at random. The lips open with the sound's level."""
     scale = person.formant_scale * rng.lognormal(0, 0.015)
     pitch = np.clip(person.f0_hz * rng.lognormal(0, 0.06) / scale / _ESPEAK_F0_HZ, 0.5, 2)
     rate = max(_WORDS_PER_MINUTE * rng.lognormal(0, 0.1) / person.tempo / scale, 80)
     voice, tune = _synthesizer(language), rng.uniform(0.5, 1.5)
     call(voice, "Speech output settings", _ESPEAK_HZ, 0.01, float(pitch), tune, rate, "IPA")
     (sound,) = call(voice, "To Sound", text, "no")
-    # Played faster, it comes from a shorter tract.
+    # Resampling multiplies the formants by `scale`, as a shorter tract would.
     audio = soxr.resample(sound.values[0], _ESPEAK_HZ * scale, RATE_HZ)
     steps = np.pad(audio, (0, _STEP - len(audio) % _STEP)).reshape(-1, _STEP)
     levels = steps.std(axis=1) + 1e-9

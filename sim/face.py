@@ -71,7 +71,7 @@ class Face:
         return cv2.add(image, self._noise[start : start + rows], image)
 
     def mouth_px(self, opening: float, width: float = 0.5) -> tuple[complex, float, float, float]:
-        """The truth about what `draw` shows: centre (x + iy), width, outer area and inner area."""
+        """Ground truth for `draw`, in pixels: centre (x + iy), width, outer area and inner area."""
         edges = self._mouth_edges(opening, width)
         lips, aperture = (
             (edges[part] * self._face_px + self._place).astype(np.float32)

@@ -107,11 +107,11 @@ class IcubSim(Node[IcubSimSettings]):
         return f"mouth {self.mouths[-1][1]}, {len(self.played_s)} sounds played, {replies} replies"
 
     def _card_time_s(self, time_s: float) -> float:
-        """The room's sound is timed by the sound card."""
+        """That time on the sound card's clock, which runs fast by `rate_error_ppm`."""
         return self._elapsed_s(time_s) * (1 + self.settings.rate_error_ppm * 1e-6)
 
     def _elapsed_s(self, time_s: float) -> float:
-        """Since it was first asked, after the slow start-up."""
+        """Seconds since the first call, which comes after the slow start-up."""
         if self._epoch_s is None:
             self._epoch_s = time_s
         return time_s - self._epoch_s

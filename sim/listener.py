@@ -38,9 +38,9 @@ class Transcription:
     """From the worst vowel to the native vowel that it was taken for."""
     duration_s: float = 0.0
     readings: tuple[frozenset[str], ...] = ()
-    """For each phoneme, those that it is good enough for."""
+    """For each phoneme, the intended phonemes that it would be accepted as."""
     held: frozenset[str] = frozenset()
-    """The single vowels that it is good enough for: one may drift, and is judged by its middle."""
+    """The single vowels that the whole sound would be accepted as, judged by its middle third."""
 
     def passes_for(self, phonemes: Sequence[str]) -> bool:
         if len(phonemes) == 1:
@@ -57,7 +57,7 @@ class _Sound:
 
 
 class Listener:
-    """Listens to one talker, and gets used to the size of that voice from its usual pitch."""
+    """Transcribes one talker, whose formants it normalises by the median of their recent pitch."""
 
     def __init__(self, vowels_hz: Mapping[str, Sequence[float]] = VOWEL_FORMANTS_HZ) -> None:
         self._names = tuple(vowels_hz)
@@ -171,7 +171,7 @@ def vowel_space(formants_hz: Array) -> Array:
 
 
 def _lowest_two(poles_hz: Array, bandwidths_hz: Array) -> list[float]:
-    """Burg's method has poles to spare. They are very wide, or the shoulder of a sharper peak."""
+    """F1 and F2 in Hz, skipping Burg's spurious poles: very wide ones, and shoulders of a peak."""
     poles = zip(poles_hz.tolist(), bandwidths_hz.tolist(), strict=True)
     peaks_hz = [
         hz

@@ -18,7 +18,7 @@ MARGIN_S = 0.02
 _TRANSITION_S = {"b": 0.035, "m": 0.035, "d": 0.05, "n": 0.05, "g": 0.06}
 _MURMUR_DB = ((80, 2), (87, 14))
 _VOICE_BAR_DB = ((62, 18), (77, 28))
-"""The least and the most voicing and muffling."""
+"""The lower and the upper bounds of (voicing amplitude, spectral tilt)."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The air between the loudspeaker, the caregiver and the microphones: delay, echo and a fan."""
+"""Room acoustics between loudspeaker, caregiver and microphones: delay, echo and a fan."""
 
 import math
 from functools import lru_cache
@@ -48,7 +48,7 @@ class Acoustics(Settings):
 
 
 class SimulatedRoom:
-    """Sounds are played into the future, and recorded in order. Time starts at 0."""
+    """Mixes sounds that are scheduled ahead, and records them block by block. Time starts at 0."""
 
     def __init__(self, acoustics: Acoustics, rng: np.random.Generator, ears: Ears) -> None:
         self._acoustics, self._ears, self._rate_hz = acoustics, ears, ears.rate_hz
@@ -125,7 +125,7 @@ def _echo(acoustics: Acoustics, ears: Ears, rng: np.random.Generator) -> Array:
 
 
 def _recorded_noise(acoustics: Acoustics, ears: Ears) -> Array:
-    """End to end. Each microphone is at another place in the loop, so it comes from no side."""
+    """The noise files as one loop, (channels, samples), shifted in each channel to decorrelate."""
     import soxr
 
     from lallo.files.audio import read_audio

@@ -90,7 +90,7 @@ def speak(
     rng: np.random.Generator,
     duration_s: float | None = None,
 ) -> Spoken:
-    """Say it once, never twice alike. Adjacent vowels glide; `duration_s` is met roughly."""
+    """One token, with random variation. Adjacent vowels glide; `duration_s` is met roughly."""
     said = spell(phonemes) if isinstance(phonemes, str) else tuple(map(_respell, phonemes))
     check_sayable(said)
     segments = _timing(person, said, rng, duration_s)

@@ -26,7 +26,7 @@ _CROSSFADE = round(0.06 * RATE_HZ)
 
 
 def is_word(phonemes: Sequence[str]) -> bool:
-    """A written word stands in the place of its phonemes."""
+    """Whether the sequence holds one written word in place of phonemes."""
     return len(phonemes) == 1 and len(phonemes[0]) > 1 and not ipa.is_vowel(phonemes[0])
 
 
@@ -71,7 +71,7 @@ class SyntheticTalker:
 
 
 class RecordedVoices:
-    """Recorded vowels by speaker, and the norm that their speakers listen by."""
+    """Recorded vowels by speaker, and each vowel's median F1 and F2 as the listener's reference."""
 
     def __init__(self, recordings: Sequence[Recording]) -> None:
         self.by_speaker: dict[str, list[Recording]] = {}

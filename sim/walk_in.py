@@ -15,7 +15,7 @@ from lallo.sim.talkers import Talker
 _REACTION_S, _PAUSE_S, _ABSENCE_S = (0.4, 1.0), (0.8, 2.5), (60.0, 240.0)
 _ANSWER_WITHIN_S, _SILENCE_S = 1.5, 25.0
 _PRESSES, _REPEATS, _CHATS, _COUGHS, _FALLS_SILENT = 0.7, 0.4, 0.08, 0.05, 0.03
-"""How often they do so."""
+"""The probability of each, whenever they have the opportunity."""
 
 
 class WalkIn(SimulatedCaregiver):
@@ -40,7 +40,7 @@ class WalkIn(SimulatedCaregiver):
         self._awaits_answer = self._was_addressed = False
 
     def see(self, cue: Cue, now_s: float) -> Iterator[Voicing | Act | Reward]:
-        """They come once the robot is awake. Of the page they use only the buttons."""
+        """They start 1 s after the robot's first turn. Of the page they use only the buttons."""
         self._cue = cue
         if cue.in_turn and self._next_s == math.inf:
             self._next_s, self.taught_until_s = now_s + 1, now_s + self._teaching_s

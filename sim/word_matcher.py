@@ -1,4 +1,4 @@
-"""How a simulated person knows a word: by the likeness of its cepstra to their own."""
+"""A simulated person's word recognition: time-warped cepstra against their own last token."""
 
 import numpy as np
 
@@ -20,11 +20,11 @@ class WordMatcher:
         return list(self._own)
 
     def remember(self, word: str, audio: Array) -> None:
-        """As they have just said it."""
+        """Keep this audio as the word's template."""
         self._own[word] = _unit_cepstra(audio)
 
     def near_words(self, audio: Array) -> list[str]:
-        """Those of their words that this could pass for, the likeliest first."""
+        """The words whose template is within `_FARTHEST` of this audio, nearest first."""
         if not (self._own and audio.any()):
             return []
         distances = Templates(list(self._own.values())).distances(_unit_cepstra(audio))
@@ -32,7 +32,7 @@ class WordMatcher:
 
 
 def _unit_cepstra(audio: Array) -> Array:
-    """A unit vector for each frame. Most of the mean is the voice's own, and is taken out."""
+    """(frames, _CEPSTRA) of unit length, less 70% of their mean, which is mostly the speaker's."""
     frames = frames_of(np.pad(audio, 480))
     first, last = np.flatnonzero(frames.level_db > frames.level_db.max() - _AUDIBLE_DB)[[0, -1]]
     cepstra = frames.mfcc[first : last + 1, :_CEPSTRA]

@@ -11,7 +11,7 @@ from lallo.records.robots import robot_from_bytes
 
 
 def vowels(scene: Scene) -> Panels:
-    """The first call loads the voice, so a page asks for it apart."""
+    """The first call imports the synthesizer and is slow, so this is no part of the event feed."""
     exemplars = scene.progress.speaker_model.exemplars
     return {
         "phonemes": _phonemes(scene.robot.robot) if scene.robot.robot else [],

@@ -13,7 +13,7 @@ CONFIRM_WITHIN_S = 5.0
 
 _RESEND_S = 0.5
 _RESENT = ("pause", "resume", "stop")
-"""These do no harm when they come twice, so they are sent until the conductor has them."""
+"""These commands are idempotent, so they are resent until the conductor confirms them."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Dispatch:
             yield new
 
     def confirm(self, receipt: Receipt, now_s: float) -> None:
-        """An order by rpc is shown too. Others' rewards and kept goals would crowd out the rest."""
+        """Show the receipt, even of an rpc order, but not of the frequent rewards of others."""
         ours = [sent for sent in self._unconfirmed if action_of(sent[0]) == receipt.action]
         if ours:
             self._unconfirmed.remove(ours[0])

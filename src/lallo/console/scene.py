@@ -81,5 +81,5 @@ class Scene:
 
 @lru_cache(maxsize=1)
 def _study(text: str) -> Study:
-    """The defaults stand in until the recorder has spoken."""
+    """The default study is used until the recorder's first Progress arrives."""
     return Study.model_validate_json(text) if text else Study(robot="accumulates")

@@ -1,4 +1,4 @@
-"""How the session stands at this moment, in the terms of the two pages."""
+"""The session's present status, as the two pages show it."""
 
 import math
 from typing import Literal
@@ -10,7 +10,7 @@ from lallo.msgs.game import Phase
 
 
 def _is_stale(scene: Scene) -> bool:
-    """A cue is only as good as the conductor that gave it."""
+    """Whether the conductor's heartbeat has stopped, so that its last cue no longer holds."""
     return scene.liveness.state("conductor", scene.now_s) == "silent"
 
 
@@ -52,7 +52,7 @@ def _learning(scene: Scene) -> str:
 
 
 def countdown_of(scene: Scene) -> list[int]:
-    """The whole seconds that are left of this phase and that it began with, if it has a limit."""
+    """[seconds left, time limit] of this phase, rounded up. Empty if it has no limit."""
     timing = scene.study.timing
     limits_s = {"room": timing.room_s, "caregiver": timing.reply_s, "reward": timing.reward_s}
     limit_s = limits_s.get(phase_of(scene), 0) if scene.progress.participant else 0

@@ -50,7 +50,7 @@ class Capture:
         return audio
 
     def _follow_clock(self, zero_s: float) -> None:
-        """A block is stamped when it is sent, which can be late but never early."""
+        """Estimate the time of sample 0 as the least recent `zero_s`: stamps are never early."""
         if self._zeros_s and zero_s - self._zeros_s[-1] > 0.25:  # the stream has stalled
             self._zeros_s.clear()
         self._zeros_s.append(zero_s)

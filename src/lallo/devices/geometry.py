@@ -14,6 +14,6 @@ _LONGEST_PATH = 1.5
 
 
 def azimuth_deg(left_later_s: float, spacing_m: float) -> float | None:
-    """Of a sound that reaches the left ear so much later, or None if no direction gives that."""
+    """asin(delay · c / spacing), from the left ear's delay. None if no direction gives that."""
     sine = left_later_s * SOUND_M_PER_S / spacing_m
     return math.degrees(math.asin(max(-1, min(sine, 1)))) if abs(sine) <= _LONGEST_PATH else None

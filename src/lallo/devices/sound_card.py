@@ -19,7 +19,7 @@ from lallo.msgs.body import MicrophoneSound, Sound
 BLOCK_S = 0.02
 
 _LATENCY_S = 0.06
-"""PortAudio's buffer. It has to outlast a wait for Python's lock."""
+"""PortAudio's buffer. It must be longer than a callback's wait for the GIL."""
 _MOST_BLOCKS = 3000
 
 

@@ -5,11 +5,11 @@ from collections import deque
 
 _MEMORY_S = 4.0
 _LONGEST_GAP_S = 0.2
-"""A silence counts for no more than this, so the backlog after a stall keeps its true times."""
+"""A gap adds at most this to the stream's time, so a backlog after a stall keeps its offset."""
 
 
 class StampMap:
-    """A message can be late but never early, so the quickest recent one gives the offset.
+    """The clock offset is the least (arrival - stamp) of the last 4 s: no message is early.
 
     That follows drift and forward steps at once. Times come out late by the link's least delay.
     """
@@ -20,7 +20,7 @@ class StampMap:
         self._stamp_s = self._came_s = -math.inf
         self._stream_s = 0.0
         self._least_offsets: deque[tuple[float, float]] = deque()
-        """Time of flow and offset, of each message that no later one has beaten."""
+        """(stream time, offset) pairs with rising offsets: the queue of a sliding minimum."""
 
     def ours(self, stamp_s: float, now_s: float) -> float:
         """Call it for every message of one source, as it arrives."""

@@ -47,10 +47,7 @@ class Gain:
 
 
 def film(person: Person, spoken: Spoken, rng: np.random.Generator) -> LipTrack:
-    """What the tracker makes of a person saying this, on the clock of `in_noise`.
-
-    Always the default tracker: the paper's threshold finds no lips on these faces either.
-    """
+    """The default lip tracker's track of a drawn face saying this, on the clock of `in_noise`."""
     face = Face(person.seed)
     place, drift = rng.normal(0, 0.15, (2, 2))
     times_s = np.arange(-MARGIN_S + rng.uniform(0, FRAME_S), spoken.duration_s + 0.1, FRAME_S)

@@ -27,7 +27,7 @@ class Timekeeping:
     """For each turn in which the caregiver said what was called for."""
     babbles_heard: list[bool]
     latency_errors_s: Array
-    """Also of where the reply was heard to end, which the room's echo draws out."""
+    """Logged minus true latency. It includes the endpoint's error, which echo increases."""
     sound_late_s: Array
     """For each block: how much later than the truth it was timed."""
     lips_late_s: Array

@@ -19,7 +19,7 @@ from lallo.teaching.recordings import teach
 _TEST_EVERY = 4
 """Every fourth speaker, in order of name, is for testing. The starting map overheard them all."""
 _TRANSITION = 0.5
-"""The control hears what is left of the vowel after this part of it."""
+"""The share of the vowel that the control cuts off, to remove the formant transition."""
 _FADE_S, _SILENCE_S = 0.01, 0.15
 _NOISE_DB = 10.0
 
@@ -91,7 +91,7 @@ def _without_consonant(token: Token) -> Token:
 
 
 def _tail(audio: Array, start_s: float, end_s: float) -> Array:
-    """The vowel's second half, faded in after silence, and played forth and back to be heard."""
+    """The vowel's second half after silence: forwards, backwards and forwards, for length."""
     middle_s = start_s + _TRANSITION * (end_s - start_s)
     tail = audio[round(middle_s * RATE_HZ) : round(end_s * RATE_HZ)]
     tail = np.concatenate([tail, tail[::-1], tail])

@@ -16,7 +16,7 @@ _NOISE_DB = -55
 
 
 def presented(audio: Array, rng: np.random.Generator) -> Array:
-    """Robot and people alike: at one level, between equal margins, over the same faint noise."""
+    """Audio as every judge gets it: peak-normalised, with 0.2 s margins and faint white noise."""
     padded = np.pad(audio / np.abs(audio).max(), round(_MARGIN_S * RATE_HZ))
     return (_PEAK * (padded + rng.normal(0, 10 ** (_NOISE_DB / 20), len(padded)))).astype("f")
 
@@ -33,7 +33,7 @@ class Whisper:
         self._processor = transformers.WhisperProcessor.from_pretrained(name)
 
     def log_probabilities(self, audio: Array, words: Sequence[str]) -> Array:
-        """Of each English word being the whole transcript."""
+        """The log probability that each English word is the whole transcript: (words,)."""
         import torch
 
         tokenizer, model = self._processor.tokenizer, self._model

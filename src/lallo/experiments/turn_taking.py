@@ -30,7 +30,7 @@ _SHARED_S = 0.03
 
 @dataclass(frozen=True)
 class Judged:
-    """A turn beside the truth."""
+    """A turn with the simulator's ground truth."""
 
     turn: Turn
     act: Act | None

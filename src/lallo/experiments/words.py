@@ -37,7 +37,7 @@ class SpokenWord:
 def takes_of(
     robot: Robot, corpus: str, split: Split, every: int = 1, angle_deg: float | None = None
 ) -> list[SpokenWord]:
-    """In order of name, speakers go alternately to each split. An angle needs two ears."""
+    """Speakers go alternately to each split. With an angle, two microphones hear each take."""
     listed, takes = recordings(corpus), []
     speakers = sorted({one.speaker for one in listed})[split == "reporting" :: 2][::every]
     for one in (one for one in listed if one.speaker in speakers):

@@ -110,7 +110,7 @@ def _mono(
 def _within_limits(
     name: Path | str, blocks: Iterable[SampleBlock], max_s: float
 ) -> Iterator[Array]:
-    """A file's header may not tell its length."""
+    """Check the duration while decoding, since a file's header may not give it."""
     duration_s = 0.0
     for block in blocks:
         duration_s += (block.gap + block.samples.shape[1]) / block.rate_hz

@@ -1,4 +1,4 @@
-"""What must be known of a whole recording before its first sample is heard."""
+"""A whole recording's DC offsets and gain, measured before it is streamed."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable

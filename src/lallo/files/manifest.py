@@ -105,7 +105,7 @@ def _check_spellings(rows: Rows) -> None:
 
 
 def _check_sounds(rows: Rows) -> None:
-    """A sound has one name. A consonant names only its onset, so it may come beside another."""
+    """Refuse two labels for one sound. A consonant labels only the onset, so it is exempt."""
     sounds: dict[tuple[Path, bool], dict[tuple[float, float, str], str]] = defaultdict(dict)
     for where, one in rows:
         span = one.start_s or 0.0, one.end_s or math.inf, one.label

@@ -14,7 +14,7 @@ from av.stream import Disposition
 from lallo.errors import LalloError
 
 _MOST_BAD_PACKETS, _MOST_BAD_SHARE = 2, 0.1
-"""A file is damaged past both. A cut, or a join of two files, costs a packet or two."""
+"""A file with more bad packets than both is damaged. A cut or a join spoils one or two."""
 # Before PyAV 19, which needs Python 3.12, a tag that is not UTF-8 is an error by default.
 _ANY_TAGS: dict[str, Any] = (
     {"metadata_errors": "ignore"} if hasattr(InputContainer, "metadata_errors") else {}
@@ -67,7 +67,7 @@ def decoded(container: InputContainer, stream: av.stream.Stream) -> Iterator[tup
 
 
 def picture_stream(container: InputContainer) -> av.VideoStream | None:
-    """An album's cover is no video."""
+    """The first video stream that is not cover art."""
     videos = container.streams.video
     return next((one for one in videos if not one.disposition & Disposition.attached_pic), None)
 

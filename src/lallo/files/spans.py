@@ -26,7 +26,7 @@ _CURE = "Give columns start_s and end_s, in seconds, or empty for lallo to find 
 class _Column:
     name: str
     unit: str | None
-    """Empty if it has none, and None if the name says more than which end it is."""
+    """Empty if the name has no unit. None if it has other words, which make it ambiguous."""
 
 
 def read_spans(table: Table) -> tuple[list[float], list[float], set[str]]:

@@ -42,7 +42,7 @@ def cut_tokens(
 
 
 def read_tokens(recordings: Sequence[Recording], skip_faint: bool = False) -> list[Token]:
-    """For experiments, whose figures would be others if a recording were left out."""
+    """As `cut_tokens`, but any fault is an error: a missing token would change a result."""
     tokens, faults = cut_tokens(recordings, skip_faint=skip_faint)
     if faults:
         raise LalloError("\n".join(faults))

@@ -26,7 +26,7 @@ _STOP_WITHIN_S = 5.0
 
 
 class Conductor:
-    """Keeps nothing that matters: the recorder's Progress says where to go on."""
+    """Has no lasting state: after a restart it goes on from the recorder's Progress."""
 
     def __init__(self, modules: Sequence[str]) -> None:
         self.cue = STARTING
@@ -37,7 +37,7 @@ class Conductor:
         self._play: Play | None = None
         self._unsaved: PlayedTurn | None = None
         self._paused: bool | None = None
-        """None until the operator or the record has said."""
+        """None until a Command or a Progress has set it."""
         self._stopped_s: float | None = None
         self._free, self._mute_tries = FreeTurns(self._inputs), 0
 
@@ -115,6 +115,7 @@ class Conductor:
         return Receipt("reward", True, f"Turn {turn}: {'yes' if reward.approved else 'no'}.")
 
     def _hold(self) -> tuple[Phase, str] | None:
+        """The phase and the reason if the game must pause or end, or else None."""
         progress, inputs = self._progress or Progress(""), self._inputs
         if progress.problem:
             return "finished", progress.problem

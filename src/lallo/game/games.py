@@ -15,7 +15,7 @@ class Rules:
     unrewarded_lesson: LessonKind | None = None
     """What an accepted turn teaches without a reward."""
     has_card: bool = False
-    """The schedule deals it one."""
+    """The schedule gives each of its turns a card."""
     is_rewarded: bool = False
     is_scored: bool = False
     """It measures the robot, so it teaches nothing and an answered card is not asked again."""
@@ -24,7 +24,7 @@ class Rules:
     tries: int = 2
     """Turns that a trial may take, if they get no usable reply."""
     leeway: float = 1.0
-    """How much further than usual an imitation may lie from the robot's vowel."""
+    """Multiplies the judge's thresholds on an imitation's distance from the robot's vowel."""
     turns_head: bool = False
     """The robot may look at the caregiver as it begins to speak."""
 
@@ -35,7 +35,8 @@ class Rules:
 
 
 GAMES: dict[Game, Rules] = {
-    # Every later verdict leans on how this person says the corners: an English [u] is far fronted.
+    # Calibration is lenient and retried, since later verdicts depend on it and an English [u] is
+    # far from the robot's.
     "calibrate": Rules("caregiver", "imitated", tries=4, leeway=1.8),
     "babble": Rules("nobody", "babble", tries=1),
     "imitate_robot": Rules("caregiver", "imitated", turns_head=True),

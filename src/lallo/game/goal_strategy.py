@@ -14,7 +14,7 @@ from lallo.voice.trajectory import Trajectory
 
 
 class GoalStrategy:
-    """Hears each proposal in the turn's record, and has the recorder keep those that hit a goal."""
+    """Proposes babbles, and asks the recorder to keep those whose recorded sound reached a goal."""
 
     def __init__(self, robot: Robot, seed: int, people: Sequence[Token]) -> None:
         self._babbler = GoalBabbler(robot, np.random.default_rng(seed), people)

@@ -60,7 +60,7 @@ class Revision:
 
 
 def revisions(entries: Iterable[LogEntry]) -> dict[int, list[Revision]]:
-    """Every state of each turn that still stands, by its number. The last is the present one."""
+    """Every state of each turn that is not undone, by its number. The last is the present one."""
     turns: dict[int, list[Revision]] = {}
     undone: set[int] = set()
     overruled: defaultdict[int, list[Verdict]] = defaultdict(list)
@@ -119,7 +119,7 @@ def last_change(entries: Iterable[LogEntry], revert: Amendment) -> Amendment:
 
 
 def amended(entries: Iterable[LogEntry]) -> list[Turn]:
-    """The turns that still stand, as they stand now."""
+    """The turns that are not undone, with their amendments and corrections applied."""
     return [states[-1].turn for states in revisions(entries).values()]
 
 
@@ -174,7 +174,7 @@ def lesson_kind(turn: Turn) -> LessonKind | None:
 
 
 def lesson_given(turn: Turn, consent: Sequence[str]) -> LessonKind | None:
-    """What the robot does learn. A lesson that has no audio could never be learned again."""
+    """As `lesson_kind`, but None without consent to audio, which a rebuild would need."""
     return lesson_kind(turn) if "audio" in consent else None
 
 

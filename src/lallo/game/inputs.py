@@ -1,4 +1,4 @@
-"""What the game knows of the present: the time, recent sound and lips, and what has come in."""
+"""The game's inputs: the time, a ring buffer of audio, recent lips, and recent messages."""
 
 from collections import deque
 from collections.abc import Callable, Generator
@@ -16,7 +16,7 @@ from lallo.vision.lips import LipTrack
 
 T = TypeVar("T")
 Script = Generator[object | None, None, T]
-"""A stretch of the game. It yields a message to send it, and None to wait for the next event."""
+"""A coroutine of the game. It yields a message to send it, and None to wait for the next event."""
 
 BUFFER_S = 60
 
@@ -83,7 +83,7 @@ class GameInputs:
         yield from self.wait(lambda: False, duration_s)
 
     def audio(self, start_s: float, end_s: float) -> tuple[float, Array]:
-        """The time of the first sample that is still on the tape, and the samples.
+        """The time of the first sample that is still in the buffer, and the samples.
 
         They are rounded to 16 bits, so that a decision made on them can be repeated from a WAV.
         """

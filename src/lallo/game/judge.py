@@ -1,4 +1,4 @@
-"""Was that an imitation? The paper assumed so; we accept, reject or stay unsure, with a reason."""
+"""The judge: accepts a reply, rejects it or stays unsure. The paper accepted every reply."""
 
 from lallo.game.speaker_model import SpeakerModel, distance_from_examples
 from lallo.game.study import Judging
@@ -6,7 +6,7 @@ from lallo.game.turn import Measures, Reply, Turn, Verdict
 from lallo.learning.percept import LIKELY
 
 OWN_VOICE = 0.7
-"""A correlation with the robot's recent output that another voice does not reach."""
+"""Above this waveform correlation with the robot's recent output, a sound is its own voice."""
 _UNLIKE_ANY = 0.05
 """Below this confidence, the robot knows no word like the one that it heard."""
 
@@ -32,9 +32,9 @@ def _judge_talk(reply: Reply) -> Verdict:
 
 
 def _judge_word(turn: Turn, known: SpeakerModel, rules: Judging) -> Verdict:
-    """Against the words that this person has taught, as the robot recognises them.
+    """Reject a reading that the robot recognises as another word that this person taught.
 
-    A test is spared that, or the robot's own mistakes would be struck from its score.
+    Tests skip that check, which would remove the robot's own mistakes from its score.
     """
     verdict = judge_sound(turn.reply, rules.model_copy(update={"least_voiced": 0}))
     readings = known.words.count(turn.card)

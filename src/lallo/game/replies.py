@@ -1,4 +1,4 @@
-"""Whose sound was that? Tells the caregiver's replies from the robot's own voice and its echo."""
+"""Tells the caregiver's replies from the robot's own voice and its echo."""
 
 from lallo.game.inputs import GameInputs
 from lallo.game.measures import LEAD_S, measure
@@ -14,7 +14,7 @@ _FEW_FRAMES = 3
 
 
 def is_only_the_robot(sound: Utterance, inputs: GameInputs, room: Room, began_s: float) -> bool:
-    """A sound from before the turn `began_s` is passed over in the same way."""
+    """Whether it is just the robot's voice or echo, or dates from before the turn `began_s`."""
     free_s = max([began_s, *(window(room, own)[1] for own in inputs.spoken)])
     if sound.start_s > free_s:
         return False
@@ -27,7 +27,7 @@ def examine(sound: Utterance, inputs: GameInputs, room: Room, ceiling_hz: float)
     """Times are on the capture clock, until the turn's take is cut."""
     zero_s, with_lead = inputs.audio(sound.start_s - LEAD_S, sound.end_s)
     audio = inputs.audio(sound.start_s, sound.end_s)[1]
-    # What did not come back when it was due may be coming back now.
+    # The robot's sounds that were not heard when due: this one may be their late echo.
     unheard = [
         own
         for own in inputs.spoken

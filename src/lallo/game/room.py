@@ -1,4 +1,4 @@
-"""The way from the loudspeaker back to the microphone."""
+"""Measuring the path from loudspeaker to microphone: delay, echo and noise."""
 
 import numpy as np
 
@@ -18,7 +18,7 @@ _ECHO_RANGE_DB = 25.0
 
 
 def locate(part: Array, whole: Array) -> tuple[float, float]:
-    """Where in `whole` the waveform `part` fits best, in seconds, and the correlation there."""
+    """The lag in seconds of `part` in `whole`, and the normalised cross-correlation there."""
     if not len(part) or len(whole) < len(part):
         return 0.0, 0.0
     part, whole = np.diff(part, prepend=0), np.diff(whole, prepend=0)  # less of the fan's rumble

@@ -23,7 +23,7 @@ class Trial:
     practice: bool = False
 
     def turn(self, participant: str, number: int) -> Turn:
-        """Before it is played."""
+        """A blank record of a turn of this trial."""
         silent = Verdict("silent", "no reply in time")
         return Turn(participant, number, self.number, self.game, self.card, self.practice, silent)
 
@@ -67,7 +67,7 @@ def next_trial(turns: Sequence[Turn]) -> int:
     allowed = last.rules.tries
     tries = sum(turn.trial == last.trial for turn in turns[-allowed:])
     done = last.verdict.outcome in ("accepted", "skipped")
-    done |= last.rules.is_scored and last.attempts > 0  # a second go would count that card twice
+    done |= last.rules.is_scored and last.attempts > 0  # a retry would count that card twice
     return last.trial + (done or tries >= allowed)
 
 

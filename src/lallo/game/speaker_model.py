@@ -1,4 +1,4 @@
-"""What is known of one person's vowels, from their calibration and their later turns."""
+"""A model of one person's formants, from their calibration and their later turns."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -11,15 +11,18 @@ from lallo.game.measures import ceiling_for
 from lallo.game.turn import Measures, Turn
 
 _MOST_EXEMPLARS = 120
-# Standard deviations of log F1 and log F2.
+# Standard deviations of log F1 and log F2: between a person's tokens of one vowel, between their
+# vowels' offsets from the robot's, and between people's mean offsets.
 _TOKEN_SD = np.array([0.085, 0.055])
 _LOCAL_SD = np.array([0.10, 0.08])
 _PERSON_SD = 0.10
 _LENGTH_SCALE = 0.35
-"""How far in log formants one vowel tells of its neighbours."""
+"""Of the Gaussian process's squared-exponential kernel, in log formants."""
 _GLIDE = 0.2
+"""A sound whose log F1 or log F2 spans this much is compared at three times, and not one."""
 _AGREE_SD = 3.0
 _FORMANTS_PER_PITCH = 0.25
+"""The prior offset in log formants is this times the log of the two voices' pitch ratio."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ class Exemplar:
 class SpeakerModel:
     exemplars: tuple[Exemplar, ...] = ()
     words: tuple[str, ...] = ()
-    """The word cards that this person has taught: twice, those that they taught again."""
+    """The word cards that this person has taught. One taught more than once is listed twice."""
 
     @staticmethod
     def of(turns: Sequence[Turn]) -> "SpeakerModel":

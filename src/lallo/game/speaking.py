@@ -21,7 +21,7 @@ class InterruptedTurnError(Exception):
 
 
 def begin_speech(inputs: GameInputs, message: Speak | Imitate) -> Script[Speaking]:
-    # The time makes a number that a restarted conductor does not use again.
+    # The request's id is the time in ms, so a restarted conductor does not reuse one.
     request = round(inputs.now_s * 1000) % 2**31
     yield replace(message, request=request)
 

@@ -45,7 +45,7 @@ class Block(Section):
 
 
 class CardFace(Section):
-    """What a card shows in place of its name."""
+    """What a card shows in place of its name: one [[card]] section."""
 
     name: Card
     language: Language | None = None
@@ -54,7 +54,7 @@ class CardFace(Section):
     keyword: str = Field(default="", max_length=60)
     """Square brackets mark the part to say, as in s[ee]."""
     picture: str = ""
-    """A path in a study file. From then on it is a data URL, so the study is whole without it."""
+    """A path in a study file, and a data URL once read, so that the study is self-contained."""
     sound: str = ""
     """Likewise."""
     sound_s: float = Field(default=0.0, ge=0, le=LONGEST_EXAMPLE_S)

@@ -1,4 +1,4 @@
-"""Cutting what is kept of a turn out of the stage's recent sound and lips."""
+"""Cutting a turn's take out of the buffered sound and lips."""
 
 from dataclasses import replace
 

@@ -50,7 +50,7 @@ class Reply:
     overlapped: bool = False
     """It began while the robot's voice or its echo was in the room."""
     own_voice: float = 0.0
-    """The best correlation of its waveform with what the robot played, and has not heard."""
+    """Its peak waveform correlation with a sound of the robot's that was not heard when due."""
     went_on: bool = False
     """More speech followed it."""
     measures: Measures = Measures()

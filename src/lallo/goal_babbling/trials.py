@@ -31,7 +31,7 @@ ITERATIONS_AMONG_PEOPLE = 150
 @dataclass(frozen=True)
 class Setting:
     noise: MotorNoise | None = None
-    """The paper's learner with this noise, or else ours."""
+    """The motor noise of the paper's learner. None selects `LocalBabbler` instead."""
     stop_on: StopOn = "neighbours"
     max_iterations: int = MAX_ITERATIONS
     traced: bool = False

@@ -42,7 +42,7 @@ class TractSpec:
     name: TractName
     geometry: Geometry = "exact"
     open_cm2: float | None = None
-    """VocalTractLab only: a narrower tube is silent. None is the narrowest that the ladder fits."""
+    """VocalTractLab only: a narrower tube is silent. None is `vocaltractlab_static.OPEN_CM2`."""
     voice: Voice = MAN
     """Maeda's tract only."""
 

@@ -1,6 +1,6 @@
-"""One phrase, as another person might say it and as another microphone might catch it.
+"""Data augmentation: other speakers, pitches, durations, rooms, noises and microphones.
 
-The sound changes, and the track that the map should find in it does not.
+The sound changes, and the target motor track does not.
 """
 
 import numpy as np
@@ -44,7 +44,10 @@ class Augmenter:
         ]
 
     def example(self) -> Columns:
-        """The goal's columns and its `features`. `natural` is 0 where its sound no longer holds."""
+        """A phrase's target columns, and the `features` of its augmented sound.
+
+        `natural` is 0 in frames whose target envelope and embedding no longer fit the sound.
+        """
         rng = self._rng
         kind = rng.choice(6, p=[0.47, 0.12, 0.1, 0.19, 0.04, 0.08])
         # Single words are a quarter of the frames, and most of what the robot will hear.
@@ -103,6 +106,7 @@ class Augmenter:
     def _respoken(
         self, audio: Array, phrase: Columns, places: Array, chance_of_new_pitch: float
     ) -> Example:
+        """Resynthesised by PSOLA, with frame k taken from frame `places[k]`."""
         rng, f0_hz = self._rng, phrase["f0_hz"] * phrase["voiced"]
         is_stretched = len(places) != len(f0_hz) or np.abs(np.diff(places) - 1).max() > 0.01
         phrase = {name: resampled(rows, places) for name, rows in phrase.items()}
@@ -199,7 +203,7 @@ def _bass_boosted(audio: Array, rng: np.random.Generator) -> Array:
 
 
 def _between_pauses(audio: Array, phrase: Columns, rng: np.random.Generator) -> Example:
-    """With long margins, in which the map hears only the background and must hold its breath."""
+    """Add up to 25 frames of silence on each side, in which the target loudness is 0."""
     before, after = rng.integers(0, 26, 2).tolist()
     padded = {
         name: np.pad(rows, [(before, after)] + [(0, 0)] * (rows.ndim - 1), "edge")
@@ -222,7 +226,7 @@ def _is_vowel(phrase: Columns) -> Array:
 
 def _resized(audio: Array, phrase: Columns, rng: np.random.Generator) -> Example:
     """Played faster or slower, which is a smaller or a larger speaker."""
-    # High voices are the most of what children overhear, so they are more often made lower.
+    # Most of the training voices are high, so those are more often lowered.
     speed = np.exp(rng.normal(-0.07 * np.log2(np.median(phrase["f0_hz"]) / 170), 0.06))
     audio = soxr.resample(audio, round(speed * 100), 100, "LQ" if speed > 1 else "QQ")
     speed = round(speed * 100) / 100

@@ -43,7 +43,7 @@ def beeps(rng: np.random.Generator) -> Array:
 
 
 def clatter(rng: np.random.Generator) -> Array:
-    """Knocks and dishes: blows on things that ring."""
+    """Knocks and dishes: random impulses through a bank of decaying modes."""
     blows, count = np.zeros(SAMPLES), rng.integers(5, 60)
     blows[rng.integers(SAMPLES, size=count)] = rng.lognormal(0, 1, count)
     time_s = np.arange(RATE_HZ // 2)[:, None] / RATE_HZ

@@ -31,8 +31,8 @@ class ClipBatch:
         self._same_clip: dict[int, Tensor] = {}
 
     @staticmethod
-    def drawn(draw: Callable[[], Columns], frames: int = BATCH_FRAMES) -> "Batch":
-        """Of exactly that many frames, since torch prepares its products for each size anew."""
+    def drawn(draw: Callable[[], Columns], frames: int = BATCH_FRAMES) -> "ClipBatch":
+        """Of exactly that many frames, since torch caches a matrix kernel for each shape."""
         clips = []
         while frames > 0:
             clips.append({name: rows[:frames] for name, rows in draw().items()})
@@ -43,7 +43,7 @@ class ClipBatch:
         return self._columns[name]
 
     def change(self, values: Tensor) -> Tensor:
-        """From each frame to the next of its clip."""
+        """First differences over time, (frames - 1, columns), with zeros between clips."""
         return (values[1:] - values[:-1]) * self.same_clip(1)
 
     def same_clip(self, frames: int) -> Tensor:
@@ -97,7 +97,7 @@ class Model:
         self.others += self._blocks["mix_bias"]
 
     def __call__(self, inputs: Tensor, batch: ClipBatch) -> Tensor:
-        # The sum along the blocks and the outputs stay in single precision.
+        # The residual stream and the outputs stay in single precision.
         weights = {name: [row.to(FAST) for row in rows] for name, rows in self._blocks.items()}
         ends = self._ends | {"input": self._ends["input"].to(FAST)}
         operations = Operations(_normalised, batch.with_neighbours, functional.silu)

@@ -1,4 +1,4 @@
-"""The loss of the map that the robot keeps, which must find the track in any surroundings."""
+"""The loss of the sound-motor map, which learns the tutor's tracks from augmented sound."""
 
 import torch
 from torch import Tensor
@@ -11,9 +11,11 @@ from lallo.pretraining import losses
 from lallo.pretraining.descent import ClipBatch, Model
 
 _WEIGHTS = torch.tensor([0.3, 0.4, 0.3, 0.25, 0.4, 0.2, 1.0, 0.8, 0.6])
+"""Of the error in each of the nine controls."""
 _IN_PAUSES = torch.tensor([0.1] * LOUDNESS + [2.0, 0.1, 0.1])
-"""In a pause only the breath matters."""
+"""Factors on `_WEIGHTS` in a pause, where only the loudness matters."""
 _COPYING_WHEN_IMITATING = 0.3
+"""The weight of the copying loss in frames that also have the acoustic loss."""
 
 
 def copying_loss(controls: Tensor, wanted: Tensor, pause: Tensor) -> Tensor:
@@ -24,7 +26,10 @@ def copying_loss(controls: Tensor, wanted: Tensor, pause: Tensor) -> Tensor:
 def distillation_loss(
     student: Model, forward: Model | None, channels: Tensor, batch: ClipBatch
 ) -> Tensor:
-    """Copy the clean track. With the forward map, also sound like the clean recording."""
+    """The sum of the losses on the controls, their Laplace scales, the pitch and the embedding.
+
+    With a forward map, the acoustic loss against the clean recording and the effort loss are added.
+    """
     outputs = student(batch["features"], batch)
     controls, pause = controls_of(outputs, torch), batch["pause"][:, None]
     copying = copying_loss(controls, batch["controls"], pause)

@@ -10,7 +10,7 @@ from lallo.learning.forward_map import BANDS
 from lallo.voice.voices import MAN
 
 RANGE_BELS = 5.5
-"""An envelope levels off this far below the reference."""
+"""The envelope's floor, below the reference. A bel is one unit of log10 power, or 10 dB."""
 
 _EDGES_HZ = np.geomspace(700 + 130, 700 + 7400, BANDS + 2) - 700
 _FORMANTS_PER_PITCH = 0.28
@@ -45,7 +45,7 @@ def _at(rows: Array, places: Array) -> Array:
 
 @cache
 def _bank(warp: float) -> Array:
-    """The top edge stays put, since nothing was recorded far above it."""
+    """(bins, BANDS) of triangles, scaled by `warp` up to the knee. The top edge is fixed."""
     knots_hz = np.array([0, _WARP_KNEE_HZ, _EDGES_HZ[-1]])
     edges_hz = np.interp(_EDGES_HZ, knots_hz, knots_hz * [1, warp, 1])
     bank = [np.interp(BIN_HZ, edges_hz[band : band + 3], [0, 1, 0]) for band in range(BANDS)]

@@ -1,4 +1,4 @@
-"""The losses: how well the forward map predicts, and how like a person an imitation sounds."""
+"""The losses: the forward map's error, an imitation's acoustic distance, and its effort."""
 
 from dataclasses import dataclass
 
@@ -19,10 +19,13 @@ EMBEDDING_GAIN = 8.0
 """Brings an embedding's elements to about the size of the other inputs and outputs."""
 _AUDIBLE_BELS = -4.8
 _GAIN_BASIS = torch.tensor(np.column_stack([np.ones(BANDS), 4 * mel.cosines(BANDS, 5)]).T).float()
+"""(6, BANDS): a constant and five cosines, which span a recording's frequency response."""
 _WARP_PROFILE = torch.tensor(np.sin(np.linspace(0.3, np.pi, BANDS))).float()
 _SPEED_COSTS = torch.tensor([0.5, 0.25, 0.25, 0.15, 0.12, 0.4, 0.6, 0.6, 1.5])
+"""The weight of each control's squared velocity and acceleration."""
 _PHARYNX, _TONGUE = slice(2, 11), slice(13, 24)
 _PRIOR_FRAMES = 300
+"""A recording's mean embedding is shrunk to the corpus's by a prior worth this many frames."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class PredictedSound:
     embedding: Tensor
 
     @staticmethod
-    def of(forward: Model, controls: Tensor, batch: ClipBatch) -> "Sound":
+    def of(forward: Model, controls: Tensor, batch: ClipBatch) -> "PredictedSound":
         outputs = forward(motor_features(controls, torch), batch)
         envelope, embedding = outputs[:, :BANDS] + ENVELOPE_CENTRE, outputs[:, BANDS + 1 :]
         return PredictedSound(envelope, 3 * outputs[:, BANDS], embedding / EMBEDDING_GAIN)
@@ -55,7 +58,7 @@ def prediction_loss(forward: Model, batch: ClipBatch) -> Tensor:
 
 
 def as_targets(speech: Clips) -> Clips:
-    """With each phrase's noise `floor` and its `pause`s, and each speaker's mean taken out."""
+    """Add the columns `floor` (noise envelope) and `pause`, and centre each speaker's embedding."""
     floors, pauses = [], []
     for phrase in speech:
         envelope = phrase["envelope"].astype(np.float32)
@@ -81,18 +84,23 @@ def target_columns(phrase: Columns) -> Columns:
 
 
 def new_channels(recordings: int) -> Array:
-    """For each recording, what no tongue explains: its gain, its colour, and the tract's size."""
+    """(recordings, 7) nuisance parameters: six weights of `_GAIN_BASIS`, and a warp."""
     return np.zeros((recordings, len(_GAIN_BASIS) + 1), np.float32)
 
 
 def acoustic_loss(sound: PredictedSound, target: ClipBatch, channels: Tensor) -> Tensor:
-    """(frames,): how far the robot's predicted sound is from the person's."""
-    gain = channels[:, :1] - channels[:, :1].mean()  # so that the robot's own level stays put
+    """(frames,): the distance of the predicted sound from the recorded one.
+
+    It sums the errors in log envelope, loudness (power ** 0.25), the envelope's change and voicing,
+    and the embeddings' cosine distance. The recording's `channels` are applied to the prediction
+    first.
+    """
+    gain = channels[:, :1] - channels[:, :1].mean()  # zero mean fixes the robot's own level
     channel = 2 * torch.cat([gain, channels[:, 1:]], 1)[target["recording"].long()]
     (slope,) = torch.gradient(sound.envelope, dim=1)
     warped = sound.envelope + channel[:, -1:].tanh() * _WARP_PROFILE * slope
     equalised = warped + channel[:, :-1] @ _GAIN_BASIS
-    # The robot need not say the recording's noise, nor anything too faint to hear.
+    # Add the recording's noise and a hearing threshold, so that errors below them do not count.
     faintest = 10**_AUDIBLE_BELS
     predicted = (10**equalised + 10 ** target["floor"] + faintest).log10()
     recorded = (10 ** target["envelope"] + faintest).log10()
@@ -100,7 +108,7 @@ def acoustic_loss(sound: PredictedSound, target: ClipBatch, channels: Tensor) ->
     loss: Tensor = functional.smooth_l1_loss(predicted, recorded, reduction="none", beta=0.3).mean(
         1
     )
-    # On a scale of loudness the formants count, and the valleys between them do not.
+    # Loudness weights the formant peaks more than the valleys between them.
     loss += 24 * (10 ** (0.25 * predicted) - 10 ** (0.25 * recorded)).square().mean(1)
     loss += 0.5 * functional.pad(target.change(error).abs().mean(1), (0, 1))
     loss += 0.15 * functional.binary_cross_entropy_with_logits(
@@ -115,7 +123,11 @@ def acoustic_loss(sound: PredictedSound, target: ClipBatch, channels: Tensor) ->
 
 
 def effort_loss(controls: Tensor, target: ClipBatch) -> Tensor:
-    """What keeps a track like speech: no haste, no strain, an open throat, and silent pauses."""
+    """A scalar that keeps a track like speech.
+
+    It penalises speed, acceleration, extreme positions, articulators pressed through a wall, a
+    narrow pharynx, an open velum, devoicing of voiced frames, and loudness in pauses.
+    """
     speed = target.change(controls)
     acceleration = (speed[1:] - speed[:-1]) * target.same_clip(2)
     roughness = (speed.square().mean(0) + acceleration.square().mean(0)) / 2
@@ -127,7 +139,7 @@ def effort_loss(controls: Tensor, target: ClipBatch) -> Tensor:
         + 0.04 * controls[:, VELUM]
         + 0.1 * (controls[:, LOUDNESS] - 1.2).relu().square()
     )
-    # The lips are the easiest valve, and would otherwise shut for every consonant.
+    # Without a cost on lip closure, the network closes the lips for every consonant.
     lips_shut = torch.exp(-functional.softplus(gaps[:, -1], beta=30) / 0.2)
     tongue_shut = torch.exp(-gaps[:, _TONGUE].detach().amin(1).relu() / 0.25)
     posture += lips_shut * (0.07 + 0.6 * tongue_shut)

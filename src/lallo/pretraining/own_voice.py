@@ -92,7 +92,7 @@ def said(controls: Array, f0_hz: Array, rng: np.random.Generator, voice: Voice =
 
 
 def heard_back(controls: Array, rng: np.random.Generator, embed: Embed) -> Columns:
-    """The controls with their sound, on a random tune in the robot's own voice."""
+    """A training clip of the forward map: the controls, and their sound at a random pitch."""
     f0_hz = MAN.f0_hz * _pitch_contour(rng, len(controls))
     audio = said(controls, f0_hz, rng)
     frames = frames_of(audio)

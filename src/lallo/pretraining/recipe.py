@@ -117,7 +117,7 @@ class Recipe:
         return Clips.of(heard).arrays()
 
     def _practise(self, track: Callable[[Columns], Array], share: float) -> None:
-        """Really say imitations and refit the forward map, whose errors are otherwise exploited."""
+        """Synthesize imitations and refit the forward map, so its errors cannot be exploited."""
 
         def imitations(rng: np.random.Generator) -> Iterator[Array]:
             while True:

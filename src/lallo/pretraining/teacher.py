@@ -51,7 +51,7 @@ class Teacher:
 
     def hidden(self, audio: Array, frames: int) -> Array:
         """(frames, features) at the centres of lallo's own frames. Each layer has unit length."""
-        # torch prepares each length anew and keeps it, so there are few lengths.
+        # torch caches a kernel for each input length, so lengths are rounded up.
         after = _MARGIN + -len(audio) % (4 * _HOP)
         padded = np.pad(audio / max(np.abs(audio).max(), 1e-6), (_MARGIN, after))
         padded += np.random.default_rng(0).normal(0, 10 ** (_NOISE_DB / 20), len(padded))
@@ -71,7 +71,8 @@ class Teacher:
 def principal_axes(hidden: Iterable[Array]) -> Array:
     """(features + 1, DIMENSIONS): an affine map from hidden features to the embedding.
 
-    Each component is scaled half way to unit variance, so that the first few do not rule.
+    It is PCA, with each component scaled by variance ** -0.25 so that the first few do not
+    dominate.
     """
     rows = np.concatenate(list(hidden))
     mean = rows.mean(axis=0)

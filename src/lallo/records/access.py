@@ -1,4 +1,4 @@
-"""The three ways to open a study. Each locks it, and mends what an interrupted command left."""
+"""The three ways to open a study. Each locks it, and recovers from an interrupted command."""
 
 import logging
 from collections.abc import Iterator

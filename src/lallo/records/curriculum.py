@@ -75,7 +75,7 @@ class Curriculum:
     def add(self, change: Turn | Amendment) -> None:
         """A new turn, which may teach nothing, or a renaming."""
         if isinstance(change, Amendment):
-            if change.action != "name":  # a log that has it was played with cards that stayed
+            if change.action != "name":  # older logs' `name` does not apply to later cards
                 self._renamings.append((len(self.steps), change))
         elif not lesson_given(change, self._folder.log(change.participant).consent):
             return
@@ -98,13 +98,13 @@ class Curriculum:
         return next(n for n, step in enumerate(reversed(self.steps)) if step.key in stored)
 
     def job(self) -> TrainingJob:
-        """The next stretch to learn. It has no lessons if the last checkpoint is up to date."""
+        """The next training job. It has no lessons if the last checkpoint is up to date."""
         if not (self._folder.has_start or self._folder.parent_sha256):
             return self.job_between(b"", 0, 0)
         return self._job_from(*self._last_checkpoint())
 
     def after(self, key: str, robot: bytes) -> TrainingJob:
-        """The stretch that follows the robot of this key."""
+        """The job that follows the robot of this key."""
         return self._job_from([step.key for step in self.steps].index(key), robot)
 
     def _job_from(self, done: int, robot: bytes) -> TrainingJob:
@@ -135,7 +135,7 @@ class Curriculum:
         return not (job.lessons or job.rename) and stored == job.robot
 
     def hand_in(self, key: str, robot: bytes) -> None:
-        """Keep a finished job. The last one is also the study's robot."""
+        """Store a finished job's robot as a checkpoint. The last one is also the study's robot."""
         keys = [step.key for step in self.steps]
         if key == keys[0] and not self._folder.has_start:
             save_robot(robot_from_bytes(robot), self._folder.start)
@@ -146,7 +146,7 @@ class Curriculum:
             self.prune()
 
     def prune(self) -> None:
-        """Delete every checkpoint that is not needed, and so all that knew an erased turn."""
+        """Delete every unneeded checkpoint, including all that learned from an erased turn."""
         wanted = {step.key for step in self.steps[::_CHECKPOINT_EVERY] + self.steps[-_RECENT:]}
         for path in checkpoint_files(self.home):
             if path.name not in wanted:

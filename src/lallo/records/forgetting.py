@@ -50,7 +50,7 @@ class Erased:
 
 
 def erase(folder: StudyFolder, participant: str) -> Erased:
-    """All but their log, which tells a repeated run what to look for. `folder` has skipped them."""
+    """Erase all but their log, which a repeated run needs. `folder` must have skipped them."""
     path, home = folder.path, folder.path / layout.PARTICIPANTS / participant
     home.mkdir(parents=True, exist_ok=True)
     (home / layout.FORGETTING).touch()

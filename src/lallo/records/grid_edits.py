@@ -86,7 +86,7 @@ def is_same(edited: list[Mark], exported: list[Mark]) -> bool:
 
 def _base(revisions: Sequence[Revision], grid: Grid, source: str) -> Turn:
     exported = grid.revision
-    if exported is None:  # the file does not say, so it is of the earliest that it is most like
+    if exported is None:  # no revision in the file: take the earliest best match
         likeness = [sum(_agreements(revision.turn, grid)) for revision in revisions]
         exported = likeness.index(max(likeness))
     if exported >= len(revisions):

@@ -1,6 +1,7 @@
 """Robots of formats 1 to 3, which kept positions and acoustic measures in place of motor tracks.
 
-Such a robot has no audio to learn from again. So it says what it knew, and listens to itself.
+Such a robot has no audio to relearn from. Its stored sounds are synthesized, and the present
+sound-motor map turns those into tracks.
 """
 
 from collections import Counter
@@ -42,7 +43,7 @@ _MOMENTS = 19 * np.array([[1], [0], [2]]) + np.arange(3)
 _LOG_FRAMES = -2
 _SAME_POSITION = 0.5
 _TOLERANCES = np.array([0.02, 0.02, 0.06])
-"""An error of this much in a log resonance costs as much as moving one parameter by one unit."""
+"""For log F1 to F3: the error that costs as much as moving one parameter by one SD."""
 _OPEN_CM2 = 0.2
 
 
@@ -115,7 +116,8 @@ def _consonants(robot: Robot, stored: Stored) -> Iterator[StoredTrack]:
         earlier = groups[:index].count(groups[index])
         if robot.parts.says_anything_back and earlier < _GESTURES_HEARD:
             for voice, vowel in product(VOICES.values(), (*CORNERS, CORNERS.mean(axis=0))):
-                # Many heard takes would claim to show how people vary. These are all its own voice.
+                # The spread of heard takes models variation between people, which these synthetic
+                # ones do not show. So most are marked as imitated.
                 source: Source = "heard" if voice is MAN and not earlier else "imitated"
                 for heard in _listened(robot, plan([[gesture, Gesture(vowel)]], voice), voice):
                     yield StoredTrack(key, name, "consonant", source, heard[:ONSET_FRAMES])
@@ -132,7 +134,7 @@ def _words(stored: Stored, first_id: int) -> Iterator[StoredTrack]:
 
 
 def _corrected(log_hz: Array, stored: Stored) -> Array:
-    """Less the error in F1 and F2 that the robot had found in its hearing of real voices."""
+    """Log formants, corrected by the old robot's linear fit of its errors in F1 and F2."""
     sums = stored["robot.sound_motor.errors"]
     fit = np.linalg.solve(sums[:, :3] + np.diag([3.0, 1.0, 1.0]), sums[:, 3:])
     errors = fit[0] + (log_hz[:, :2] - np.log([450.0, 1400.0])) @ fit[1:]
@@ -140,7 +142,7 @@ def _corrected(log_hz: Array, stored: Stored) -> Array:
 
 
 def _resonating(log_hz: Array, start: Array) -> Array:
-    """(n, 6): the positions near `start` that have these resonances (n, 3), by Gauss and Newton."""
+    """(n, 6): the positions near `start` that have these log formants (n, 3), by Gauss-Newton."""
     from lallo.voice.static import formants_and_min_area
 
     positions, nudges = np.tile(start, (len(log_hz), 1)), 0.05 * np.eye(7, 6, -1)

@@ -41,7 +41,7 @@ class Decision:
 
 
 def replay(folder: StudyFolder, rules: Judging | None = None) -> Iterator[Decision]:
-    """With other `rules` it is a what-if: each verdict given the turns as they really went."""
+    """With other `rules`, each verdict is made again, while the earlier turns stay as logged."""
     if not folder.has_begun:
         return
     robots = _Robots(folder)

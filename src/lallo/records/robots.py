@@ -141,7 +141,7 @@ def _flatten(part: Any, key: str, arrays: dict[str, Array], values: dict[str, An
 
 
 def _filled(template: Any, key: str, stored: dict[str, Any]) -> Any:
-    """The file gives only numbers and text; which classes hold them is a newborn's to say."""
+    """Rebuild `template`'s structure from stored values. The file never names a class."""
     if dataclasses.is_dataclass(template):
         names = [field.name for field in dataclasses.fields(template)]
         parts = {name: _filled(getattr(template, name), f"{key}.{name}", stored) for name in names}

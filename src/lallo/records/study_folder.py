@@ -89,7 +89,7 @@ class StudyFolder:
 
     @property
     def has_begun(self) -> bool:
-        """Whether there is a robot to speak of."""
+        """Whether the study has a starting robot, or any turn."""
         return self.has_start or any(e.turn for log in self.logs.values() for e in log.entries)
 
     @property
@@ -117,7 +117,7 @@ class StudyFolder:
         return self.logs[participant]
 
     def append(self, participant: str, entry: LogEntry, take: Take | None = None) -> None:
-        """A report may be looked at while turns are added, but not once the past has changed."""
+        """Any entry but a turn or a room makes the report out of date, and removes it."""
         if not (entry.turn or entry.room):
             self.remove_report()
         self.log(participant).append(entry, take)

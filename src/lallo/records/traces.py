@@ -1,4 +1,4 @@
-"""What the rest of a study says of a person: their pseudonym, and the names typed for them.
+"""A person's traces in the rest of a study: their pseudonym, and the names typed for them.
 
 The robot goes on to use such a name for other people's speech, and so it gets into their logs.
 """
@@ -39,7 +39,7 @@ class Traces:
             name for other in folder.logs.keys() - people for name in _typed_names(folder, other)
         }
         given = {*folder.study.cards, *folder.study.calibration}
-        with suppress(LalloError):  # nobody is kept in a study because its first robot is damaged
+        with suppress(LalloError):  # a damaged starting robot must not prevent forgetting
             first = load_robot(folder.start)
             given.update(first.lexicon.by_label)
         return Traces(

@@ -45,7 +45,10 @@ class Cohort:
 
     @property
     def rewarded(self) -> int:
-        """The imitations whose reward taught the robot. A babble that met a goal is none."""
+        """How many rewarded imitations taught the robot.
+
+        Babbles that reached a goal do not count.
+        """
         return sum(o.lesson == "rewarded" and not o.turn.rules.hears_itself for o in self.outcomes)
 
     @property

@@ -31,7 +31,7 @@ The second of each upright pair tries the widths that lie between those of the f
 """
 
 PASS_ORDER = (0, 2, 4, 1, 3, 5, 0, 2, 6, 1, 3, 4, 0, 2, 5, 1, 3, 6)
-"""Indices into SWEEP, one an image after the first. Large and medium faces each get a third."""
+"""Indices into SWEEP, one for each later search. Large and medium faces each get a third."""
 
 _SWEEP_STEP = 1.39
 _NEAR = Window(52, 52, 26)

@@ -38,7 +38,7 @@ def find_mouth(patch: Array, segmenter: Segmenter) -> Mouth | None:
     if segments.presence < 0 or moments["m00"] < 4:
         return None
     xx, xy, yy = (moments[name] / moments["m00"] for name in ("mu20", "mu11", "mu02"))
-    # Rounded lips are nearly a circle, which has no direction: lean towards the face's own.
+    # Rounded lips are nearly a circle, whose angle is undefined: the + 1 biases the tilt to 0.
     tilt = math.atan2(2 * xy, abs(xx - yy) + 1) / 2
     lean = xy * math.tan(tilt)
     opening = float(segments.aperture.sum()) / MASKS.pixels_per_face**2

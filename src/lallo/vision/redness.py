@@ -23,7 +23,7 @@ class RednessThreshold:
     """The fields are the choices that the paper leaves open. Sizes are in pixels of `WINDOW`."""
 
     linear_light: bool = True
-    """Undo the sRGB curve first. Lips have a redness of about 0.66 with it, and 0.9 without."""
+    """Undo the sRGB curve first. Lips' redness is about 0.66 in sRGB, and 0.9 in linear light."""
     columns: int = 36
     rows: int = 22
     """The part searched, 0.37 by 0.22 face widths: it holds an open mouth but not the nostrils."""

@@ -1,4 +1,4 @@
-"""How well a mouth's movements go with the sound."""
+"""Audiovisual synchrony: the product of the changes in mouth opening and in sound level."""
 
 import math
 
@@ -58,7 +58,7 @@ class SoundChange(Change):
         self.end_s = -math.inf
         """When the sound that has come so far ends."""
         self.is_loud = False
-        """Whether the sound is like speech now, and not only was a moment ago."""
+        """Whether the level is changing, and is now within 20 dB of its recent peak."""
         self._samples: Array = np.zeros(0, np.float32)
         self._peak = 0.0
 

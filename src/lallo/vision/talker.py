@@ -16,7 +16,7 @@ from lallo.vision.synchrony import WINDOW_S, MouthChange, SoundChange, synchrony
 _SWITCH_COST = 0.2
 """A face's score is its synchrony summed over time, in seconds. A change of face costs this."""
 _LEAD = 0.03
-"""How far a face must be ahead to be reported, so that two that are level do not alternate."""
+"""Hysteresis: the margin in score by which a face must lead to replace the reported one."""
 _WAIT_S = 0.5
 """An image is scored without sound if its sound has not come within this time."""
 _PAUSE_S = 15.0
@@ -32,7 +32,7 @@ class _PathNode:
 
     face: int
     from_s: float
-    before: "_Stretch | None"
+    before: "_PathNode | None"
 
 
 @dataclass
@@ -59,7 +59,7 @@ class SpeakerSelector:
         return is_still and self._sound.is_loud
 
     def face_at(self, time_s: float) -> int | None:
-        """The face on the best path, which knows what was said later."""
+        """The face at that time on the best path, found by backtracking from the latest image."""
         stretch = best.path if (best := self._best) else None
         while stretch and stretch.before and stretch.from_s > time_s:
             stretch = stretch.before

@@ -14,9 +14,11 @@ from lallo.voice import air
 from lallo.voice.ticks import TICK_S
 
 _LUNG_PRESSURE = 8000.0
+"""At loudness 1, in dyn/cm²."""
 _VOICED_CM2, _SPREAD_CM2 = 0.05, 0.25
+"""The glottis's mean area when it vibrates, and when it is spread."""
 _LAX_COMPLIANCE, _TENSE_COMPLIANCE = 2.2e-3, 6e-4
-"""Speakers let the tract swell in a voiced stop, which keeps the voice going; in cm⁵/dyn."""
+"""Of the walls, in cm⁵/dyn. They are lax in a voiced stop, which prolongs its voicing."""
 _PHONATION_THRESHOLD = 0.12
 """The share of lung pressure that must fall across the folds for them to vibrate."""
 _LAMINAR = 0.06

@@ -27,20 +27,20 @@ _THROAT_NODE, _VELAR_NODE, _LIPS, _PORT, _NOSE, _NOSTRILS = (
 _NOSE_CM2 = (2.0, 4.0, 6.0, 6.0, 6.0, 6.0, 6.0, 6.0, 5.0, 3.0, 1.0, 0.5)
 _NOSE_SECTION_CM = 0.92
 _NOSE_HEAT_LOSS = 25.0
-"""The nose's folds have many times the surface of a round tube."""
+"""Multiplies the nose's heat loss: its folds have many times the surface of a round tube."""
 _THROAT_RADIATION = 12.0
-"""The neck's sound over one section's wall motion. It is heard in closures, as the voice bar."""
+"""The gain from one pharynx section's wall flow to the output: the voice bar of closures."""
 _MUFFLED_HZ = 350.0
-"""Flesh and sinuses pass little above this, which the ladder's fixed losses cannot express."""
+"""The cutoff of a one-pole low-pass on the sound of nose and neck, for tissue and sinus loss."""
 _SHORTEST_TRACT_CM = 14.0
 _COURANT = 0.98
 _LEAST_CM2 = 0.02
 _NARROW_CM2 = 0.15
 """A constriction narrower than this adds its own impedance, which averaging would lose."""
 _SPREAD_CONDUCTANCE = 0.025
-"""An open glottis lets sound into the lungs, which all but removes the first formant."""
+"""Added by a spread glottis, in cm⁵/(dyn·s). It all but removes the first formant."""
 _ROOT_OMEGA = math.sqrt(2 * math.pi * 1000)
-"""Boundary-layer losses grow with frequency; a ladder must fix them at one."""
+"""Boundary-layer losses grow as sqrt(ω). The ladder fixes them at their value for 1 kHz."""
 
 # The rows of the table of lanes: the state, the geometry, the elements, and the update's gains.
 _INFLOW, _OUTFLOW, _WALL_FLOW, _AIR_FLOW, _PRESSURE, _LAST_MASS, _LAST_COMPLIANCE = range(7)

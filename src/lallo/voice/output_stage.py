@@ -1,4 +1,4 @@
-"""The last stage: down to the audio rate, and never louder than the speaker should get."""
+"""The synthesizer's last stage: decimation to the audio rate, and a peak limiter."""
 
 import numpy as np
 

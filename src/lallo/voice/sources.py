@@ -9,6 +9,7 @@ from lallo.voice.ticks import SAMPLES_PER_TICK
 from lallo.voice.voices import Voice
 
 _JITTER, _SHIMMER = 0.004, 0.02
+"""The largest relative change of each period's frequency, and of its amplitude."""
 _ASPIRATION_LEVEL, _ASPIRATION_POLE = 0.03, 0.5
 _BREATHY_CUTOFF_HZ = 500.0
 _CLICK = 8.0

@@ -18,7 +18,7 @@ def open_steps(said: Trajectory, audio: Array, least_gap_cm: float) -> Array:
     """For each step: the lips are parted, the tract is open, and the sound is in no dip."""
     power = (audio.reshape(len(said), round(STEP_S * RATE_HZ)) ** 2).mean(axis=1)
     level_db = 10 * np.log10(_around(power, _LEVEL_STEPS).mean(axis=1) + 1e-12)
-    # A dip has a louder vowel on both sides, so that a vowel's own onset and decay are none.
+    # A dip needs louder sound on both sides, so a vowel's own onset and decay do not count.
     near_db = _around(level_db, _SYLLABLE_STEPS)
     before_db, after_db = near_db[:, :_SYLLABLE_STEPS], near_db[:, _SYLLABLE_STEPS:]
     in_dip = level_db < np.minimum(before_db.max(axis=1), after_db.max(axis=1)) - _DIP_DB

@@ -37,7 +37,7 @@ class Gesture:
 
 @dataclass(frozen=True)
 class _Timing:
-    """Light articulators move fast; the further back a closure, the longer voice waits after it."""
+    """By place: lips release fastest, and voice onset time grows towards the back of the mouth."""
 
     release_s: tuple[float, ...]
     """How long each of the six parameters takes to go from the consonant to the vowel."""
@@ -203,13 +203,13 @@ def _ease(duration_s: float) -> Array:
 
 @cache
 def _closing() -> Array:
-    """Articulators do not brake before a closure: they collide."""
+    """Progress from 0 to 1 into a closure, as t²: articulators are still moving at contact."""
     return (_elapsed_s(_CLOSING_S) / _CLOSING_S) ** 2
 
 
 @cache
 def _release(place: Place) -> Array:
-    """They are already moving when the contact breaks, and slow down into the vowel."""
+    """Each parameter's progress from 0 to 1 out of a closure, as 1 - (1 - t)²: (steps, 6)."""
     durations_s = np.array(_TIMING[place].release_s)
     progress: Array = 1 - np.maximum(1 - _elapsed_s(durations_s.max()) / durations_s, 0) ** 2
     return progress

@@ -1,4 +1,4 @@
-"""A moving tract to sound, block by block: geometry, breath, sources, ladder and loudspeaker."""
+"""A trajectory to sound, block by block: geometry, airflow, sources, ladder and limiter."""
 
 import numpy as np
 

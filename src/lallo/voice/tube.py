@@ -1,4 +1,4 @@
-"""The 17 equal sections on which Maeda does acoustics, and the constrictions that they blur."""
+"""The 17 equal sections of Maeda's acoustic model, and the constrictions that they average out."""
 
 import numpy as np
 

@@ -39,7 +39,7 @@ def _waves(samples: int) -> Array:
 
 @cache
 def _source() -> Array:
-    """VocalTractLab's own harmonics over the ladder's, averaged over its vowel shapes."""
+    """The source spectrum: VocalTractLab's harmonics over `_transfer`, averaged over vowels."""
     shapes, samples = vtl.vowel_shapes(), round(6 * RATE_HZ / vtl.F0_HZ)
     # The six periods before the resampler's tail.
     audio = np.array(

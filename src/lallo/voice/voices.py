@@ -1,4 +1,4 @@
-"""Whose tract it is. Men, women and children differ more in the pharynx than in the mouth."""
+"""Tract sizes and pitch. Men, women and children differ more in the pharynx than in the mouth."""
 
 from dataclasses import dataclass
 from typing import Literal

@@ -27,7 +27,7 @@ class TimedAnswer:
     name: str
     """Of the sound that was played."""
     latency_s: float
-    """From its true end to the first block at the loudspeaker. Below 0, the robot broke in."""
+    """From its true end to the first block at the loudspeaker. Below 0, the robot interrupted."""
     audio: Array | None
     """None if the robot said nothing."""
 

@@ -14,7 +14,7 @@ from lallo.experiments.recognisers import PocketSphinx, Whisper, presented
 def percent_right(
     judge: Whisper | PocketSphinx, words: Sequence[Word], robot: api.Robot | None
 ) -> float:
-    """With no robot, the people's own. A word that the robot does not answer is wrong."""
+    """With no robot, the recordings themselves are judged. An unanswered word counts as wrong."""
     rng, right = np.random.default_rng(0), 0
     for word in words:
         if (audio := _as_said(robot, word.audio)) is not None:
@@ -25,7 +25,7 @@ def percent_right(
 def word_errors(
     judge: Whisper, sentences: Sequence[Array], language: str, robot: api.Robot
 ) -> tuple[int, int]:
-    """Errors, and words, against the judge's transcript of the person."""
+    """(word errors, words) of the imitations, against the judge's transcript of the originals."""
     rng, errors, count = np.random.default_rng(0), 0, 0
 
     def words_of(audio: Array | None) -> list[str]:

@@ -46,7 +46,7 @@ def commands(split: Split, each: int) -> list[Word]:
 
 
 def in_noise(words: Sequence[Word], snr_db: float, rng: np.random.Generator) -> list[Word]:
-    """A crowd, a machine and dishes in turn, below the frames within 20 dB of the loudest."""
+    """Add each of `NOISES` in turn, `snr_db` below the word's `speech_rms`."""
     noises = [read_audio(data_folder() / f"speech/noise/audio/{name}.flac") for name in NOISES]
     noisy = []
     for index, word in enumerate(words):

@@ -1,4 +1,4 @@
-"""Is the imitation a voice, and the person's? Praat and measured articulators are the truth."""
+"""Phonetic measures of the imitations, against Praat and recorded articulators."""
 
 from collections.abc import Iterator, Sequence
 
@@ -61,7 +61,7 @@ def lip_closures(robot: api.Robot, words: Sequence[Word]) -> Iterator[Measure]:
 
 
 def vowel_formants(robot: api.Robot, split: Split, every: int = 1) -> Iterator[Measure]:
-    """Praat's beside Hillenbrand's published ones: r over each speaker's twelve vowels."""
+    """r of the imitations' F1 and F2 with Hillenbrand's, over each speaker's twelve vowels."""
     by_speaker: dict[str, list[list[float]]] = {}
     recorded = VowelCorpus(split, 0).twelve
     speakers = sorted({recording.speaker for recording, _ in recorded})[::every]
@@ -80,7 +80,7 @@ def vowel_formants(robot: api.Robot, split: Split, every: int = 1) -> Iterator[M
 
 
 def articulators(robot: api.Robot) -> Iterator[Measure]:
-    """Each sensor beside the robot's nearest counterpart, at no lag, while the robot speaks."""
+    """r of each sensor with the robot's nearest counterpart, at no lag, while it speaks."""
     for recording in recordings("articulators"):
         path = recording.file.parents[1] / recording.extra["tracks"]
         sensors = np.genfromtxt(path, delimiter=",", names=True)

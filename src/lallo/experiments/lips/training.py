@@ -16,7 +16,7 @@ from lallo.vision.segmenter import ERROR_UNIT_PX, LAYERS, MASKS, WINDOW, feature
 
 BATCH = 48
 FRESH = 16
-"""New examples a step. The rest of a batch is replayed, as varying costs more than learning."""
+"""New examples a step. The rest of a batch is replayed: augmenting costs more than a step."""
 REPLAYED = 12_000
 DRAWN_SHARE = 0.1
 

@@ -1,4 +1,4 @@
-"""Variations on the lip segmenter's examples, so that a few speakers stand for many."""
+"""Data augmentation for the lip segmenter: pose, lip shape, facial hair, light and camera."""
 
 import cmath
 import math

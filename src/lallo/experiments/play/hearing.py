@@ -1,4 +1,4 @@
-"""Is near speech found and answered among other sounds, and are machines passed over?"""
+"""Detection of near speech in noise, and rejection of machine sounds."""
 
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -21,7 +21,7 @@ from lallo.sim.talkers import RECORDED_RMS
 _WITHIN_S = 0.3
 _WHOLE = 0.9
 _AUDIBLE_DB = 20
-"""Below its peak. The rest of a word lies under the noise, and would lower its measured level."""
+"""Words are trimmed this far below their peak: faint tails would lower the measured level."""
 
 
 def speech_in(robot: api.Robot, audio: Array) -> list[Utterance]:
@@ -31,7 +31,7 @@ def speech_in(robot: api.Robot, audio: Array) -> list[Utterance]:
 def found(
     robot: api.Robot, sounds: Sequence[Array], noise: Array, snr_db: float
 ) -> tuple[float, float]:
-    """The percentage that come out as one short utterance, and the false ones a minute."""
+    """(% of the sounds detected as exactly one utterance, false alarms a minute)."""
     audio, spans_s = scenes.among(sounds, noise, snr_db)
     heard_s = np.array([(u.start_s, u.end_s) for u in speech_in(robot, audio)]).reshape(-1, 2)
     starts_s, ends_s = np.array(spans_s).T[:, :, None]
@@ -60,7 +60,7 @@ def in_crowd(robot: api.Robot, split: Split) -> Iterator[Measure]:
 
 
 def machines(robot: api.Robot, split: Split) -> Iterator[Measure]:
-    """What has no motor track is neither named nor said back."""
+    """A sound counts as taken for speech if it gets a motor track."""
     noises = [3 * scenes.NOISE_RMS * noise for noise in scenes.robot_noises(split)]
     for kind, sounds in (("made-up machines", scenes.machines(split, 90)), ("robot-noise", noises)):
         taken = sum(bool(speech_in(robot, sound)) for sound in sounds)

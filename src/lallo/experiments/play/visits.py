@@ -60,7 +60,7 @@ class TurnMonitor(MonitorNode):
 
 
 class _VisitorMonitor(TurnMonitor):
-    """The page and the loudspeaker, as a visitor in another thread meets them."""
+    """Queues cues and loudspeaker blocks for a visitor in another thread."""
 
     inputs = (*TurnMonitor.inputs, SpeakerSound)
     outputs = (Reward,)

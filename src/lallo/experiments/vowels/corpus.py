@@ -31,7 +31,7 @@ Split = Literal["reporting", "tuning", "all"]
 class Stimulus:
     speaker: str
     label: str
-    """Where several are right, | parts them."""
+    """Where several are right, they are separated by |."""
     phrases: list[Utterance]
     """What the robot found in the file by itself."""
 
@@ -78,7 +78,7 @@ class VowelCorpus:
 
     @cached_property
     def rhyme_words(self) -> list[Stimulus]:
-        """Those with one of the nine vowels, and no l, r or nasal after it to colour it."""
+        """Words with one of the nine vowels, and no l, r or nasal after it to alter it."""
         return [
             Stimulus(r.speaker, r.extra["vowel"], heard_in(read_audio(r.file)))
             for r in read_manifest(self._folder / "mrt-words" / "manifest.csv")

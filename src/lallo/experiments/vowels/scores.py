@@ -58,7 +58,7 @@ def percent_confidently_wrong(given: Sequence[Answer]) -> Score:
 
 
 def calibration_error(given: Sequence[Answer]) -> Score:
-    """The mean gap in points between confidence and accuracy, over ten bins of confidence."""
+    """Expected calibration error in percentage points, over ten bins of confidence."""
     confidence, right = np.array([(answer.confidence, answer.right) for answer in given]).T
     gaps = np.bincount(np.minimum(10 * confidence, 9).astype(int), right - confidence)
     return Score(100 * float(np.abs(gaps).sum()) / len(given))

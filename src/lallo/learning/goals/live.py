@@ -21,7 +21,7 @@ from lallo.voice.trajectory import Trajectory
 
 VOWEL_S = 0.35
 _WIDENING_SOUNDS = 400
-"""After each this many sounds the tolerance has grown by its first value, up to 3 times that."""
+"""The tolerance is TOLERANCE · min(1 + sounds / _WIDENING_SOUNDS, 3)."""
 
 
 class GoalBabbler:
@@ -55,7 +55,7 @@ class GoalBabbler:
         return self._said
 
     def hear(self, audio: Array) -> tuple[Lesson, ...]:
-        """A lesson if the sound reached a new goal, or halved the miss at one already reached."""
+        """A lesson if the sound reached a new goal, or halved the error at one already reached."""
         said, self._said = self._said, None
         if said is None:
             return ()

@@ -24,11 +24,11 @@ class LocalModel:
     action: Array
     point: Array
     slopes: Array
-    """Of the point in the goal space: (dimensions, articulators)."""
+    """The Jacobian of the point in the goal space: (dimensions, articulators)."""
     silence: float
-    """The chance of closing the tract here, as a linear fit gives it."""
+    """The probability that the tract is closed here, by a linear fit."""
     silence_gradient: Array
-    """Of that chance: (articulators,)."""
+    """Of that probability: (articulators,)."""
 
     def steer(self, target: Array, noise: Array, longest: float, body: Articulators) -> Array:
         """Add the noise, then the least step that should hit the target with the tract open."""
