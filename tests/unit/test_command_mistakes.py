@@ -65,6 +65,9 @@ def as_a_user(*arguments):
         ("imitate study/robot a.wav b.wav --out list.csv", "list.csv is a file"),
         ("imitate study/robot a.wav --out said.wav", "Give a folder"),
         ("teach list.csv --out study/robot", "outside it"),
+        ("reproduce vowels --parts paper,pepper", "no part 'pepper'"),
+        ("reproduce imitation --parts sentences", "Give --sentences"),
+        ("reproduce imitation --parts sentences --sentences study/robot", "en/01.wav"),
     ],
 )
 def test_a_slip_gets_one_line_and_changes_nothing(complaints, command, cause):

@@ -7,7 +7,7 @@ import numpy as np
 
 from lallo.arrays import Array
 from lallo.experiments.acoustic_route import shapes_of
-from lallo.experiments.imitation.material import Split, recordings
+from lallo.experiments.imitation.material import Split, recordings, speakers_in
 from lallo.experiments.imitation.phonetics import Measure
 from lallo.experiments.vowels.directions import live_from
 from lallo.files.audio import read_audio
@@ -37,9 +37,9 @@ class SpokenWord:
 def takes_of(
     robot: Robot, corpus: str, split: Split, every: int = 1, angle_deg: float | None = None
 ) -> list[SpokenWord]:
-    """Speakers go alternately to each split. With an angle, two microphones hear each take."""
+    """With an angle, two microphones hear each take from that direction."""
     listed, takes = recordings(corpus), []
-    speakers = sorted({one.speaker for one in listed})[split == "reporting" :: 2][::every]
+    speakers = speakers_in(listed, split)[::every]
     for one in (one for one in listed if one.speaker in speakers):
         audio = read_audio(one.file)
         frames = frames_of(audio := audio if angle_deg is None else live_from(angle_deg, audio))

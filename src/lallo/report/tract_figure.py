@@ -13,6 +13,7 @@ from PIL import Image
 from lallo.arrays import RATE_HZ, Array
 from lallo.errors import LalloError
 from lallo.files.atomic import replacing
+from lallo.report.pictures import save
 from lallo.voice import maeda
 from lallo.voice.trajectory import STEP_S, Trajectory
 
@@ -77,8 +78,7 @@ def draw_landmarks(row: SubFigure, trajectory: Trajectory, timelines: Sequence[A
 
 
 def write_still(path: Path, figure: Figure) -> None:
-    with replacing(path) as file:
-        figure.savefig(file, format=path.suffix[1:].lower(), dpi=120)
+    save(figure, path, dpi=120)
 
 
 def write_moving(

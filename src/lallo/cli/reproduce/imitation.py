@@ -13,6 +13,7 @@ from typer import Option
 from lallo import api
 from lallo.arrays import RATE_HZ
 from lallo.cli.outputs import TableOut
+from lallo.cli.reproduce.parts import chosen_parts, parts_help, write_measures
 from lallo.errors import LalloError
 from lallo.experiments.imitation import free_play, material, phonetics
 from lallo.experiments.imitation.intelligibility import percent_right, word_errors
@@ -20,7 +21,6 @@ from lallo.experiments.imitation.material import Split
 from lallo.experiments.imitation.phonetics import Measure
 from lallo.experiments.recognisers import PocketSphinx, Whisper
 from lallo.files.audio import read_audio
-from lallo.files.table_output import write_table
 from lallo.voice.voices import VOICES
 
 PARTS = ("phonetics", "rhymes", "commands", "surroundings", "child", "people", "sentences", "live")
@@ -28,9 +28,7 @@ _TAKES = 20
 
 
 def main(
-    parts: Annotated[
-        str, Option(help=f"Any of {', '.join(PARTS)}, separated by commas.")
-    ] = "phonetics,rhymes,commands",
+    parts: Annotated[str, Option(help=parts_help(PARTS))] = "phonetics,rhymes,commands",
     robot: Annotated[Path | None, Option(help="By default the starting robot.")] = None,
     speakers: Annotated[Split, Option(help="Settings were chosen on tuning.")] = "reporting",
     sentences: Annotated[
@@ -40,11 +38,14 @@ def main(
     out: TableOut = None,
 ) -> None:
     """Say back real words and sentences, to Whisper, PocketSphinx and Praat."""
-    chosen = [part.strip() for part in parts.split(",")]
-    if unknown := [part for part in chosen if part not in PARTS]:
-        raise LalloError(f"there is no part {unknown[0]!r}. Choose from: {', '.join(PARTS)}.")
-    if {"sentences", "live"} & {*chosen} and not (sentences and sentences.is_dir()):
+    chosen = chosen_parts(parts, PARTS)
+    if sentences is None and {"sentences", "live"} & {*chosen}:
         raise LalloError("the parts sentences and live need recordings. Give --sentences a folder.")
+    if sentences and not any(path.is_file() for path in sentences.glob("*/*")):
+        raise LalloError(
+            f"there are no sentences in {sentences}. It must hold a folder for each language, "
+            "with a recording of one sentence in each file, as in en/01.wav and fr/01.wav."
+        )
     speaker = api.load_robot(robot)
 
     def measures(part: str) -> Iterator[Measure]:
@@ -54,8 +55,7 @@ def main(
             return _live(speaker, speakers, sentences)
         return _measures(part, speaker, speakers)
 
-    rows = ((p, name, round(float(v), 3), n) for p in chosen for name, v, n in measures(p))
-    write_table(out, ("part", "measure", "value", "n"), rows)
+    write_measures(out, chosen, measures)
 
 
 def _measures(part: str, robot: api.Robot, split: Split) -> Iterator[Measure]:

@@ -11,28 +11,23 @@ from typer import Option
 
 from lallo import api
 from lallo.cli.outputs import TableOut
-from lallo.errors import LalloError
+from lallo.cli.reproduce.parts import chosen_parts, parts_help, write_measures
 from lallo.experiments.imitation.material import Split
 from lallo.experiments.imitation.phonetics import Measure
 from lallo.experiments.play import hearing, hour, visits
-from lallo.files.table_output import write_table
 
 PARTS = ("crowd", "machines", "live", "visitor", "laptop", "hour")
 
 
 def main(
-    parts: Annotated[
-        str, Option(help=f"Any of {', '.join(PARTS)}, separated by commas.")
-    ] = "crowd,machines,live",
+    parts: Annotated[str, Option(help=parts_help(PARTS))] = "crowd,machines,live",
     robot: Annotated[Path | None, Option(help="By default the starting robot.")] = None,
     speakers: Annotated[Split, Option(help="Settings were chosen on tuning.")] = "reporting",
     minutes: Annotated[float, Option(min=1, max=1440, help="Of the part hour.")] = 60,
     out: TableOut = None,
 ) -> None:
     """Hear speech among crowds and machines, be taught by a visitor, and play for an hour."""
-    chosen = [part.strip() for part in parts.split(",")]
-    if unknown := [part for part in chosen if part not in PARTS]:
-        raise LalloError(f"there is no part {unknown[0]!r}. Choose from: {', '.join(PARTS)}.")
+    chosen = chosen_parts(parts, PARTS)
     player = api.load_robot(robot)
     measures: dict[str, Callable[[], Iterable[Measure]]] = {
         "crowd": lambda: hearing.in_crowd(player, speakers),
@@ -42,8 +37,7 @@ def main(
         "laptop": lambda: _in_subprocess(partial(visits.on_laptop, robot, speakers)),
         "hour": lambda: _in_subprocess(partial(hour.long_play, robot, speakers, minutes)),
     }
-    rows = ((p, name, round(float(v), 3), n) for p in chosen for name, v, n in measures[p]())
-    write_table(out, ("part", "measure", "value", "n"), rows)
+    write_measures(out, chosen, lambda part: measures[part]())
 
 
 def _in_subprocess(measure: Callable[[], list[Measure]]) -> list[Measure]:

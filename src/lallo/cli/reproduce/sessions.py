@@ -1,3 +1,5 @@
+"""lallo reproduce sessions"""
+
 import sys
 from collections.abc import Iterator, Sequence
 from typing import Annotated

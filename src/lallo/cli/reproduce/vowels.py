@@ -6,7 +6,7 @@ import typer
 from tqdm import tqdm
 
 from lallo.cli.outputs import TableOut
-from lallo.errors import LalloError
+from lallo.cli.reproduce.parts import chosen_parts, parts_help
 from lallo.experiments.vowels.corpus import Split
 from lallo.experiments.vowels.recognition import PARTS, Experiment, VowelResult
 from lallo.files.table_output import write_table
@@ -15,9 +15,7 @@ _HEADER = ("speakers", "method", "measure", "ours", "low", "high", "published")
 
 
 def main(
-    parts: Annotated[
-        str, typer.Option(help=f"Any of {', '.join(PARTS)}, separated by commas.")
-    ] = "paper,default,simulated",
+    parts: Annotated[str, typer.Option(help=parts_help(PARTS))] = "paper,default,simulated",
     speakers: Annotated[
         Split, typer.Option(help="The test speakers. Settings were chosen on the tuning half.")
     ] = "reporting",
@@ -26,9 +24,7 @@ def main(
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
     """Recognise and imitate unseen speakers' vowels. Each part takes one to four minutes."""
-    chosen = [part.strip() for part in parts.split(",")]
-    if unknown := [part for part in chosen if part not in PARTS]:
-        raise LalloError(f"there is no part {unknown[0]!r}. Choose from: {', '.join(PARTS)}.")
+    chosen = chosen_parts(parts, PARTS)
     experiment = Experiment(speakers, draws, seed)
     rows = (row for part in chosen for row in PARTS[part](experiment))
     write_table(out, _HEADER, map(_cells, tqdm(rows, unit="row", leave=False, disable=None)))

@@ -28,6 +28,11 @@ def recordings(corpus: str) -> list[Recording]:
     return read_manifest(data_folder() / "speech" / corpus / "manifest.csv")
 
 
+def speakers_in(listed: Sequence[Recording], split: Split) -> list[str]:
+    """In order of name, speakers go alternately to tuning and to reporting."""
+    return sorted({one.speaker for one in listed})[split == "reporting" :: 2]
+
+
 def rhymes(split: Split, every: int = 1) -> list[Word]:
     talker = {"tuning": "F1", "reporting": "M3"}[split]
     chosen = [one for one in recordings("rhyme-words") if one.speaker == talker][::every]
@@ -35,14 +40,20 @@ def rhymes(split: Split, every: int = 1) -> list[Word]:
 
 
 def commands(split: Split, each: int) -> list[Word]:
-    """Takes of each of the ten words. In order of name, speakers go alternately to each split."""
+    """Takes of each of the ten words."""
     core = [one for one in recordings("commands-en") if one.extra["vocabulary"] == "core"]
-    speakers = sorted({one.speaker for one in core})[split == "reporting" :: 2]
+    speakers = speakers_in(core, split)
     choices, words = tuple(sorted({one.label for one in core})), []
     for label in choices:
         takes = {r.speaker: r for r in core if r.label == label and r.speaker in speakers}
         words += [Word(label, choices, read_audio(r.file)) for r in list(takes.values())[:each]]
     return words
+
+
+def speech_rms(audio: Array) -> float:
+    """Of the 30 ms frames within 20 dB of the loudest."""
+    powers = (audio[: len(audio) // 480 * 480].reshape(-1, 480) ** 2).mean(axis=1)
+    return float(np.sqrt(powers[powers > powers.max() / 100].mean()))
 
 
 def in_noise(words: Sequence[Word], snr_db: float, rng: np.random.Generator) -> list[Word]:
@@ -51,9 +62,8 @@ def in_noise(words: Sequence[Word], snr_db: float, rng: np.random.Generator) -> 
     noisy = []
     for index, word in enumerate(words):
         audio, noise = np.pad(word.audio, RATE_HZ // 4), noises[index % len(noises)]
-        powers = (audio[: len(audio) // 480 * 480].reshape(-1, 480) ** 2).mean(axis=1)
         part = noise[rng.integers(len(noise) - len(audio)) :][: len(audio)]
-        gain = np.sqrt(powers[powers > powers.max() / 100].mean() / 10 ** (snr_db / 10))
+        gain = speech_rms(audio) / 10 ** (snr_db / 20)
         noisy.append(replace(word, audio=audio + gain * part / part.std()))
     return noisy
 

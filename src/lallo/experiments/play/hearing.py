@@ -66,7 +66,7 @@ def machines(robot: api.Robot, split: Split) -> Iterator[Measure]:
         taken = sum(bool(speech_in(robot, sound)) for sound in sounds)
         yield f"{kind} taken for speech", taken, len(sounds)
     held = material.recordings("sustained-vowels")
-    speakers = sorted({one.speaker for one in held})[split == "reporting" :: 2]
+    speakers = material.speakers_in(held, split)
     vowels = [read_audio(one.file) for one in held if one.speaker in speakers]
     shares = [sum(u.duration_s for u in speech_in(robot, v)) * RATE_HZ / len(v) for v in vowels]
     yield "sustained vowels taken for speech", sum(share > 0 for share in shares), len(vowels)

@@ -20,9 +20,9 @@ _FADE = RATE_HZ // 100
 
 
 def vowels(split: Split, count: int) -> list[Array]:
-    """Hillenbrand's men, women and children. Speakers go alternately to each split."""
+    """Hillenbrand's men, women and children."""
     every = material.recordings("hillenbrand")
-    speakers = sorted({one.speaker for one in every})[split == "reporting" :: 2]
+    speakers = material.speakers_in(every, split)
     own = [one for one in every if one.speaker in speakers]
     chosen = np.random.default_rng(0).choice(len(own), count, replace=False)
     return [trimmed(read_audio(own[index].file)) for index in chosen]
@@ -72,12 +72,6 @@ def machines(split: Split, count: int) -> list[Array]:
     return sounds
 
 
-def speech_rms(audio: Array) -> float:
-    """Of the 30 ms frames within 20 dB of the loudest."""
-    powers = (audio[: len(audio) // 480 * 480].reshape(-1, 480) ** 2).mean(axis=1)
-    return float(np.sqrt(powers[powers > powers.max() / 100].mean()))
-
-
 def among(
     sounds: Sequence[Array], noise: Array, snr_db: float
 ) -> tuple[Array, list[tuple[float, float]]]:
@@ -85,7 +79,7 @@ def among(
     rng, parts, spans_s, at = np.random.default_rng(0), [], [], 0
     for sound in sounds:
         pause = round(rng.uniform(1.5, 2.5) * RATE_HZ)
-        parts.append(np.pad(sound * 10 ** (snr_db / 20) / speech_rms(sound), (pause, 0)))
+        parts.append(np.pad(sound * 10 ** (snr_db / 20) / material.speech_rms(sound), (pause, 0)))
         spans_s.append(((at + pause) / RATE_HZ, (at + len(parts[-1])) / RATE_HZ))
         at += len(parts[-1])
     audio = np.concatenate([*parts, np.zeros(RATE_HZ)])

@@ -143,7 +143,7 @@ def on_laptop(robot: Path | None, split: Split) -> list[Measure]:
 
 def recorded_words(split: Split) -> list[Recording]:
     takes = [one for one in material.recordings("commands-en") if one.label in WORDS]
-    speakers = sorted({one.speaker for one in takes})[split == "reporting" :: 2]
+    speakers = material.speakers_in(takes, split)
     return [one for one in takes if one.speaker in speakers]
 
 
