@@ -57,7 +57,7 @@ def test_every_trajectory_gives_bounded_audio_and_dies_away(voice):
 @pytest.mark.parametrize("voice", ALL_VOICES)
 def test_the_ladder_is_stable_without_the_limiter(voice, monkeypatch):
     monkeypatch.setattr(
-        synthesizer.Loudspeaker,
+        synthesizer.OutputStage,
         "run",
         lambda self, sound: sound[: len(sound) // self._oversampling],
     )
