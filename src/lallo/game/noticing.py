@@ -9,7 +9,6 @@ import numpy as np
 
 from lallo.arrays import Array
 from lallo.game.turn import Turn
-from lallo.learning.percept import LIKELY
 from lallo.learning.robot import Robot
 from lallo.learning.track import MotorTrack
 from lallo.learning.word_recogniser import distances
@@ -56,9 +55,7 @@ class Noticing:
         if not (said and turn.is_word and turn.reply.measures.duration_s <= self._longest_s):
             return Noticed(replace(turn, name=""))
         invitation, self._invitation = self._invitation, None
-        known = (
-            turn.label if turn.label in robot.lexicon.words and turn.confidence >= LIKELY else ""
-        )
+        known = robot.lexicon.likely_word(turn.label, turn.confidence)
         if turn.reward == "yes":
             names_it = turn.name and known.startswith(_UNNAMED) and turn.confidence >= _SURE
             named = replace(turn, name=turn.name or known or _new_name(robot))
@@ -96,8 +93,7 @@ def _imitates(reply: PlayedTurn, invitation: PlayedTurn, robot: Robot) -> bool:
 def _word_in(said: Trajectory, robot: Robot) -> str:
     """Empty for a babble."""
     percept = robot.recogniser.recognise(MotorTrack.of(said))
-    is_word = percept.label in robot.lexicon.words
-    return percept.label if is_word and percept.confidence >= LIKELY else ""
+    return robot.lexicon.likely_word(percept.label, percept.confidence)
 
 
 def _distances(said: Trajectory, others: Sequence[Trajectory], robot: Robot) -> Array:

@@ -54,5 +54,7 @@ def is_machine(utterance: Utterance) -> bool:
 
 
 def _spread(values: Array) -> float:
-    low, high = np.percentile(values, [25, 75])
+    """The interquartile range. On so few values, np.percentile takes ten times as long."""
+    ranks = np.arange(len(values))
+    low, high = np.interp(ranks[-1] * np.array([0.25, 0.75]), ranks, np.sort(values))
     return float(high - low)

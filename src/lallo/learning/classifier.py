@@ -143,7 +143,7 @@ def spectral_shapes(envelopes: Array) -> Array:
 
 def _vowel_sounds(forward: ForwardMap, controls: Array) -> Array:
     """Each frame's sound and spectral shape. The ends are held, so no neighbour colours them."""
-    padded = np.pad(controls, ((_CONTEXT, _CONTEXT), (0, 0)), "edge")
+    padded = controls.take(np.arange(-_CONTEXT, len(controls) + _CONTEXT), axis=0, mode="clip")
     envelopes, sounds = (part[_CONTEXT:-_CONTEXT] for part in forward.predict(padded))
     return np.hstack([sounds, spectral_shapes(envelopes)])
 

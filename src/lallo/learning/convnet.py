@@ -80,9 +80,9 @@ class ConvNet:
 
 
 def _normalised(rows: Array) -> Array:
-    rows = rows - rows.mean(axis=1, keepdims=True)
-    scaled: Array = rows / np.sqrt(np.vecdot(rows, rows) / rows.shape[1] + 1e-6)[:, None]
-    return scaled
+    rows = rows - rows.sum(axis=1, keepdims=True) / rows.shape[1]
+    rows *= (np.vecdot(rows, rows, keepdims=True) / rows.shape[1] + 1e-6) ** -0.5
+    return rows
 
 
 def _with_neighbours(rows: Array, frames: int) -> Array:

@@ -13,6 +13,7 @@ from lallo import ipa
 from lallo.arrays import Array
 from lallo.errors import LalloError
 from lallo.learning.gestures import usual_gesture
+from lallo.learning.percept import LIKELY
 from lallo.learning.syllables import steady, vowel_position
 from lallo.learning.track import CONTROLS, MotorTrack
 from lallo.voice.syllables import Gesture
@@ -32,7 +33,7 @@ CORNERS = np.array(
 )
 """The extremes [i a u], which are all that a newborn has. It has no names for them."""
 
-_UNGROUPED = -1
+UNGROUPED = -1
 """The id of a new vowel with no name, until the motor cluster groups it."""
 
 MOST_TAKES: dict[Kind, int] = {"vowel": 200, "consonant": 600, "word": 12}
@@ -181,6 +182,10 @@ class Lexicon:
     def by_label(self) -> dict[str, Entry]:
         return {entry.label: entry for entry in (*self.vowels, *self.entries)}
 
+    def likely_word(self, label: str, confidence: float) -> str:
+        """The label, if it is a word's and likelier than an untaught sound. Otherwise empty."""
+        return label if label in self.words and confidence >= LIKELY else ""
+
     def stored(
         self, kind: Kind, label: str, said: MotorTrack | None, heard: MotorTrack
     ) -> "Lexicon":
@@ -189,7 +194,7 @@ class Lexicon:
         if name:
             key = self.ids[self.names.index(name)] if name in self.names else self.next_id
         else:
-            key = int(label[1:]) if label else _UNGROUPED if kind == "vowel" else self.next_id
+            key = int(label[1:]) if label else UNGROUPED if kind == "vowel" else self.next_id
         if said is None:
             return self.with_takes([StoredTrack(key, name, kind, "imitated", heard)])
         pair = (

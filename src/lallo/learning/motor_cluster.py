@@ -7,7 +7,7 @@ import numpy as np
 
 from lallo.arrays import Array
 from lallo.learning.clustering import Clustering, cluster
-from lallo.learning.lexicon import Lexicon
+from lallo.learning.lexicon import UNGROUPED, Lexicon
 from lallo.learning.settings import Rule
 from lallo.learning.syllables import vowel_position
 
@@ -32,7 +32,7 @@ def regrouped(lexicon: Lexicon, rule: Rule) -> Lexicon:
     takes, positions = vowel_takes(lexicon)
     all_ids, all_named = np.array(lexicon.ids), np.array(lexicon.names) != ""
     ids, named, next_id = all_ids[takes], all_named[takes], lexicon.next_id
-    groups, taken = clustering(positions, rule).labels, {-1, *ids[named].tolist()}
+    groups, taken = clustering(positions, rule).labels, {UNGROUPED, *ids[named].tolist()}
     for group, _ in Counter(groups.tolist()).most_common():
         loose, fixed = (groups == group) & ~named, (groups == group) & named
         if fixed.any():

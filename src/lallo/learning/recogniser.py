@@ -11,13 +11,14 @@ from lallo.learning.classifier import Classifier
 from lallo.learning.forward_map import ForwardMap
 from lallo.learning.lexicon import CORNERS, Kind, Lexicon
 from lallo.learning.percept import LIKELY, Percept
-from lallo.learning.syllables import ONSET, steady, strength, syllables, vowel_position
+from lallo.learning.syllables import ONSET, steady, strength, strongest, syllables, vowel_position
 from lallo.learning.track import MotorTrack
-from lallo.learning.word_recogniser import WordRecogniser, distances
+from lallo.learning.word_recogniser import WordRecogniser, sound_path, templates
 
 _IN_A_WORD = 20.0
 """How much likelier a consonant is in a word of several syllables than before a lone vowel."""
 _RIVALS = 8
+"""How many of a vowel's latest takes compete with a word's."""
 
 
 @dataclass(frozen=True)
@@ -46,18 +47,18 @@ class Recogniser:
             return Percept()
         if not self._lexicon.words:
             return self._phonemes(track)
-        word = self._words.recognise(track)
+        path = sound_path(self._forward, track.controls)
+        word = self._words.recognise(track, path)
         if not (self._knows_vowels or self._consonants):
             return word
         phonemes = self._phonemes(track)
         if word.confidence < LIKELY:
             return replace(phonemes, confidence=phonemes.confidence * (1 - word.confidence))
         vowel = self._lexicon.by_label.get(phonemes.label)
-        if (
-            vowel and vowel.kind == "vowel"
-        ):  # a vowel can pass for a short word, but is nearer itself
+        # A vowel can pass for a short word, so the nearest take of either decides.
+        if vowel and vowel.kind == "vowel":
             rivals = vowel.heard[-_RIVALS:], self._lexicon.by_label[word.label].heard
-            to_vowel, to_word = (distances(track, takes, self._forward).min() for takes in rivals)
+            to_vowel, to_word = (templates(t, self._forward).distances(path).min() for t in rivals)
             return phonemes if to_vowel < to_word else word
         return word
 
@@ -65,7 +66,7 @@ class Recogniser:
         """The likeliest consonant of the main syllable, even if it has none."""
         if not (len(track) and self._consonants):
             return Percept()
-        main = max(syllables(track), key=strength)
+        main = strongest(syllables(track))
         chances = self.classifier.consonant(main)[:-1]
         label = self._consonants[chances.argmax()].label
         return Percept(label, float(chances.max()), vowel_position(main))
@@ -73,7 +74,7 @@ class Recogniser:
     def each(self, track: MotorTrack) -> Iterator[tuple[MotorTrack, Percept]]:
         """The taught words within a track, or else all of it."""
         whole = self.recognise(track)
-        is_a_word = whole.label in self._lexicon.words and whole.confidence >= LIKELY
+        is_a_word = self._lexicon.likely_word(whole.label, whole.confidence)
         within = [] if is_a_word or not self._lexicon.words else list(self._words.find(track))
         return iter(within or ([(track, whole)] if whole.label else []))
 
@@ -86,7 +87,7 @@ class Recogniser:
             return Probabilities(kind, part.start_s, float(part.time_s[-1]), by_label)
 
         if len(track) and self._lexicon.words:
-            yield of("word", track, self._words.chances(track))
+            yield of("word", track, self._words.chances(sound_path(self._forward, track.controls)))
         for one in syllables(track):
             if self._consonants:
                 yield of("consonant", one[: ONSET + 1], self.classifier.consonant(one))
@@ -99,17 +100,18 @@ class Recogniser:
 
     def _phonemes(self, track: MotorTrack) -> Percept:
         """Every phoneme in order, or the main vowel alone if no consonant is heard."""
-        found = syllables(track)
-        main = max(found, key=strength)
-        position = vowel_position(main)
         if self._consonants and not self._knows_vowels:
             return self.onset(track)
+        found = syllables(track)
+        position = vowel_position(main := strongest(found))
         onsets = [self._consonant(one, len(found) > 1) for one in found if self._consonants]
         if not any(label for label, _ in onsets):
             label, confidence = self._vowel(main)
             # One vowel does not account for the other syllables of an untaught word.
-            share = sum(strength(one) for one in found if one is main or self._is(one, label))
-            return Percept(label, confidence * share / sum(map(strength, found)), position)
+            others = [one for one in found if one is not main and self._vowel(one)[0] != label]
+            if others:
+                confidence *= 1 - sum(map(strength, others)) / sum(map(strength, found))
+            return Percept(label, confidence, position)
         parts = [p for pair in zip(onsets, map(self._vowel, found), strict=True) for p in pair]
         labels, confidences = zip(*parts, strict=True)
         return Percept("".join(labels), float(np.prod(confidences)), position)
@@ -117,9 +119,6 @@ class Recogniser:
     def _vowel(self, syllable: MotorTrack) -> tuple[str, float]:
         chances = self.classifier.vowel(syllable)
         return self._lexicon.vowels[chances.argmax()].label, float(chances.max())
-
-    def _is(self, syllable: MotorTrack, vowel: str) -> bool:
-        return self._vowel(syllable)[0] == vowel
 
     def _consonant(self, syllable: MotorTrack, is_in_a_word: bool) -> tuple[str, float]:
         *chances, none = self.classifier.consonant(syllable).tolist()

@@ -10,9 +10,8 @@ from lallo.learning.classifier import ONSET_FRAMES
 from lallo.learning.gestures import constriction_cm, gesture_of
 from lallo.learning.lesson import Lesson
 from lallo.learning.lexicon import Kind, nearest_vowel
-from lallo.learning.percept import LIKELY
 from lallo.learning.robot import Robot
-from lallo.learning.syllables import ONSET, bare, strength, syllables, vowel_position
+from lallo.learning.syllables import ONSET, bare, strength, strongest, syllables, vowel_position
 from lallo.learning.track import MotorTrack
 from lallo.learning.word_recogniser import distances
 from lallo.voice.coarticulation import place_of
@@ -87,8 +86,7 @@ def _spelled(
 
 def _likely_word(robot: Robot, track: MotorTrack) -> str:
     percept = robot.recogniser.recognise(track)
-    is_known = percept.label in robot.lexicon.words and percept.confidence >= LIKELY
-    return percept.label if is_known else ""
+    return robot.lexicon.likely_word(percept.label, percept.confidence)
 
 
 def _prompted_word(robot: Robot, said: MotorTrack) -> str:
@@ -149,4 +147,4 @@ def _main(
         return strength(theirs[index]) * (float(inside.mean()) + 1e-3)
 
     index = max(range(len(theirs)), key=within)
-    return own[index] if len(own) == len(theirs) else max(own, key=strength), theirs[index]
+    return own[index] if len(own) == len(theirs) else strongest(own), theirs[index]

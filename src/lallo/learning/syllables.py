@@ -3,6 +3,8 @@
 A syllable is itself a track: `ONSET` frames, and then its nucleus, which is a peak of sonority.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from lallo.arrays import Array
@@ -33,7 +35,8 @@ def sonority_db(track: MotorTrack) -> Array:
     openness[track.scales[:, 0] >= maeda.LIMIT] = 1  # a wholly uncertain position shows nothing
     amplitude = (controls[:, LOUDNESS] + 0.01) * (controls[:, VOICING] + 0.05) * openness
     level_db = 20 * np.log10(amplitude) - _NASAL_DB * controls[:, VELUM]
-    return np.convolve(np.pad(level_db, 1, "edge"), [0.25, 0.5, 0.25], "valid")
+    padded_db = np.concatenate([level_db[:1], level_db, level_db[-1:]])
+    return np.convolve(padded_db, [0.25, 0.5, 0.25], "valid")
 
 
 def syllables(track: MotorTrack) -> list[MotorTrack]:
@@ -44,6 +47,8 @@ def syllables(track: MotorTrack) -> list[MotorTrack]:
     for before, peak, after in peaks(level_db, _DIP_DB):
         rows = before + np.flatnonzero(level_db[before : after + 1] > level_db[peak] - _NUCLEUS_DB)
         found.append(_with_onset(track, int(rows[0]), int(rows[-1]) + 1))
+    if len(found) == 1:
+        return found
     strengths = list(map(strength, found))
     return [one for one, own in zip(found, strengths, strict=True) if own >= _WEAK * max(strengths)]
 
@@ -51,6 +56,11 @@ def syllables(track: MotorTrack) -> list[MotorTrack]:
 def strength(syllable: MotorTrack) -> float:
     """The sum of sonority over its nucleus, as an amplitude."""
     return float((10 ** (sonority_db(syllable[ONSET:]) / 20)).sum())
+
+
+def strongest(found: Sequence[MotorTrack]) -> MotorTrack:
+    """The main one of these syllables."""
+    return found[0] if len(found) == 1 else max(found, key=strength)
 
 
 def vowel_position(syllable: MotorTrack) -> Array:

@@ -18,7 +18,7 @@ from lallo.learning.saying_back import hear_track
 from lallo.learning.segments import segments_of
 from lallo.learning.settings import Settings
 from lallo.learning.sound_motor import Progress
-from lallo.learning.syllables import strength, syllables
+from lallo.learning.syllables import strongest, syllables
 from lallo.learning.track import MotorTrack
 from lallo.voice.trajectory import Trajectory
 from lallo.voice.voices import MAN, Voice
@@ -90,7 +90,7 @@ def _augmented(
     """More takes of the vowel that was just stored, which show what a vowel's name must ignore."""
     key, name = lexicon.ids[-1], lexicon.names[-1]
     found = (syllables(hear_track(robot, sound)) for sound in augmented(lesson, heard))
-    return [StoredTrack(key, name, "vowel", "augmented", max(f, key=strength)) for f in found if f]
+    return [StoredTrack(key, name, "vowel", "augmented", strongest(f)) for f in found if f]
 
 
 def learn_word(robot: Robot, name: str, track: MotorTrack) -> Robot:

@@ -18,11 +18,13 @@ from lallo.learning.warping import Templates
 _UNKNOWN = 0.44
 """At this distance, a taught word is as likely as one that was never taught."""
 _SCALE = 0.03
-"""The odds of a word fall by e with this much distance."""
+"""A word's odds against an untaught one are exp((_UNKNOWN - distance) / _SCALE)."""
 _TAKE_SCALE = 0.1
-"""A word's distance is a soft minimum over its takes, this soft."""
+"""A word's distance is -_TAKE_SCALE log mean(exp(-d / _TAKE_SCALE)), with a d for each take."""
 _STEP, _STEP_PER_FRAME = 0.4, 0.03
+"""A path has a row for each _STEP of Euclidean length. Each frame adds _STEP_PER_FRAME."""
 _FAINT = 0.2
+"""Of the greatest loudness."""
 _CANDIDATES = 24
 _SAME_WORD = 0.3
 """Two spans that share more than this part of the shorter one cannot both be words."""
@@ -36,9 +38,11 @@ class WordRecogniser:
         self._templates = templates(self._takes, forward)
         self._words = np.arange(len(words)).repeat([len(own) for own in takes])
 
-    def recognise(self, track: MotorTrack) -> Percept:
-        """The likeliest word for the whole track. An untaught one gets a low confidence."""
-        return self._percept(track, _sounds(self._forward, track.controls))
+    def recognise(self, track: MotorTrack, path: Array) -> Percept:
+        """The likeliest word for a track with this `sound_path`."""
+        chances = self.chances(path)
+        position = np.average(track.positions, axis=0, weights=track.loudness + 1e-6)
+        return Percept(self._labels[chances.argmax()], float(chances.max()), position)
 
     def find(self, track: MotorTrack) -> Iterator[tuple[MotorTrack, Percept]]:
         """The likely words within it, in order of time."""
@@ -47,7 +51,7 @@ class WordRecogniser:
         heard = self._forward.sounds(track.controls)
         spans, costs = self._in_time.best_spans(heard)
         candidates = dict.fromkeys(map(tuple, spans[costs.argsort()[:_CANDIDATES]].tolist()))
-        named = [(a, b, self._percept(track[a:b], heard[a:b])) for a, b in candidates]
+        named = [(a, b, self.recognise(track[a:b], _evenly(heard[a:b]))) for a, b in candidates]
         found: list[tuple[int, int, Percept]] = []
         for first, stop, percept in sorted(named, key=lambda one: -one[2].confidence):
             shared = (
@@ -57,29 +61,26 @@ class WordRecogniser:
                 found.append((first, stop, percept))
         return ((track[a:b], percept) for a, b, percept in sorted(found, key=lambda one: one[0]))
 
-    def chances(self, track: MotorTrack) -> Array:
-        """For each word. What they lack of 1 is for a word that was never taught."""
-        return self._chances(_sounds(self._forward, track.controls))
+    def chances(self, path: Array) -> Array:
+        """(words,): probabilities. The rest of 1 is for a word that was never taught."""
+        nearness = np.exp((_UNKNOWN - self._templates.distances(path)) / _TAKE_SCALE)
+        odds = np.bincount(self._words, nearness) / np.bincount(self._words)
+        odds **= _TAKE_SCALE / _SCALE  # against a word that was never taught
+        return np.asarray(odds / (1 + odds.sum()))
 
     @cached_property
     def _in_time(self) -> Templates:
         return Templates([_stored_sounds(self._forward, take) for take in self._takes])
 
-    def _chances(self, heard: Array) -> Array:
-        nearness = np.exp((_UNKNOWN - self._templates.distances(_evenly(heard))) / _TAKE_SCALE)
-        odds = np.bincount(self._words, nearness) / np.bincount(self._words)
-        odds **= _TAKE_SCALE / _SCALE  # against a word that was never taught
-        return np.asarray(odds / (1 + odds.sum()))
 
-    def _percept(self, track: MotorTrack, heard: Array) -> Percept:
-        chances = self._chances(heard)
-        position = np.average(track.positions, axis=0, weights=track.loudness + 1e-6)
-        return Percept(self._labels[chances.argmax()], float(chances.max()), position)
+def sound_path(forward: ForwardMap, controls: Array) -> Array:
+    """(steps, features): the sounds that these controls would make, as words are compared."""
+    return _evenly(_sounds(forward, controls))
 
 
 def distances(track: MotorTrack, takes: Sequence[MotorTrack], forward: ForwardMap) -> Array:
-    """From a track to each of these."""
-    return templates(takes, forward).distances(_path(forward, track.controls))
+    """(takes,): the mean cosine distance from the track, after dynamic time warping."""
+    return templates(takes, forward).distances(sound_path(forward, track.controls))
 
 
 def typical(takes: Sequence[MotorTrack], forward: ForwardMap) -> MotorTrack:
@@ -108,8 +109,4 @@ def _evenly(sounds: Array) -> Array:
     return np.asarray(path / np.linalg.norm(path, axis=1, keepdims=True))
 
 
-def _path(forward: ForwardMap, controls: Array) -> Array:
-    return _evenly(_sounds(forward, controls))
-
-
-_stored_sounds, _stored = remembered(_sounds), remembered(_path)
+_stored_sounds, _stored = remembered(_sounds), remembered(sound_path)
