@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from lallo.arrays import Array
 from lallo.hearing import surroundings
 from lallo.hearing.endpoints import Utterance
 from lallo.hearing.frames import HOP_S
@@ -18,18 +19,20 @@ _SNR_DB = 6.0, 16.0
 _RT60_S = 0.2, 0.6
 
 
-def augmented(lesson: Lesson, syllable: MotorTrack) -> Iterator[Utterance]:
-    """`syllable` is the vowel as it was heard."""
-    rng, audio, frames = lesson.rng(), lesson.audio, lesson.utterance.frames
-    first, last = np.searchsorted(frames.time_s, syllable.time_s[[ONSET, -1]]).clip(
-        0, len(frames) - 1
-    )
-    inside = np.linspace(first, last, rng.integers(*_HELD_FRAMES)).round().astype(int)
-    held = frames[np.r_[:first, inside, last + 1 : len(frames)]]
-    held = replace(held, time_s=frames.time_s[0] + HOP_S * np.arange(len(held)))
-    yield Utterance(held, lesson.start_s, lesson.end_s + HOP_S * (len(held) - len(frames)), np.inf)
+def held(lesson: Lesson, syllable: MotorTrack) -> Utterance:
+    """With the nucleus of `syllable`, the vowel as it was heard, stretched to 0.6 to 1.2 s."""
+    frames, (first, last) = lesson.utterance.frames, _nucleus_rows(lesson, syllable)
+    inside = np.linspace(first, last, lesson.rng().integers(*_HELD_FRAMES)).round().astype(int)
+    longer = frames[np.r_[:first, inside, last + 1 : len(frames)]]
+    longer = replace(longer, time_s=frames.time_s[0] + HOP_S * np.arange(len(longer)))
+    end_s = lesson.end_s + HOP_S * (len(longer) - len(frames))
+    return Utterance(longer, lesson.start_s, end_s, np.inf)
 
-    level = np.sqrt(np.mean(10 ** (frames.level_db[first : last + 1] / 10)))
+
+def degraded(lesson: Lesson, syllable: MotorTrack) -> Iterator[Utterance]:
+    """Clipped, in noise, and in a noisy room. These keep the lesson's clock."""
+    rng, audio, (first, last) = lesson.rng(), lesson.audio, _nucleus_rows(lesson, syllable)
+    level = np.sqrt(np.mean(10 ** (lesson.utterance.frames.level_db[first : last + 1] / 10)))
     room = surroundings.room_response(rng, rng.uniform(*_RT60_S), 3.0)
     sounds = [np.clip(audio / np.abs(audio).max() * rng.uniform(*_CLIPPING_GAIN), -1, 1)]
     for dry in (audio, surroundings.in_room(audio, room)[: len(audio)]):
@@ -37,3 +40,9 @@ def augmented(lesson: Lesson, syllable: MotorTrack) -> Iterator[Utterance]:
         sounds.append(dry + gain * surroundings.noise(rng, len(audio)))
     for sound in sounds:
         yield Utterance.within(sound.astype(np.float32), lesson.start_s, lesson.end_s)
+
+
+def _nucleus_rows(lesson: Lesson, syllable: MotorTrack) -> Array:
+    """The first and the last, among the lesson's frames."""
+    time_s = lesson.utterance.frames.time_s
+    return np.searchsorted(time_s, syllable.time_s[[ONSET, -1]]).clip(0, len(time_s) - 1)

@@ -8,13 +8,13 @@ import numpy as np
 from lallo import ipa
 from lallo.errors import LalloError
 from lallo.learning.alignment import closure_pairing, vowel_pairing
-from lallo.learning.augmentation import augmented
+from lallo.learning.augmentation import degraded, held
 from lallo.learning.lesson import Lesson, Pairing
-from lallo.learning.lexicon import Lexicon, StoredTrack
+from lallo.learning.lexicon import StoredTrack
 from lallo.learning.motor_cluster import regrouped
 from lallo.learning.presets import parts_of
 from lallo.learning.robot import Robot
-from lallo.learning.saying_back import hear_track
+from lallo.learning.saying_back import hear_track, with_lips
 from lallo.learning.segments import segments_of
 from lallo.learning.settings import Settings
 from lallo.learning.sound_motor import Progress
@@ -61,21 +61,20 @@ def learn(robot: Robot, lessons: Sequence[Lesson]) -> Robot:
     pairings: list[Pairing] = []
     for lesson in (lesson for lesson in lessons if len(lesson.said)):
         heard = hear_track(robot, lesson.utterance) if len(lesson.audio) else MotorTrack()
-        lexicon, vision_motor = robot.lexicon, robot.vision_motor
         for segment in segments_of(robot, lesson, heard):
+            lexicon, vision_motor = robot.lexicon, robot.vision_motor
+            if segment.kind in _PAIRINGS and len(heard):
+                pairing = _PAIRINGS[segment.kind](lesson, segment.said, segment.heard)
+                pairings.append(pairing)
+                vision_motor = vision_motor.learn(lesson.lips, pairing.time_s, pairing.positions)
             if segment.label is not None:
                 said = segment.said if lesson.kind == "rewarded" else None
                 lexicon = lexicon.stored(segment.kind, segment.label, said, segment.heard)
-                if segment.is_augmented and len(heard):
-                    lexicon = lexicon.with_takes(_augmented(robot, lesson, segment.heard, lexicon))
-            if segment.kind in _PAIRINGS and len(heard):
-                pairings.append(
-                    pairing := _PAIRINGS[segment.kind](lesson, segment.said, segment.heard)
-                )
-                vision_motor = vision_motor.learn(lesson.lips, pairing.time_s, pairing.positions)
+            robot = replace(robot, lexicon=lexicon, vision_motor=vision_motor)
+            if segment.is_augmented and len(heard):
+                robot = _with_augmented_takes(robot, lesson, heard, segment.heard)
         if lesson.kind == "rewarded":
-            lexicon = regrouped(lexicon, robot.parts.clustering_rule)
-        robot = replace(robot, lexicon=lexicon, vision_motor=vision_motor)
+            robot = replace(robot, lexicon=regrouped(robot.lexicon, robot.parts.clustering_rule))
     return replace(
         robot,
         sound_motor=robot.sound_motor.taught(pairings),
@@ -84,13 +83,21 @@ def learn(robot: Robot, lessons: Sequence[Lesson]) -> Robot:
     )
 
 
-def _augmented(
-    robot: Robot, lesson: Lesson, heard: MotorTrack, lexicon: Lexicon
-) -> list[StoredTrack]:
-    """More takes of the vowel that was just stored, which show what a vowel's name must ignore."""
-    key, name = lexicon.ids[-1], lexicon.names[-1]
-    found = (syllables(hear_track(robot, sound)) for sound in augmented(lesson, heard))
-    return [StoredTrack(key, name, "vowel", "augmented", strongest(f)) for f in found if f]
+def _with_augmented_takes(
+    robot: Robot, lesson: Lesson, heard: MotorTrack, syllable: MotorTrack
+) -> Robot:
+    """More takes of the vowel that was just stored, in the conditions in which it may come again.
+
+    One of those is a face in view, since lips change the track that is to be recognised.
+    """
+    tracks = [hear_track(robot, sound) for sound in degraded(lesson, syllable)]
+    if seen := robot.vision_motor.estimate(lesson.lips):
+        tracks += [with_lips(robot, track, seen) for track in (heard, *tracks)]
+    tracks.insert(0, hear_track(robot, held(lesson, syllable)))
+    key, name = robot.lexicon.ids[-1], robot.lexicon.names[-1]
+    vowels = (strongest(syllables(track)) for track in tracks if len(track))
+    takes = [StoredTrack(key, name, "vowel", "augmented", vowel) for vowel in vowels]
+    return replace(robot, lexicon=robot.lexicon.with_takes(takes))
 
 
 def learn_word(robot: Robot, name: str, track: MotorTrack) -> Robot:
