@@ -12,6 +12,7 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from lallo.arrays import RATE_HZ, Array
+from lallo.layers import Layers, feed_forward
 
 CLASSES = ("", "b", "d", "g", "m", "n")
 WEIGHTS = Path(__file__).with_name("onsets.safetensors")
@@ -27,17 +28,15 @@ _LIKELY = 0.7
 
 
 @dataclass(frozen=True)
-class Onset:
+class HeardConsonant:
     time_s: float
     consonant: str
     probability: float
 
 
-def consonants(audio: Array, scale: float) -> list[Onset]:
+def consonants(audio: Array, scale: float) -> list[HeardConsonant]:
     """The consonants before vowels, for a voice with formants `scale` times a man's."""
-    weights = _weights()
-    hidden = np.maximum(contexts(audio, scale) @ weights["hidden"] + weights["hidden_bias"], 0)
-    logits = hidden @ weights["output"] + weights["output_bias"]
+    logits = feed_forward(_layers(), contexts(audio, scale))
     odds = np.exp(logits - logits.max(axis=1, keepdims=True))
     each = np.pad((odds / odds.sum(axis=1, keepdims=True))[:, 1:], ((1, 1), (0, 0)))
     each = (each[:-2] + each[1:-1] + each[2:]) / 3
@@ -45,7 +44,7 @@ def consonants(audio: Array, scale: float) -> list[Onset]:
     found = []
     while release[frame := int(release.argmax())] >= _LIKELY:
         best = each[frame].argmax()
-        found.append(Onset(frame * STEP_S, CLASSES[1 + best], float(each[frame, best])))
+        found.append(HeardConsonant(frame * STEP_S, CLASSES[1 + best], float(each[frame, best])))
         release[max(frame - _APART, 0) : frame + _APART] = 0
     return sorted(found, key=lambda onset: onset.time_s)
 
@@ -66,5 +65,6 @@ def contexts(audio: Array, scale: float) -> Array:
 
 
 @cache
-def _weights() -> dict[str, Array]:
-    return load_file(WEIGHTS)
+def _layers() -> Layers:
+    weights = load_file(WEIGHTS)
+    return [(weights[name], weights[f"{name}_bias"]) for name in ("hidden", "output")]

@@ -12,7 +12,7 @@ from lallo.cli.batch import Batch
 from lallo.cli.outputs import TableOut
 from lallo.errors import LalloError
 from lallo.experiments import bench
-from lallo.experiments.bench.timing import Timing
+from lallo.experiments.bench.timing import BenchRow
 from lallo.files.table_output import write_table
 
 PARTS = [
@@ -54,7 +54,7 @@ def _rows(part: str, quick: bool) -> Iterator[list[object]]:
         yield [*what, rate, timing.unit, timing.peer, *(others or (None, None))]
 
 
-def _measure(part: str, quick: bool) -> list[Timing]:
+def _measure(part: str, quick: bool) -> list[BenchRow]:
     try:
         return list(importlib.import_module(f"{bench.__name__}.{part}").measure(quick))
     except ModuleNotFoundError as error:

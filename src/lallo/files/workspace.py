@@ -24,8 +24,12 @@ class Workspace:
         self._folder, path = folder, folder / _SETTINGS
         self.is_resumed = any(folder.glob("stage-*.safetensors")) and path.exists()
         if self.is_resumed:
-            earlier = json.loads(path.read_bytes())
-            if changed := next((key for key in settings if settings[key] != earlier[key]), None):
+            try:
+                earlier = json.loads(path.read_bytes())
+                changed = next((key for key in settings if settings[key] != earlier[key]), None)
+            except (ValueError, LookupError, TypeError):
+                raise LalloError(f"{path} is damaged. Delete it, and run this again.") from None
+            if changed:
                 raise LalloError(
                     f"the training in {folder} was begun with --{changed} {earlier[changed]}. "
                     "Give that to go on, or give another --out."

@@ -4,6 +4,7 @@ import numpy as np
 
 from lallo.arrays import RATE_HZ, Array
 from lallo.game.turn import Measures
+from lallo.hearing.formants import praat_formants
 from lallo.hearing.frames import BIN_HZ, FRAME, smoothed
 from lallo.hearing.frontend import frames_of
 from lallo.hearing.nucleus import sonority_db
@@ -15,7 +16,10 @@ LEAD_S = 0.18
 _FULL_SCALE = 0.98
 _SYLLABLE_DIP_DB = 6.0
 _NUCLEUS_DB = 10.0
-_POLES = 10
+_BLUR = 0.3
+"""The standard deviation of the spectrum's smoothing, over the pitch."""
+_FLOOR = 1e-3
+"""Of the mean power. It fills the gaps that subtracting the noise leaves."""
 _WIDEST_HZ, _LOWEST_HZ = 900.0, 180.0
 
 
@@ -63,20 +67,22 @@ def _syllables(sonority: Array) -> int:
 
 
 def _formants(power: Array, f0_hz: float, ceiling_hz: float) -> list[float]:
-    """F1 and F2 by linear prediction on a spectrum from which the noise has been taken.
+    """F1 and F2, by Praat, of a train of pulses that has this power at each of BIN_HZ.
 
-    Burg's method on the waveform spends its poles on the fan, and then loses F2 of [o] and [u].
+    The noise has been subtracted from that power. On the recording itself, Burg's method spends its
+    poles on the fan, and then loses F2 of [o] and [u].
     """
-    below = ceiling_hz >= BIN_HZ
-    emphasised = np.maximum(power[below], 0) * BIN_HZ[below] ** 2
+    hz = BIN_HZ[ceiling_hz >= BIN_HZ]
+    # A Gaussian blurs the harmonics, which would draw the formants of a high voice towards them.
+    blur = np.exp(-0.5 * (np.arange(-12, 13) * hz[1] / (_BLUR * f0_hz)) ** 2)
+    emphasised = np.convolve(power[: len(hz)].clip(0) * hz**2, blur, "same")
     if not emphasised.any():
         return []
-    lags = np.arange(_POLES + 1)
-    correlation = np.fft.irfft(emphasised / emphasised.mean() + 1e-3)[lags]
-    # This window blurs the harmonics, which would draw the poles of a high voice.
-    correlation *= np.exp(-0.5 * (0.3 * np.pi * f0_hz * lags / ceiling_hz) ** 2)
-    toeplitz = correlation[np.abs(lags[:-1, None] - lags[:-1])]
-    poles = np.roots(np.r_[1, -np.linalg.solve(toeplitz, correlation[1:])])
-    hz, width_hz = np.array([np.angle(poles), -2 * np.log(np.abs(poles))]) * ceiling_hz / np.pi
-    is_formant = (hz > _LOWEST_HZ) & (hz < ceiling_hz) & (width_hz < _WIDEST_HZ)
-    return sorted(hz[is_formant].tolist())[:2]
+    praats_emphasis = np.sin(np.pi / 2 * hz / hz[-1]).clip(0.01)
+    amplitudes = np.sqrt(emphasised / emphasised.mean() + _FLOOR) / praats_emphasis
+    pulses = np.tile(np.fft.irfft(amplitudes), 5)  # 160 ms
+    found = praat_formants(pulses, [0.08], hz[-1], 1.0, 0.064, 2 * hz[-1], count=5)
+    formants_hz: list[float] = found.hz[
+        (found.hz > _LOWEST_HZ) & (found.bandwidths_hz < _WIDEST_HZ)
+    ].tolist()
+    return formants_hz[:2]

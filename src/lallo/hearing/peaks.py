@@ -1,4 +1,7 @@
-"""The peaks of a level over time, which are an utterance's syllables."""
+"""The peaks of a level over time, which are an utterance's syllables.
+
+scipy.signal has a peak finder, but importing it would add a second to every command.
+"""
 
 from collections.abc import Iterator
 

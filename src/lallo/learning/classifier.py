@@ -15,7 +15,7 @@ from lallo.learning.discriminant import Discriminant, chances
 from lallo.learning.forward_map import BANDS, ForwardMap, remembered
 from lallo.learning.gestures import constriction_cm
 from lallo.learning.lexicon import Lexicon
-from lallo.learning.settings import Settings
+from lallo.learning.settings import RobotSettings
 from lallo.learning.syllables import ONSET
 from lallo.learning.track import MotorTrack
 
@@ -41,7 +41,7 @@ _CONSTRICTED_CM, _CONSTRICTION_SCALE_CM = 0.14, 0.025
 class Classifier(Protocol):
     """Each answer has a probability for each entry. What they lack of 1 is for untaught sounds."""
 
-    def __init__(self, lexicon: Lexicon, forward: ForwardMap, settings: Settings) -> None: ...
+    def __init__(self, lexicon: Lexicon, forward: ForwardMap, settings: RobotSettings) -> None: ...
 
     def vowel(self, syllable: MotorTrack) -> Array:
         """For `lexicon.vowels`."""
@@ -56,7 +56,7 @@ class Classifier(Protocol):
 class SoundClassifier:
     """The default: discriminants on the sounds of the takes that were heard."""
 
-    def __init__(self, lexicon: Lexicon, forward: ForwardMap, settings: Settings) -> None:
+    def __init__(self, lexicon: Lexicon, forward: ForwardMap, settings: RobotSettings) -> None:
         self._lexicon, self._forward = lexicon, forward
 
     def vowel(self, syllable: MotorTrack) -> Array:

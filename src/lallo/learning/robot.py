@@ -9,7 +9,7 @@ from lallo.learning.forward_map import ForwardMap
 from lallo.learning.lexicon import Entry, Lexicon
 from lallo.learning.presets import Parts, parts_of
 from lallo.learning.recogniser import Recogniser
-from lallo.learning.settings import Settings
+from lallo.learning.settings import RobotSettings
 from lallo.learning.sound_motor import SoundMotorMap
 from lallo.learning.vision_motor import VisionMotorMap
 from lallo.voice.trajectory import Trajectory
@@ -25,7 +25,7 @@ class Consonants:
 class Robot:
     """Immutable. Each part is a dataclass of arrays and plain values, and is saved as such."""
 
-    settings: Settings
+    settings: RobotSettings
     voice: Voice
     sound_motor: SoundMotorMap
     vision_motor: VisionMotorMap

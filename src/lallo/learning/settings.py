@@ -10,7 +10,7 @@ Rule = Literal["first_maximum", "highest"]
 
 
 @dataclass(frozen=True)
-class Settings:
+class RobotSettings:
     preset: str = "default"
     distance: Literal["euclidean", "mahalanobis"] = "euclidean"
     """Of the paper's classifier."""

@@ -16,7 +16,7 @@ from lallo.learning.presets import parts_of
 from lallo.learning.robot import Robot
 from lallo.learning.saying_back import hear_track, with_lips
 from lallo.learning.segments import segments_of
-from lallo.learning.settings import Settings
+from lallo.learning.settings import RobotSettings
 from lallo.learning.sound_motor import Progress
 from lallo.learning.syllables import strongest, syllables
 from lallo.learning.track import MotorTrack
@@ -31,7 +31,7 @@ _PAIRINGS = {"vowel": vowel_pairing, "consonant": closure_pairing}
 
 def newborn(preset: str = "default", seed: int = 0, voice: Voice = MAN) -> Robot:
     parts, rng = parts_of(preset), np.random.default_rng(seed)
-    return Robot(Settings(preset), voice, parts.sound_motor(rng), parts.vision_motor())
+    return Robot(RobotSettings(preset), voice, parts.sound_motor(rng), parts.vision_motor())
 
 
 def babble(

@@ -11,6 +11,7 @@ from safetensors.numpy import load_file
 
 from lallo.arrays import Array
 from lallo.errors import LalloError
+from lallo.layers import Layers, feed_forward
 from lallo.voice import vocaltractlab as vtl
 
 WEIGHTS = Path(__file__).with_suffix(".safetensors")
@@ -34,17 +35,14 @@ def outputs(areas_cm2: Array, lengths_cm: Array) -> Array:
     return np.hstack([np.log(areas_cm2 + _AREA_OFFSET_CM2), lengths]).astype(np.float32)
 
 
-def _predict(layers: list[tuple[Array, Array]], shapes: Array) -> tuple[Array, Array]:
-    values = inputs(shapes)
-    for weight, bias in layers[:-1]:
-        values = np.maximum(values @ weight + bias, 0)
-    values = (values @ layers[-1][0] + layers[-1][1]).astype(float)
+def _predict(layers: Layers, shapes: Array) -> tuple[Array, Array]:
+    values = feed_forward(layers, inputs(shapes)).astype(float)
     areas = np.maximum(np.exp(values[:, : vtl.SECTIONS]) - _AREA_OFFSET_CM2, 1e-4)
     return areas, _TYPICAL_SECTION_CM * np.exp(values[:, vtl.SECTIONS :] / _LENGTH_GAIN)
 
 
 @cache
-def _layers() -> list[tuple[Array, Array]]:
+def _layers() -> Layers:
     arrays = {name: values.astype(np.float32) for name, values in load_file(WEIGHTS).items()}
     layers = [(arrays[f"weight{i}"], arrays[f"bias{i}"]) for i in range(len(arrays) // 2)]
     shapes = vtl.vowel_shapes()

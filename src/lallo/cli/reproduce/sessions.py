@@ -41,7 +41,7 @@ def _latency(turns: int, seed: int) -> Iterator[Row]:
     count = len(found.after_speech_s)
     yield "latency", "simulated", "unanswered", found.unanswered, count + found.unanswered
     for since, times_s in (("speech", found.after_speech_s), ("decision", found.after_decision_s)):
-        for percentile in (50, 95):
+        for percentile in (50, 95) if count else ():
             value = round(1000 * float(np.percentile(times_s, percentile)), 1)
             yield "latency", "simulated", f"ms after {since}, percentile {percentile}", value, count
 

@@ -10,7 +10,7 @@ import numpy as np
 import soundfile
 
 from lallo.arrays import RATE_HZ
-from lallo.experiments.bench.timing import Timing, cpu_seconds
+from lallo.experiments.bench.timing import BenchRow, cpu_seconds
 from lallo.files.audio import read_audio
 from lallo.learning.clustering import cluster
 from lallo.msgs.game import Cue
@@ -20,19 +20,19 @@ from lallo.voice.maeda import PARAMETERS
 from lallo.wire.in_process import InProcess
 
 
-def measure(quick: bool) -> Iterator[Timing]:
+def measure(quick: bool) -> Iterator[BenchRow]:
     rng = np.random.default_rng(0)
     with tempfile.TemporaryDirectory() as folder:
         for channels, seconds in product((1, 2), (1, 60 if quick else 600)):
             yield _audio(Path(folder) / "sound.wav", channels, seconds, rng)
     for count in (40, 10_000):
         used_s = cpu_seconds(partial(cluster, rng.normal(size=(count, len(PARAMETERS))), rng))
-        yield Timing("clustering", "api", f"{count} positions", 1 / used_s, "clusterings/s")
+        yield BenchRow("clustering", "api", f"{count} positions", 1 / used_s, "clusterings/s")
     for fps in (0, 15):
         yield _simulator(fps, turns=3 if quick else 20)
 
 
-def _audio(path: Path, channels: int, seconds: int, rng: np.random.Generator) -> Timing:
+def _audio(path: Path, channels: int, seconds: int, rng: np.random.Generator) -> BenchRow:
     import librosa
 
     samples = rng.integers(-9000, 9000, (seconds * 44_100, channels), np.int16)
@@ -40,10 +40,10 @@ def _audio(path: Path, channels: int, seconds: int, rng: np.random.Generator) ->
     ours = seconds / cpu_seconds(lambda: read_audio(path))
     theirs = seconds / cpu_seconds(lambda: librosa.load(path, sr=RATE_HZ))
     size = f"{seconds} s of 44.1 kHz {'mono' if channels == 1 else 'stereo'}"
-    return Timing("read audio", "api", size, ours, "x real time", "librosa.load", theirs)
+    return BenchRow("read audio", "api", size, ours, "x real time", "librosa.load", theirs)
 
 
-def _simulator(fps: int, turns: int) -> Timing:
+def _simulator(fps: int, turns: int) -> BenchRow:
     turn_s = 3.0
     with InProcess([IcubSim(IcubSimSettings(fps=fps))]) as wire:
 
@@ -53,4 +53,4 @@ def _simulator(fps: int, turns: int) -> Timing:
                 wire.run(limit_s=turn_s)
 
         rate = turns * turn_s / cpu_seconds(play)
-    return Timing("simulator", "api", f"eye at {fps} fps", rate, "x real time")
+    return BenchRow("simulator", "api", f"eye at {fps} fps", rate, "x real time")

@@ -8,7 +8,7 @@ from functools import partial
 from importlib.util import find_spec
 from tempfile import TemporaryDirectory
 
-from lallo.experiments.bench.timing import Timing, cpu_seconds
+from lallo.experiments.bench.timing import BenchRow, cpu_seconds
 from lallo.goal_babbling.trials import Setting, learn_vowels
 from lallo.goal_babbling.world import World, build_world
 from lallo.learning.goals.skill_babbling import MotorNoise
@@ -18,7 +18,7 @@ _PEER = "synth_block, 0.5 s in 201 frames"
 _UNIT = "babbled sounds/s"
 
 
-def measure(quick: bool) -> Iterator[Timing]:
+def measure(quick: bool) -> Iterator[BenchRow]:
     """Only the sounds that a learner hears are counted; its tests are paid for, but not counted."""
     trials = 1 if quick else 5
     if find_spec("vocaltractlab_cython"):
@@ -30,12 +30,12 @@ def measure(quick: bool) -> Iterator[Timing]:
             ("VocalTractLab, the paper's learner", paper, Setting(MotorNoise(), "centres")),
         ):
             rate = _sounds_per_s(world, setting, trials)
-            yield Timing("goal babbling", "api", size, rate, _UNIT, _PEER, peer_rate)
+            yield BenchRow("goal babbling", "api", size, rate, _UNIT, _PEER, peer_rate)
     maeda = build_world("maeda", "exact", "default", 0)[0]
     rate = _sounds_per_s(maeda, Setting(), trials)
-    yield Timing("goal babbling", "api", "Maeda, our learner", rate, _UNIT)
+    yield BenchRow("goal babbling", "api", "Maeda, our learner", rate, _UNIT)
     seconds = cpu_seconds(_command, repeats=1 if quick else 2)
-    yield Timing("goal babbling", "cli", "Maeda, one trial", 60 / seconds, "runs/min")
+    yield BenchRow("goal babbling", "cli", "Maeda, one trial", 60 / seconds, "runs/min")
 
 
 def _sounds_per_s(world: World, setting: Setting, trials: int) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 
 from lallo import api
 from lallo.experiments.bench.inputs import spoken_vowels
-from lallo.experiments.bench.timing import Timing, cpu_seconds, run_lallo
+from lallo.experiments.bench.timing import BenchRow, cpu_seconds, run_lallo
 from lallo.files.audio import write_wav
 from lallo.files.table_output import write_table
 from lallo.learning.lesson import Lesson
@@ -31,7 +31,7 @@ _JITTER = 0.05
 _REWARDED: tuple[Source, ...] = ("said", "heard")
 
 
-def measure(quick: bool) -> Iterator[Timing]:
+def measure(quick: bool) -> Iterator[BenchRow]:
     rng = np.random.default_rng(0)
     start, tokens = newborn(), spoken_vowels(2, rng)
     robot = teach(start, tokens, rng)[0]
@@ -44,7 +44,7 @@ def measure(quick: bool) -> Iterator[Timing]:
         yield from _teaching(start, spoken_vowels(speakers, rng))
 
 
-def _with_positions(robot: Robot, tokens: Sequence[Token]) -> Iterator[Timing]:
+def _with_positions(robot: Robot, tokens: Sequence[Token]) -> Iterator[BenchRow]:
     def hear(listener: Robot, heard: Sequence[Token]) -> object:
         return [listener.recogniser.recognise(hear_track(listener, t.utterance)) for t in heard]
 
@@ -54,15 +54,17 @@ def _with_positions(robot: Robot, tokens: Sequence[Token]) -> Iterator[Timing]:
 
     size = f"{robot.lexicon.rewards} positions"
     hearing_s = cpu_seconds(partial(hear, robot, tokens))
-    yield Timing("recognition", "api", size, len(tokens) / hearing_s, "vowels/s")
+    yield BenchRow("recognition", "api", size, len(tokens) / hearing_s, "vowels/s")
     vowel = robot.phonemes[0]
     named = replace(tokens[0].rewarding(through(vowel.position, [0.4])), name=vowel.name)
     for kind, lesson in (("named", named), ("unnamed", replace(named, name=""))):
         turn_s = cpu_seconds(partial(turn, lesson), 2)
-        yield Timing(f"learning ({kind}), then recognition", "api", size, 1 / turn_s, "turns/s")
+        yield BenchRow(f"learning ({kind}), then recognition", "api", size, 1 / turn_s, "turns/s")
 
 
-def _with_words(count: int, tokens: Sequence[Token], rng: np.random.Generator) -> Iterator[Timing]:
+def _with_words(
+    count: int, tokens: Sequence[Token], rng: np.random.Generator
+) -> Iterator[BenchRow]:
     """Three takes of each word. A lesson is timed as it is live, through the stored form."""
     robot, heard = newborn(), tokens[0].utterance
     tracks = [hear_track(robot, token.utterance) for token in tokens]
@@ -83,7 +85,7 @@ def _with_words(count: int, tokens: Sequence[Token], rng: np.random.Generator) -
         return robot_from_bytes(robot_bytes(learn(robot, [word]))).recogniser.recognise(tracks[0])
 
     for feature, work in (("answer", answer), ("lesson, then answer", lesson)):
-        yield Timing(feature, "api", f"{count} words", 1 / cpu_seconds(work), "turns/s")
+        yield BenchRow(feature, "api", f"{count} words", 1 / cpu_seconds(work), "turns/s")
 
 
 def _joined(tracks: Sequence[MotorTrack], rng: np.random.Generator) -> MotorTrack:
@@ -108,7 +110,7 @@ def _grown(robot: Robot, count: int, rng: np.random.Generator) -> Robot:
     return replace(robot, lexicon=Lexicon().with_takes(takes))
 
 
-def _teaching(start: Robot, tokens: Sequence[Token]) -> Iterator[Timing]:
+def _teaching(start: Robot, tokens: Sequence[Token]) -> Iterator[BenchRow]:
     with TemporaryDirectory() as name:
         folder = Path(name)
         rows = [(f"{n}.wav", token.speaker, token.label) for n, token in enumerate(tokens)]
@@ -123,6 +125,6 @@ def _teaching(start: Robot, tokens: Sequence[Token]) -> Iterator[Timing]:
             ("teaching", "api", partial(api.teach, start, manifest)),
             ("scoring", "api", partial(api.score, taught, manifest)),
         ):
-            yield Timing(
+            yield BenchRow(
                 feature, interface, size, len(tokens) / cpu_seconds(work, 1), "recordings/s"
             )

@@ -11,7 +11,7 @@ import numpy as np
 
 from lallo import api
 from lallo.arrays import RATE_HZ, Array
-from lallo.experiments.bench.timing import Timing, cpu_seconds, run_lallo
+from lallo.experiments.bench.timing import BenchRow, cpu_seconds, run_lallo
 from lallo.experiments.imitation import material
 from lallo.experiments.recognisers import bench_package
 from lallo.files.audio import write_wav
@@ -26,7 +26,7 @@ for path in sys.argv[1:]:
 """
 
 
-def measure(quick: bool) -> Iterator[Timing]:
+def measure(quick: bool) -> Iterator[BenchRow]:
     import torch
 
     robot = api.load_robot()
@@ -45,12 +45,12 @@ def measure(quick: bool) -> Iterator[Timing]:
     for size, sounds in (("a word", words[::4]), ("10 s", [running[: 10 * RATE_HZ]])):
         seconds = sum(map(len, sounds)) / RATE_HZ
         rates = [seconds / cpu_seconds(partial(work, sounds), 2) for work in (ours, theirs)]
-        yield Timing("imitation", "api", size, rates[0], _UNIT, _PEER, rates[1])
+        yield BenchRow("imitation", "api", size, rates[0], _UNIT, _PEER, rates[1])
     for sounds in (words[:1], words):
         yield _through_the_command(sounds)
 
 
-def _through_the_command(sounds: list[Array]) -> Timing:
+def _through_the_command(sounds: list[Array]) -> BenchRow:
     """With start-up on both sides. Only lallo writes anything."""
     with tempfile.TemporaryDirectory() as folder:
         wavs = [Path(folder, f"{number}.wav") for number in range(len(sounds))]
@@ -60,4 +60,4 @@ def _through_the_command(sounds: list[Array]) -> Timing:
         command = [sys.executable, "-c", _PEER_COMMAND, *map(str, wavs)]
         theirs_s = cpu_seconds(lambda: subprocess.run(command, capture_output=True, check=True), 1)
     seconds, size = sum(map(len, sounds)) / RATE_HZ, f"{len(sounds)} x a word"
-    return Timing("imitation", "cli", size, seconds / ours_s, _UNIT, _PEER, seconds / theirs_s)
+    return BenchRow("imitation", "cli", size, seconds / ours_s, _UNIT, _PEER, seconds / theirs_s)

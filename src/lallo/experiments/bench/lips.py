@@ -10,7 +10,7 @@ import numpy as np
 from lallo import api
 from lallo.arrays import Array
 from lallo.experiments.bench import peers
-from lallo.experiments.bench.timing import Timing, cpu_seconds, run_lallo
+from lallo.experiments.bench.timing import BenchRow, cpu_seconds, run_lallo
 from lallo.experiments.lips.clips import FRAME_S, framed, read_clips
 from lallo.files.datasets import data_folder
 from lallo.files.video import stream_video, writing_video
@@ -19,7 +19,7 @@ UNIT = "frames per CPU second"
 FRAMES = 70
 
 
-def measure(quick: bool) -> Iterator[Timing]:
+def measure(quick: bool) -> Iterator[BenchRow]:
     count = 3 if quick else 8
     large = _clips(count, (640, 480))
     covered = large.copy()
@@ -50,17 +50,17 @@ def _clips(count: int, size: tuple[int, int]) -> Array:
     )
 
 
-def _through_api(size: str, clips: Array) -> Timing:
+def _through_api(size: str, clips: Array) -> BenchRow:
     """A tracker each, so every clip pays for a detection."""
     used_s = cpu_seconds(lambda: [api.track_lips(clip, 1 / FRAME_S) for clip in clips])
     rate = len(clips) * FRAMES / used_s
-    return Timing("lip tracker", "api", size, rate, UNIT, *peers.mediapipe_on_images(clips))
+    return BenchRow("lip tracker", "api", size, rate, UNIT, *peers.mediapipe_on_images(clips))
 
 
-def _through_cli(frames: int, clip: Array, path: Path) -> Timing:
+def _through_cli(frames: int, clip: Array, path: Path) -> BenchRow:
     with writing_video(path) as add_frame:
         for index, rgb in zip(range(frames), itertools.cycle(clip)):
             add_frame(index * FRAME_S, rgb)
     rate = frames / cpu_seconds(lambda: run_lallo("lips", path), 3)
     size = f"640x480, {frames * FRAME_S:.0f} s"
-    return Timing("lip tracker", "cli", size, rate, UNIT, *peers.mediapipe_on_video(path, frames))
+    return BenchRow("lip tracker", "cli", size, rate, UNIT, *peers.mediapipe_on_video(path, frames))

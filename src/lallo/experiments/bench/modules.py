@@ -17,7 +17,7 @@ from lallo.arrays import RATE_HZ, Array
 from lallo.errors import LalloError
 from lallo.experiments.bench import peers
 from lallo.experiments.bench.inputs import spoken_vowels
-from lallo.experiments.bench.timing import Timing, process_cpu_s
+from lallo.experiments.bench.timing import BenchRow, process_cpu_s
 from lallo.msgs.body import EyeImage, MicrophoneSound
 from lallo.msgs.health import Heartbeat
 from lallo.msgs.learning import RobotVersion
@@ -70,7 +70,7 @@ class _Clock:
         return self.now_s
 
 
-def measure(quick: bool) -> Iterator[Timing]:
+def measure(quick: bool) -> Iterator[BenchRow]:
     if obstacle := private_yarp_obstacle():
         print(f"Modules are not timed, since {obstacle}.", file=sys.stderr)
         return
@@ -100,7 +100,7 @@ def measure(quick: bool) -> Iterator[Timing]:
         for block_s in (0.04, 0.5):
             used_s = cpu_s(_HEARING, (_blocks(audio, block_s, clock) for audio in vowels))
             size = f"{1000 * block_s:g} ms blocks"
-            yield Timing(
+            yield BenchRow(
                 "recognition",
                 "ports",
                 size,
@@ -114,7 +114,7 @@ def measure(quick: bool) -> Iterator[Timing]:
             wish = Articulation(0, said.trajectory, said.voice)
             used_s = cpu_s(["synthesizer"], [[wish]] * count * repeats)
             rate = count * repeats * said.trajectory.duration_s / used_s
-            yield Timing("moving tract to sound", "ports", size, rate, "x real time", *sound_peer)
+            yield BenchRow("moving tract to sound", "ports", size, rate, "x real time", *sound_peer)
         for width, height in ((320, 240), (640, 480)):
             face = Face(0, (width, height))
             images = [face.draw(opening) for opening in np.sin(np.linspace(0, np.pi, 25))]
@@ -122,7 +122,7 @@ def measure(quick: bool) -> Iterator[Timing]:
             images *= 20 * repeats
             requests = ([EyeImage(clock.after(0.04), rgb)] for rgb in images)
             rate = len(images) / cpu_s(["lip_tracker"], requests)
-            yield Timing("lip tracker", "ports", f"{width}x{height}", rate, "frames/s", *peer)
+            yield BenchRow("lip tracker", "ports", f"{width}x{height}", rate, "frames/s", *peer)
 
 
 def _taught() -> api.Robot:

@@ -9,11 +9,11 @@ import subprocess
 import sys
 from collections.abc import Iterator
 
-from lallo.experiments.bench.timing import Timing
+from lallo.experiments.bench.timing import BenchRow
 from lallo.wire.isolation import private_yarp_obstacle
 
 
-def measure(quick: bool) -> Iterator[Timing]:
+def measure(quick: bool) -> Iterator[BenchRow]:
     if obstacle := private_yarp_obstacle():
         print(f"Ports are not timed, since {obstacle}.", file=sys.stderr)
         return
@@ -21,4 +21,4 @@ def measure(quick: bool) -> Iterator[Timing]:
     command = [sys.executable, "-P", "-m", "lallo.wire.hops", "0.1" if quick else "1.0"]
     for line in subprocess.check_output(command, text=True).splitlines():
         size, ours, bare = json.loads(line)
-        yield Timing("port hop", "ports", size, ours, "hops/s", "YARP's Python bindings", bare)
+        yield BenchRow("port hop", "ports", size, ours, "hops/s", "YARP's Python bindings", bare)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from lallo.experiments.bench.timing import Timing, cpu_seconds, peak_mb
+from lallo.experiments.bench.timing import BenchRow, cpu_seconds, peak_mb
 from lallo.experiments.rehearsal import rehearsal
 from lallo.game.study import Study
 from lallo.learning import training
@@ -18,7 +18,7 @@ from lallo.records.study_folder import StudyFolder
 from lallo.wire.in_process import InProcess
 
 
-def measure(quick: bool) -> Iterator[Timing]:
+def measure(quick: bool) -> Iterator[BenchRow]:
     turns = 200 if quick else 2000
     tenth = turns // 10
     with tempfile.TemporaryDirectory() as scratch:
@@ -35,7 +35,7 @@ def measure(quick: bool) -> Iterator[Timing]:
                 if last in (tenth, turns):
                     size = f"turns {last - tenth + 1} to {last}, peak memory {peak_mb():.0f} MB"
                     rate = tenth / (time.process_time() - before_s)
-                    yield Timing("session", "api", size, rate, "turns/s")
+                    yield BenchRow("session", "api", size, rate, "turns/s")
         jobs = {
             "open a study": lambda: StudyFolder(out),
             "replay": lambda: list(replay(StudyFolder(out))),
@@ -43,4 +43,4 @@ def measure(quick: bool) -> Iterator[Timing]:
             "undo the first turn": lambda: undo(out, turn=0),
         }
         for name, job in jobs.items():
-            yield Timing(name, "api", f"{turns} turns", turns / cpu_seconds(job, 1), "turns/s")
+            yield BenchRow(name, "api", f"{turns} turns", turns / cpu_seconds(job, 1), "turns/s")

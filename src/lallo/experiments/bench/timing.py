@@ -10,7 +10,7 @@ from pathlib import Path
 
 
 @dataclass(frozen=True)
-class Timing:
+class BenchRow:
     feature: str
     interface: str
     """api, cli or ports."""

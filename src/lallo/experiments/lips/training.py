@@ -12,6 +12,7 @@ from tqdm import trange
 from lallo.arrays import Array
 from lallo.experiments.lips.examples import Example, drawn_examples
 from lallo.experiments.lips.variations import varied
+from lallo.pretraining.precision import FAST
 from lallo.vision.segmenter import ERROR_UNIT_PX, LAYERS, MASKS, WINDOW, features
 
 BATCH = 48
@@ -39,7 +40,6 @@ def train_segmenter(
     made = 0
 
     network = _network()
-    fast_bfloat16 = torch.backends.cpu.get_cpu_capability() == "AVX512"
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, 8e-3, total_steps=steps, pct_start=0.1
@@ -50,7 +50,7 @@ def train_segmenter(
             inputs[made % REPLAYED], truths[made % REPLAYED] = features(patch), truth
             made += 1
         batch = rng.integers(min(made, REPLAYED), size=BATCH)
-        with torch.autocast("cpu", enabled=fast_bfloat16):
+        with torch.autocast("cpu", enabled=torch.bfloat16 == FAST):
             scores = network(torch.from_numpy(inputs[batch]).float().permute(0, 3, 1, 2))
         optimiser.zero_grad()
         _loss(scores.float(), torch.from_numpy(truths[batch])).backward()

@@ -6,7 +6,7 @@ from lallo.arrays import Array
 from lallo.learning.forward_map import ForwardMap
 from lallo.learning.gestures import gesture_of
 from lallo.learning.lexicon import Lexicon
-from lallo.learning.settings import Settings
+from lallo.learning.settings import RobotSettings
 from lallo.learning.syllables import ONSET
 from lallo.learning.track import MotorTrack
 
@@ -18,7 +18,7 @@ _NO_CONSONANT = 0.6
 
 
 class NearestPosition:
-    def __init__(self, lexicon: Lexicon, forward: ForwardMap, settings: Settings) -> None:
+    def __init__(self, lexicon: Lexicon, forward: ForwardMap, settings: RobotSettings) -> None:
         self._vowels = [vowel.positions for vowel in lexicon.vowels]
         self._consonants = [
             np.array([gesture_of(take).position for take in consonant.said])

@@ -8,6 +8,7 @@ import numpy as np
 
 from lallo.arrays import Array
 from lallo.hearing.frames import CEPSTRA
+from lallo.layers import feed_forward
 
 HIDDEN, OUTPUTS = 20, 6
 
@@ -52,4 +53,5 @@ class Perceptron:
 def _outputs(parameters: Any, inputs: Any, xp: Any) -> Any:
     """`xp` is NumPy or torch."""
     into, bias, out, offset = (parameters[a:b] for a, b in pairwise(_ENDS))
-    return xp.tanh(inputs @ into.reshape(-1, HIDDEN) + bias) @ out.reshape(-1, OUTPUTS) + offset
+    layers = (into.reshape(-1, HIDDEN), bias), (out.reshape(-1, OUTPUTS), offset)
+    return feed_forward(layers, inputs, xp.tanh)
