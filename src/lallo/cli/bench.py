@@ -26,6 +26,7 @@ PARTS = [
     "ports",
     "sessions",
     "voice",
+    "words",
 ]
 
 

@@ -23,6 +23,8 @@ from lallo.voice import vocaltractlab
 Peer = tuple[str, float | None]
 """Its name and its rate."""
 _ABSENT: Peer = "", None
+_PRAAT_WINDOW_S = 0.05
+"""Of its formant analysis, by default."""
 _MEDIAPIPE = "MediaPipe Face Mesh"
 
 
@@ -54,12 +56,23 @@ def praat_features(audio: Array) -> object:
 
 def praat_analysis(audio: Array) -> Peer:
     """What a classifier of vowels would start from."""
+    return "Praat: pitch and formants alone", times_real_time(_praat_analysis, audio)
+
+
+def praat_in_blocks(audio: Array, block_s: float) -> Peer:
+    """The same live. Praat keeps no state, so each block comes with one window of the past."""
+    block, past = round(block_s * RATE_HZ), round(_PRAAT_WINDOW_S * RATE_HZ)
 
     def analyse(samples: Array) -> object:
-        sound = parselmouth.Sound(samples.astype(float), RATE_HZ)
-        return sound.to_formant_burg(HOP_S), _praat_pitch(sound)
+        starts = range(past, len(samples) - block + 1, block)
+        return [_praat_analysis(samples[at - past : at + block]) for at in starts]
 
-    return "Praat: pitch and formants alone", times_real_time(analyse, audio)
+    return "Praat, in the same blocks", times_real_time(analyse, np.pad(audio, (past, 0)))
+
+
+def _praat_analysis(audio: Array) -> object:
+    sound = parselmouth.Sound(audio.astype(float), RATE_HZ)
+    return sound.to_formant_burg(HOP_S), _praat_pitch(sound)
 
 
 def _praat_pitch(sound: parselmouth.Sound) -> object:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from lallo.experiments.bench.timing import BenchRow, cpu_seconds, peak_mb
+from lallo.experiments.bench.timing import BenchRow, cpu_seconds, peak_mb, run_lallo
 from lallo.experiments.rehearsal import rehearsal
 from lallo.game.study import Study
 from lallo.learning import training
@@ -44,3 +44,8 @@ def measure(quick: bool) -> Iterator[BenchRow]:
         }
         for name, job in jobs.items():
             yield BenchRow(name, "api", f"{turns} turns", turns / cpu_seconds(job, 1), "turns/s")
+        for command in ("report", "export"):
+            used_s = cpu_seconds(
+                partial(run_lallo, command, out, "--out", Path(scratch, f"{command}ed")), 1
+            )
+            yield BenchRow(command, "cli", f"{turns} turns", turns / used_s, "turns/s")
