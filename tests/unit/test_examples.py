@@ -78,3 +78,35 @@ def test_a_map_that_no_preset_builds_is_refused_and_not_dropped(babbled, tmp_pat
     with pytest.raises(api.LalloError, match="Offer the map as a preset"):
         api.save_robot(replace(babbled, sound_motor=Own()), tmp_path)
     assert not list(tmp_path.iterdir())
+
+
+@dataclass(frozen=True)
+class Constant:
+    """A map that leaves out the scales."""
+
+    row: tuple = (0, 0, 0, 0, 0, 0, 1, 1, 0)
+    f0_hz: float = 100.0
+
+    def track(self, utterance):
+        time_s = utterance.frames.time_s
+        controls = np.tile(self.row, (len(time_s), 1))
+        return api.MotorTrack(time_s[0], controls, np.full(len(time_s), self.f0_hz))
+
+
+def test_a_map_may_leave_out_the_scales():
+    robot = replace(api.load_robot(), sound_motor=Constant())
+    assert api.hear(robot, np.pad(api.say("a").audio, 4000), api.RATE_HZ).label
+
+
+@pytest.mark.parametrize(
+    ("broken", "cause"),
+    [
+        (Constant(f0_hz=0), "pitch above 0"),
+        (Constant(row=(0,) * 6), r"Give \(frames, 9\)"),
+        (Constant(row=(np.nan,) * 9), "has a NaN"),
+    ],
+)
+def test_a_maps_unusable_track_is_refused_with_the_cause(broken, cause):
+    robot = replace(api.load_robot(), sound_motor=broken)
+    with pytest.raises(api.LalloError, match=f"sound-motor map's track.*{cause}"):
+        api.hear(robot, np.pad(api.say("a").audio, 4000), api.RATE_HZ)

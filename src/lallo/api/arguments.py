@@ -6,14 +6,13 @@ from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from lallo.arrays import Array
 from lallo.errors import LalloError
 from lallo.files.audio import MAX_STREAM_S, stream_audio, stream_samples
 from lallo.learning.robot import Robot
-from lallo.learning.track import CONTROLS, LOUDNESS, MotorTrack
+from lallo.learning.track import MotorTrack
 from lallo.msgs.lips import SeenLips
 from lallo.vision.lips import LipTrack
 from lallo.voice.voices import VOICES, Voice, VoiceName
@@ -77,15 +76,6 @@ def positive(what: str, value: object) -> float:
 def checked_track(track: object) -> MotorTrack:
     if not isinstance(track, MotorTrack):
         raise LalloError(f"the track is a {type(track).__name__}. Give a MotorTrack.")
-    controls, f0_hz = np.asarray(track.controls, np.float32), np.asarray(track.f0_hz, np.float32)
-    if not controls.size or controls.shape != (*f0_hz.shape, len(CONTROLS)) or f0_hz.ndim != 1:
-        raise LalloError(
-            f"the track's controls are {controls.shape} and its f0_hz {f0_hz.shape}. "
-            f"Give (frames, {len(CONTROLS)}) and (frames,), with at least one frame."
-        )
-    if not (
-        np.isfinite(controls).all() and (controls[:, LOUDNESS:] >= 0).all() and (f0_hz > 0).all()
-    ):
-        raise LalloError("the track has a NaN, or a negative loudness, voicing, velum or pitch.")
-    scales = track.scales if len(track.scales) == len(controls) else np.zeros_like(controls)
-    return MotorTrack(track.start_s, controls, f0_hz, scales)
+    if not len(track):
+        raise LalloError("the track is empty. Give one with at least one frame.")
+    return track.checked()

@@ -81,8 +81,8 @@ class ConvNet:
 
 def _normalised(rows: Array) -> Array:
     rows = rows - rows.sum(axis=1, keepdims=True) / rows.shape[1]
-    rows *= (np.vecdot(rows, rows, keepdims=True) / rows.shape[1] + 1e-6) ** -0.5
-    return rows
+    scaled: Array = rows * ((np.vecdot(rows, rows) / rows.shape[1] + 1e-6) ** -0.5)[:, None]
+    return scaled
 
 
 def _with_neighbours(rows: Array, frames: int) -> Array:

@@ -26,7 +26,7 @@ _PAUSE_STEPS = 4000
 
 def hear_track(robot: Robot, utterance: Utterance) -> MotorTrack:
     """From the first to the last audible frame. It is empty for a sound that is not speech."""
-    track = robot.sound_motor.track(utterance)
+    track = robot.sound_motor.track(utterance).checked("the sound-motor map's track")
     if not track.is_speech or is_machine(utterance):
         return MotorTrack()
     first, last = np.flatnonzero(track.loudness > _AUDIBLE)[[0, -1]]

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from lallo.arrays import Array
+from lallo.errors import LalloError
 from lallo.hearing.frames import HOP_S
 from lallo.voice import maeda
 from lallo.voice.trajectory import STEP_S, Trajectory
@@ -102,6 +103,22 @@ class MotorTrack:
         """The geometric mean of the pitch, weighted by the strength of the voice."""
         weights = self.loudness * self.voicing**2 + 1e-9
         return float(np.exp(np.average(np.log(self.f0_hz), weights=weights)))
+
+    def checked(self, whose: str = "the track") -> "MotorTrack":
+        """For a track that was built outside lallo. Scales that were left out become zeros."""
+        controls, f0_hz = np.asarray(self.controls, np.float32), np.asarray(self.f0_hz, np.float32)
+        if controls.shape != (*f0_hz.shape, len(CONTROLS)) or f0_hz.ndim != 1:
+            raise LalloError(
+                f"{whose} has controls of shape {controls.shape} and f0_hz of {f0_hz.shape}. "
+                f"Give (frames, {len(CONTROLS)}) and (frames,)."
+            )
+        if not (np.isfinite(controls).all() and (controls[:, LOUDNESS:] >= 0).all()):
+            raise LalloError(f"{whose} has a NaN, or a negative loudness, voicing or velum.")
+        if not (np.isfinite(f0_hz) & (f0_hz > 0)).all():
+            raise LalloError(f"{whose} needs a pitch above 0 in every frame, voiced or not.")
+        has_scales = np.shape(self.scales) == controls.shape
+        scales = np.asarray(self.scales, np.float32) if has_scales else np.zeros_like(controls)
+        return MotorTrack(self.start_s, controls, f0_hz, scales)
 
     def transposed(self, factor: float) -> "MotorTrack":
         return replace(self, f0_hz=np.clip(self.f0_hz * factor, *F0_RANGE_HZ))
