@@ -87,8 +87,7 @@ def say(
         raise LalloError(f"the text is a {type(text).__name__}. Give IPA, as in say('ba', robot).")
     if len(text) > MAX_CHARACTERS:
         raise LalloError(f"the text is over the limit of {MAX_CHARACTERS:,} characters. Split it.")
-    own = MAN if robot is None else checked_robot(robot).voice
-    speaker = own if voice is None else voice_of(voice)
+    speaker = _chosen_voice(None if robot is None else checked_robot(robot), voice)
     if pitch_hz is not None:
         speaker = replace(speaker, f0_hz=positive("pitch_hz", pitch_hz))
     if robot is None:
@@ -108,10 +107,7 @@ def imitate(
     seed: int = 0,
 ) -> Speech:
     """Say the sound back in the robot's own voice, each phrase at the time when it was heard."""
-    seed, speaker = (
-        whole("seed", seed),
-        checked_robot(robot).voice if voice is None else voice_of(voice),
-    )
+    seed, speaker = whole("seed", seed), _chosen_voice(checked_robot(robot), voice)
     parts = _imitation(robot, sound, blocks_of(sound, rate_hz, MAX_IMITATION_S), speaker, lips)
     return Speech(concatenate(list(parts)), speaker, seed)
 
@@ -125,14 +121,20 @@ def imitate_each(
     lips: bool | LipTrack = True,
 ) -> Iterator[Trajectory]:
     """The trajectory of `imitate` in consecutive parts, in bounded memory."""
-    speaker = checked_robot(robot).voice if voice is None else voice_of(voice)
+    speaker = _chosen_voice(checked_robot(robot), voice)
     return _imitation(robot, sound, blocks_of(sound, rate_hz), speaker, lips)
+
+
+def _chosen_voice(robot: Robot | None, voice: Voice | VoiceName | None) -> Voice:
+    if voice is not None:
+        return voice_of(voice)
+    return MAN if robot is None else robot.voice
 
 
 def _imitation(
     robot: Robot, sound: Sound, blocks: Iterator[Array], voice: Voice, lips: bool | LipTrack
 ) -> Iterator[Trajectory]:
-    seen = seen_lips(checked_robot(robot), sound, lips)
+    seen = seen_lips(robot, sound, lips)
     phrases = utterances(blocks, saying_back.PHRASE_PAUSE)
     parts = saying_back.say_back_all(robot, phrases, voice, seen)
     if (first := next(parts, None)) is None:
