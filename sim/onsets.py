@@ -1,6 +1,6 @@
 """Which consonants a listener hears: a small network on the spectra around each moment.
 
-tools/train_listener.py fits its weights. The listener is used to the robot's kind of voice, so it
+tools/train_listener.py fits its weights. It is trained on the robot's kind of voice, so it
 tells places of closure apart, but is no measure of how intelligible the robot is to a stranger.
 """
 
@@ -21,9 +21,9 @@ STEP_S = 0.005
 _HOP, _WINDOW, _FFT = round(STEP_S * RATE_HZ), 224, 512
 _BANDS = 16
 _RANGE_DB = 55
-_MOMENTS = np.array([-14, -9, -6, -3, -1, 1, 3, 6, 10, 16])
-"""The frames that are heard, counted from the release."""
-_APART = 22
+_CONTEXT_FRAMES = np.array([-14, -9, -6, -3, -1, 1, 3, 6, 10, 16])
+"""The network's input frames, in steps from the release."""
+_APART_FRAMES = 22
 _LIKELY = 0.7
 
 
@@ -45,13 +45,13 @@ def consonants(audio: Array, scale: float) -> list[HeardConsonant]:
     while release[frame := int(release.argmax())] >= _LIKELY:
         best = each[frame].argmax()
         found.append(HeardConsonant(frame * STEP_S, CLASSES[1 + best], float(each[frame, best])))
-        release[max(frame - _APART, 0) : frame + _APART] = 0
+        release[max(frame - _APART_FRAMES, 0) : frame + _APART_FRAMES] = 0
     return sorted(found, key=lambda onset: onset.time_s)
 
 
 def contexts(audio: Array, scale: float) -> Array:
     """For every STEP_S, the mel spectra from 70 ms before to 80 ms after, in relative level."""
-    margin = np.abs(_MOMENTS).max()
+    margin = np.abs(_CONTEXT_FRAMES).max()
     padded = np.pad(audio, margin * _HOP + _WINDOW // 2)
     emphasised = np.append(0, padded[1:] - 0.9 * padded[:-1])
     frames = np.lib.stride_tricks.sliding_window_view(emphasised, _WINDOW)[::_HOP]
@@ -60,7 +60,7 @@ def contexts(audio: Array, scale: float) -> Array:
     centres, spacing = np.linspace(np.log1p(180 / 700), np.log1p(5000 / 700), _BANDS, retstep=True)
     bands = power @ np.maximum(1 - np.abs(mel[:, None] - centres) / spacing, 0)
     levels_db = 10 * np.log10(bands / max(bands.max(), 1e-20) + 10 ** (-_RANGE_DB / 10))
-    around = levels_db[np.arange(margin, len(frames) - margin)[:, None] + _MOMENTS]
+    around = levels_db[np.arange(margin, len(frames) - margin)[:, None] + _CONTEXT_FRAMES]
     return np.asarray(around.reshape(len(around), -1) / 15 + 2, np.float32)
 
 

@@ -1,4 +1,4 @@
-"""Plain phonetic measures of a sound. The judge may not use the maps that it feeds."""
+"""Phonetic measures for the judge, independent of the maps that its verdicts go on to train."""
 
 import numpy as np
 
@@ -17,10 +17,11 @@ _FULL_SCALE = 0.98
 _SYLLABLE_DIP_DB = 6.0
 _NUCLEUS_DB = 10.0
 _BLUR = 0.3
-"""The standard deviation of the spectrum's smoothing, over the pitch."""
+"""The standard deviation of the Gaussian that smooths the spectrum, as a multiple of f0."""
 _FLOOR = 1e-3
-"""Of the mean power. It fills the gaps that subtracting the noise leaves."""
+"""Added to the spectrum, as a share of its mean, to fill the gaps left by subtracting the noise."""
 _WIDEST_HZ, _LOWEST_HZ = 900.0, 180.0
+"""A formant has a smaller bandwidth than the first, and a higher frequency than the second."""
 
 
 def measure(audio: Array, start_s: float, end_s: float, ceiling_hz: float = 0.0) -> Measures:
@@ -59,7 +60,7 @@ def ceiling_for(f0_hz: float) -> float:
 
 
 def _syllables(sonority: Array) -> int:
-    """Count the peaks that a dip separates."""
+    """The number of sonority peaks within 15 dB of the highest, with dips between them."""
     smooth_db, least_db = smoothed(sonority), sonority.max() - 1.5 * _NUCLEUS_DB
     return sum(
         bool(smooth_db[peak] > least_db) for _, peak, _ in peaks(smooth_db, _SYLLABLE_DIP_DB)

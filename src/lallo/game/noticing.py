@@ -21,13 +21,14 @@ IMITATED, REPEATED = "an imitation of the robot", "heard again and again"
 _UNNAMED = "#w"
 _MOST_UNNAMED = 20
 """Beyond so many, only a reward adds a word."""
-_NEAR_DB = 12.0
-"""A sound that stands less clear of the background may be part of it."""
+_LEAST_SNR_DB = 12.0
+"""A sound with a lower SNR may be background speech, and is learned only by a reward."""
 _IMITATED_WITHIN_S = 4.0
 _IMITATION, _SAME_WORD = 0.36, 0.32
-"""Distances between the sounds that two tracks would make."""
-_REPEATS, _REMEMBERED = 3, 30
-_SURE = 0.95
+"""The largest `word_recogniser.distances` for an imitation, and for a repetition."""
+_REPEATS, _MOST_KEPT = 3, 30
+"""A sound becomes a word once it occurs this often among so many recent unknown sounds."""
+_NAMING_CONFIDENCE = 0.95
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Noticing:
         """Speech that lasts longer is conversation, and teaches nothing."""
         self._longest_s = longest_s
         self._invitation: PlayedTurn | None = None
-        self._unknown: deque[Trajectory] = deque(maxlen=_REMEMBERED)
+        self._unknown: deque[Trajectory] = deque(maxlen=_MOST_KEPT)
 
     def notice(self, played: PlayedTurn, robot: Robot) -> Noticed:
         turn, said = played.turn, played.take.said
@@ -57,10 +58,12 @@ class Noticing:
         invitation, self._invitation = self._invitation, None
         known = robot.lexicon.likely_word(turn.label, turn.confidence)
         if turn.reward == "yes":
-            names_it = turn.name and known.startswith(_UNNAMED) and turn.confidence >= _SURE
+            names_it = (
+                turn.name and known.startswith(_UNNAMED) and turn.confidence >= _NAMING_CONFIDENCE
+            )
             named = replace(turn, name=turn.name or known or _new_name(robot))
             return Noticed(named, said[-1:], known if names_it else "")
-        if turn.reward == "no" or turn.reply.snr_db < _NEAR_DB:
+        if turn.reward == "no" or turn.reply.snr_db < _LEAST_SNR_DB:
             return Noticed(turn)
         has_room = sum(word.startswith(_UNNAMED) for word in robot.lexicon.words) < _MOST_UNNAMED
         if invitation and _imitates(played, invitation, robot):
@@ -78,7 +81,7 @@ class Noticing:
         if is_same.sum() + 1 < _REPEATS:
             self._unknown.append(said)
             return ()
-        self._unknown = deque((earlier[n] for n in np.flatnonzero(~is_same)), _REMEMBERED)
+        self._unknown = deque((earlier[n] for n in np.flatnonzero(~is_same)), _MOST_KEPT)
         return *(earlier[n] for n in np.flatnonzero(is_same)), said
 
 

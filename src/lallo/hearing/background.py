@@ -1,4 +1,4 @@
-"""What the room sounds like when nobody near is speaking."""
+"""Running estimates of the background noise, for the endpoint detector."""
 
 import math
 from collections import deque
@@ -13,23 +13,26 @@ QUIETEST_DB = -80.0
 
 _BANK = mel.filter_bank(8, 120, 4000).astype(np.float32)
 _CLEARLY_VOICED = 0.7
-_OPENING = 4
+_WARM_UP_FRAMES = 4
 """Frames until the pitch window is full, and voicing can be trusted."""
-_OPENING_DB = 12.0
-_HUM = 500
+_ASSUMED_SNR_DB = 12.0
+"""Of a recording that starts within a vowel, until an unvoiced frame shows the floor."""
+_HUM_FRAMES = 500
 """Frames after which an unbroken periodic sound is a machine's hum, and no held vowel."""
-_HISTORY, _UPDATE_EVERY = 400, 8
-_LEAST_HISTORY = 120
-"""A shorter history may be mostly one word, so its spread counts for less."""
+_HISTORY_FRAMES, _UPDATE_FRAMES = 400, 8
+_LEAST_FRAMES = 120
+"""A shorter history may be mostly one word, so its standard deviation is scaled down."""
 _WIDEST_DB = 25.0
-"""A frame this far above the background's quiet moments is no part of it."""
+"""A frame this far above the history's 5th percentile is not counted as background."""
 _HISS_BINS = slice(96, 240)
 """From 3 to 7.5 kHz."""
 _HISS_ABOVE_DB, _HISS_RANGE_DB, _HISS_FADE_DB, _HISS_SDS = 8.0, 10.0, 0.4, 7.0
+"""Hiss exceeds its floor by ABOVE and its median by SDS standard deviations, and lies within RANGE
+of its peak, which falls by FADE each frame."""
 
 
 class NoiseFloor:
-    """Follows the background in eight bands: quickly, except under a voice."""
+    """The noise level in eight mel bands. It falls fast, and rises slowly, above all if voiced."""
 
     def __init__(self) -> None:
         self._floor: Array | None = None
@@ -37,7 +40,7 @@ class NoiseFloor:
         self._periodic = 0
 
     def push(self, frames: Frames) -> Array:
-        """How far each frame stands above the background, in dB."""
+        """(frames,): the signal-to-noise ratio in dB."""
         bands_db = 10 * np.log10(frames.power @ _BANK)
         floors_db = np.empty_like(bands_db)
         for row, voicing in enumerate(frames.voicing.tolist()):
@@ -49,13 +52,19 @@ class NoiseFloor:
     def _follow(self, bands_db: Array, voicing: float) -> Array:
         self._periodic = self._periodic + 1 if voicing > VOICED else max(0, self._periodic - 20)
         self._heard += 1
-        if self._heard <= _OPENING and voicing > _CLEARLY_VOICED:
+        if self._heard <= _WARM_UP_FRAMES and voicing > _CLEARLY_VOICED:
             self._floor = None  # what passed for noise was a vowel's onset: the clip is cut tightly
         if self._floor is None:
-            if voicing > _CLEARLY_VOICED and self._heard < _HUM:
-                return bands_db - _OPENING_DB  # the recording opens in the middle of a vowel
+            if voicing > _CLEARLY_VOICED and self._heard < _HUM_FRAMES:
+                return bands_db - _ASSUMED_SNR_DB  # the recording opens in the middle of a vowel
             self._floor = bands_db.copy()
-        rise = 0.05 if not 0 < self._periodic < _HUM else 0.004 if self._periodic < 30 else 0.001
+        rise = (
+            0.05
+            if not 0 < self._periodic < _HUM_FRAMES
+            else 0.004
+            if self._periodic < 30
+            else 0.001
+        )
         step_db = bands_db - self._floor
         self._floor += np.maximum(np.minimum(step_db, 12) * rise, 0) + 0.12 * np.minimum(step_db, 0)
         return self._floor
@@ -65,17 +74,17 @@ class LevelSpread:
     """The median and standard deviation of the background's amplitude, over the last 6 s.
 
     A crowd or a gearbox is often far above its own floor, and a fan never is. Both figures come
-    from the lower quantiles, which a near voice leaves as they are.
+    from the 10th and 40th percentiles, which nearby speech hardly changes.
     """
 
     def __init__(self) -> None:
-        self._levels_db: deque[float] = deque(maxlen=_HISTORY)
+        self._levels_db: deque[float] = deque(maxlen=_HISTORY_FRAMES)
         self._count = 0
         self._median, self._sd = 1e-9, 0.0
 
     @property
     def is_known(self) -> bool:
-        return self._count >= _LEAST_HISTORY
+        return self._count >= _LEAST_FRAMES
 
     def above_db(self, sds: float) -> float:
         return 20 * math.log10(self._median + sds * self._sd)
@@ -85,17 +94,17 @@ class LevelSpread:
             return
         self._levels_db.append(level_db)
         self._count += 1
-        if not self._count % _UPDATE_EVERY:
+        if not self._count % _UPDATE_FRAMES:
             ranked = np.sort(self._levels_db)
             count = np.searchsorted(ranked, ranked[len(ranked) // 20] + _WIDEST_DB)
             low, high = (10 ** (ranked[[count // 10, 2 * count // 5]] / 20)).tolist()
             # Of a Gaussian, these lie 1.28 and 0.25 standard deviations below the median.
-            self._sd = (high - low) * min(self._count / _LEAST_HISTORY, 1)
+            self._sd = (high - low) * min(self._count / _LEAST_FRAMES, 1)
             self._median = low + 1.25 * self._sd
 
 
 class Hiss:
-    """Finds fricatives and bursts. They can be fainter than a vowel's echo, but are sharper."""
+    """Finds fricatives and bursts by their high band: they can be fainter than a vowel's echo."""
 
     def __init__(self) -> None:
         self._floor_db, self._peak_db = np.inf, -np.inf

@@ -13,10 +13,11 @@ HOP = 128
 """Frames are two hops long, so a sample comes out 8 to 16 ms after it went in."""
 
 _MEMORY_S = 0.06
-"""Longer gains more in steady noise, but turns later from a loud talker to a soft one."""
+"""The cross-spectrum's time constant. A longer one gains more in steady noise, but turns later from
+a loud talker to a soft one."""
 _WEAKEST_REFERENCE = 0.1
 """Of the loudest channel's power. Below it, that channel becomes the reference."""
-_LONGEST_DELAY = 32
+_LONGEST_DELAY_SAMPLES = 32
 _STEPS_PER_SAMPLE = 16
 _LEAST_COHERENCE = 0.35
 _SILENCE = np.float32(1e-10)
@@ -28,7 +29,7 @@ _WINDOW = np.sin(np.pi * (np.arange(2 * HOP) + 0.5) / (2 * HOP)).astype(np.float
 _BATCH = 64
 _AGES = np.subtract.outer(np.arange(_BATCH), np.arange(-1, _BATCH))
 _DECAY = np.tril(np.exp(-np.abs(_AGES) * HOP / RATE_HZ / _MEMORY_S), 1).astype(np.float32)
-"""(frames, 1 + frames): the weight in each frame's sum of the sum so far, and of each frame."""
+"""(frames, 1 + frames): exp(-age / _MEMORY_S), for the previous sum and then for each frame."""
 
 
 class Beamformer:
@@ -37,7 +38,7 @@ class Beamformer:
     def __init__(self, channels: int) -> None:
         self._waiting = np.zeros((channels, 0), np.float32)
         self._overlap: Array = np.zeros((0, HOP), np.float32)
-        self._owed = self._reference = 0
+        self._held_samples = self._reference = 0
         self._step = np.float32(0)
         """What is left of the last reference's DC offset. It fades, so that there is no click."""
         self._powers = np.zeros((channels, 1, 1), np.float32)
@@ -52,7 +53,7 @@ class Beamformer:
             return samples.ravel()
         if not self._waiting.size:
             self._waiting = np.repeat(samples[:, :1], HOP, axis=1)
-        self._owed += samples.shape[1]
+        self._held_samples += samples.shape[1]
         waiting = np.concatenate([self._waiting, samples], axis=1)
         parts = [self._overlap[:0].ravel()]
         while count := min(waiting.shape[1] // HOP - 1, _BATCH):
@@ -64,13 +65,13 @@ class Beamformer:
             self._overlap, waiting = tails[-1:], waiting[:, len(frames) * HOP :]
         self._waiting = waiting
         mono = np.concatenate(parts)
-        self._owed -= len(mono)
+        self._held_samples -= len(mono)
         return mono
 
     def finish(self) -> Array:
         """The samples that are still held back, at the end of the sound."""
-        owed = self._owed
-        return self.push(np.repeat(self._waiting[:, -1:], 2 * HOP, axis=1))[:owed]
+        held_samples = self._held_samples
+        return self.push(np.repeat(self._waiting[:, -1:], 2 * HOP, axis=1))[:held_samples]
 
     @property
     def delay_s(self) -> float | None:
@@ -83,7 +84,7 @@ class Beamformer:
         first, second = self._cross[:2, 0].astype(complex)
         # The generalised cross-correlation with the phase transform (Knapp and Carter 1976).
         phases = np.sign(second * first.conj())
-        steps = _LONGEST_DELAY * _STEPS_PER_SAMPLE
+        steps = _LONGEST_DELAY_SAMPLES * _STEPS_PER_SAMPLE
         lags = np.arange(-steps, steps + 1)
         fits = np.abs(np.fft.irfft(phases, 2 * HOP * _STEPS_PER_SAMPLE)[lags]) * _STEPS_PER_SAMPLE
         if fits.max() < _LEAST_COHERENCE:
@@ -92,12 +93,12 @@ class Beamformer:
 
     def _mixed(self, frames: Array) -> Array:
         """(channels, frames, samples) to windowed (frames, samples), up to a new reference."""
-        # A DC offset is no sound: it must neither steer nor be steered.
+        # DC offsets would bias the phases. Only the reference's is added back, at the end.
         offsets = frames @ (_WINDOW**2 / HOP)
         frames -= offsets[..., None]
         frames *= _WINDOW
         energies = np.vecdot(frames, frames)[..., None]
-        powers = _recent(self._powers, energies)
+        powers = _decaying_sums(self._powers, energies)
         shares = (powers[..., 0] + _SILENCE) / (powers[..., 0].max(axis=0) + _SILENCE)
         if shares[self._reference, 0] < _WEAKEST_REFERENCE:
             loudest = int(shares[:, 0].argmax())
@@ -107,10 +108,12 @@ class Beamformer:
         count = int(weak.argmax()) or len(weak)
 
         spectra = np.fft.rfft(frames[:, :count], norm="ortho")  # unscaled, it works in doubles
-        # A frame counts by its amplitude, not its power, or a loud talker would linger.
+        # Frames are weighted by amplitude. By power, the beam would stay on an earlier loud talker.
         loudness = np.sqrt(energies[:, :count].max(axis=0) + _SILENCE)
         products = spectra * (spectra[self._reference].conj() * (1 / loudness))
-        cross = _recent(self._cross.view(np.float32), products.view(np.float32)).view(np.complex64)
+        cross = _decaying_sums(self._cross.view(np.float32), products.view(np.float32)).view(
+            np.complex64
+        )
         self._powers, self._cross = powers[:, count - 1 : count], cross[:, -1:]
         # Maximal-ratio combining: each channel counts by its amplitude, so a dead one not at all.
         weights = np.sqrt(shares[:, :count]) / shares[:, :count].sum(axis=0)
@@ -122,8 +125,8 @@ class Beamformer:
         return np.asarray((mixed + offset[:, None] * _WINDOW) * _WINDOW)
 
 
-def _recent(so_far: Array, values: Array) -> Array:
-    """Running sums that forget, along the frames of (channels, frames, columns)."""
+def _decaying_sums(so_far: Array, values: Array) -> Array:
+    """Exponentially decaying running sums, along the frames of (channels, frames, columns)."""
     count = values.shape[1]
     sums: Array = _DECAY[:count, : count + 1] @ np.concatenate([so_far, values], axis=1)
     return sums

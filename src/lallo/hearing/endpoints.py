@@ -1,4 +1,4 @@
-"""Where sounds start and end, against a noise floor that moves."""
+"""Endpoint detection: where sounds start and end, against an adaptive noise floor."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -16,20 +16,20 @@ LONGEST_S = 10.0
 """A longer sound is cut at a pause before this, which bounds memory."""
 
 _START_DB, _KEEP_DB = 6.0, 4.0
-"""Above the noise floor."""
+"""The SNR over the noise floor that starts a sound, and that keeps it going."""
 _START_SDS, _KEEP_SDS = 3.6, 2.2
-"""Above the background's median level, which is what counts in a crowd."""
+"""The same in standard deviations above the background's median, which decides in a crowd."""
 _RANGE_DB = 22.0
 """Whatever is this far below a sound's peak is taken for its echo."""
-_SHORTEST = 3
-_RUNNING, _RUNNING_PAUSE = 60, 26
-"""A sound of this many frames, with a dip in it, is running speech. A longer pause ends that."""
+_SHORTEST_FRAMES = 3
+_RUNNING_FRAMES, _RUNNING_PAUSE_FRAMES = 60, 26
+"""A sound this long with a dip of _DIP_DB is running speech, which only this longer pause ends."""
 _DIP_DB = 8.0
-_MASKED_PAUSE = 15
-"""Where the background hides a word's faint end, that end is waited for."""
+_MASKED_FRAMES = 15
+"""The pause that ends a sound whose SNR is below _RANGE_DB, since noise may hide its faint end."""
 _FADE_DB = 0.1
-"""By which the peak of running speech falls each frame, since a sentence ends softly."""
-_CUT_WITHIN = 200
+"""The fall of the peak level per frame in running speech, since a sentence ends softly."""
+_CUT_SEARCH_FRAMES = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ class Utterance:
 
 
 class Endpointer:
-    """Reports each sound `pause` frames after its end, with that many before and after it."""
+    """Reports a sound once `pause` or more quiet frames follow it, with `pause` frames before."""
 
     def __init__(self, pause: int = MARGIN) -> None:
         self._pause, self._has_dipped, self._is_running = pause, False, False
@@ -66,15 +66,15 @@ class Endpointer:
         self._kept = Frames.empty()
         self._first: int | None = None
         self._last = self._near = 0
-        """The sound's last loud row, and how many of its frames stood clear of the background."""
-        self._began_blind = False
+        """The sound's last loud row, and how many of its frames exceeded _START_SDS."""
+        self._began_early = False
         """The sound began before the background was known."""
         self._peak_db = self._snr_db = -np.inf
         self._dip_db = np.inf
 
     @property
     def in_speech(self) -> bool:
-        return self._first is not None and self._near >= _SHORTEST
+        return self._first is not None and self._near >= _SHORTEST_FRAMES
 
     def push(self, frames: Frames) -> list[Utterance]:
         found = []
@@ -92,7 +92,7 @@ class Endpointer:
                     continue
                 self._first, self._peak_db, self._snr_db = row, level_db, snr_db
                 self._last, self._has_dipped, self._is_running = row, False, False
-                self._near, self._began_blind, self._dip_db = 0, not self._spread.is_known, np.inf
+                self._near, self._began_early, self._dip_db = 0, not self._spread.is_known, np.inf
             self._peak_db -= _FADE_DB * self._is_running
             is_loud = snr_db > _KEEP_DB and level_db > max(self._peak_db - _RANGE_DB, crowd_db)
             is_near = is_loud and level_db > self._spread.above_db(_START_SDS)
@@ -102,7 +102,7 @@ class Endpointer:
                 self._has_dipped |= row - self._last > 1 or level_db > self._dip_db + _DIP_DB
                 if level_db < self._peak_db - _DIP_DB:
                     self._dip_db = min(self._dip_db, level_db)
-                self._is_running = self._has_dipped and row - self._first >= _RUNNING
+                self._is_running = self._has_dipped and row - self._first >= _RUNNING_FRAMES
                 self._last = row
                 self._peak_db = max(self._peak_db, level_db)
                 self._snr_db = max(self._snr_db, min(snr_db, level_db - self._spread.above_db(0)))
@@ -123,12 +123,16 @@ class Endpointer:
 
     def _closing_pause(self) -> int:
         is_masked = self._snr_db < _RANGE_DB
-        return max(self._pause, _RUNNING_PAUSE * self._is_running, _MASKED_PAUSE * is_masked)
+        return max(
+            self._pause, _RUNNING_PAUSE_FRAMES * self._is_running, _MASKED_FRAMES * is_masked
+        )
 
     def _cut(self, row: int) -> list[Utterance]:
         """Close the sound at its quietest recent moment, and begin the next one there."""
-        levels_db = np.convolve(self._kept.level_db[row - _CUT_WITHIN : row], np.ones(7), "same")
-        quietest = row - _CUT_WITHIN + 3 + int(levels_db[3:-3].argmin())
+        levels_db = np.convolve(
+            self._kept.level_db[row - _CUT_SEARCH_FRAMES : row], np.ones(7), "same"
+        )
+        quietest = row - _CUT_SEARCH_FRAMES + 3 + int(levels_db[3:-3].argmin())
         last, self._last = self._last, min(self._last, quietest)
         found = self._close(quietest + 1)
         if last > quietest:
@@ -141,7 +145,7 @@ class Endpointer:
             return []
         levels_db = self._kept.level_db[first : self._last + 1]
         near = np.flatnonzero(levels_db > self._spread.above_db(_START_SDS))
-        if self._began_blind and len(near) < _SHORTEST:
+        if self._began_early and len(near) < _SHORTEST_FRAMES:
             return []  # it was the background, before that was known
         # A ripple of the noise may have opened the sound before the speech came.
         lead = max(0, int(near[0]) - MARGIN) if len(near) else 0

@@ -1,4 +1,4 @@
-"""What the sound-motor map is told of each frame."""
+"""The sound-motor network's input features. The factors and offsets make each of order 1."""
 
 import numpy as np
 
@@ -13,6 +13,7 @@ REFERENCE_HZ = 170.0
 _BANK = mel.filter_bank(64, 50, 7600).astype(np.float32)
 _REGIONS = mel.filter_bank(7, 0, 3200).astype(np.float32)
 _RANGE_BELS = 7.0
+"""The bands are floored 70 dB below the loudest frame."""
 
 FEATURES = _BANK.shape[1] + _REGIONS.shape[1] + 3
 

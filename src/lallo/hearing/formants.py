@@ -25,7 +25,7 @@ def praat_formants(
     rate_hz: float = RATE_HZ,
     count: int = 3,
 ) -> Formants:
-    """The lowest `count` of five below the ceiling, at these times or else in every frame."""
+    """The lowest `count` of five formants below the ceiling, at `times_s` or in every frame."""
     import parselmouth  # slow to import
 
     sound = parselmouth.Sound(np.asarray(audio, float), rate_hz)

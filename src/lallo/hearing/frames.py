@@ -1,4 +1,4 @@
-"""What the ear reports every 15 ms."""
+"""The acoustic analysis of each frame, every 15 ms. FRAME and HOP are in samples."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace

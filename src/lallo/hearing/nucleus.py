@@ -16,11 +16,13 @@ _BANK = mel.filter_bank(14, 200, 4000).astype(np.float32)
 _LOUDNESS_EXPONENT = 0.4
 """Loudness adds up across bands, so a vowel outweighs a nasal murmur of the same power."""
 _VOICING_DB = 15.0
+"""What full voicing adds to a frame's sonority."""
 _DROP_DB = 12.0
+"""The nucleus ends where sonority falls this far below its peak."""
 _FAINT_DB = 20.0
-_NEIGHBOURS = 5
-_BACKGROUND = 5
-"""So many frames between a vowel and digital silence are a recording's own background."""
+_NEIGHBOUR_FRAMES = 5
+_BACKGROUND_FRAMES = 5
+"""With this many recorded frames around the vowel, digital silence is left out of the noise."""
 
 _BELOW_F2 = (BIN_HZ > 120) & (BIN_HZ < 1300)
 _HUM_FRAMES = 130
@@ -40,7 +42,7 @@ class Nucleus:
 
 
 def sonority_db(frames: Frames, noise: Array | float = 0.0) -> Array:
-    """How much like a vowel each frame is: loud and periodic. `noise` is in the same bands."""
+    """(frames,): loudness in dB plus a term for voicing. `noise` is power in _BANK's bands."""
     bands = smoothed(frames.power @ _BANK)
     loudness = (np.maximum(bands - noise, 0.03 * bands) ** _LOUDNESS_EXPONENT).sum(axis=1)
     level_db: Array = 10 / _LOUDNESS_EXPONENT * np.log10(loudness)
@@ -62,7 +64,7 @@ def nucleus(utterance: Utterance) -> Nucleus:
 
     around = np.r_[: max(first - 1, 0), min(stop + 1, len(frames)) : len(frames)]
     padding = smoothed(smoothed((frames.level_db < SILENCE_DB + 1).astype(float))) > 0
-    if len(recorded := around[~padding[around]]) >= _BACKGROUND:
+    if len(recorded := around[~padding[around]]) >= _BACKGROUND_FRAMES:
         around = recorded
     noise = np.zeros(len(BIN_HZ), np.float32)
     if len(around) >= 3:
@@ -109,15 +111,17 @@ def _broadest_peak(sonority: Array) -> int:
     padded = np.concatenate([[-np.inf], sonority, [-np.inf]])
     tops = (sonority >= padded[:-2]) & (sonority >= padded[2:]) & (sonority > sonority.max() - 10)
     peaks = np.flatnonzero(tops)[:, None]
-    near = np.abs(np.arange(len(sonority)) - peaks) <= _NEIGHBOURS
-    return int(peaks[(near * _mass(np.minimum(sonority, sonority[peaks]))).sum(axis=1).argmax(), 0])
+    near = np.abs(np.arange(len(sonority)) - peaks) <= _NEIGHBOUR_FRAMES
+    return int(
+        peaks[(near * _weight(np.minimum(sonority, sonority[peaks]))).sum(axis=1).argmax(), 0]
+    )
 
 
 def _prominence(utterance: Utterance) -> float:
     vowel = nucleus(utterance)
-    return float(_mass(vowel.sonority_db[vowel.rows]).sum())
+    return float(_weight(vowel.sonority_db[vowel.rows]).sum())
 
 
-def _mass(sonority: Array) -> Array:
-    mass: Array = 10 ** (sonority / 30)
-    return mass
+def _weight(sonority: Array) -> Array:
+    weight: Array = 10 ** (sonority / 30)
+    return weight

@@ -11,22 +11,22 @@ _BAND = (np.clip((_HZ - 40) / 60, 0, 1) * np.clip((3000 - _HZ) / 2000, 0, 1)).as
 _KNOTS_HZ = np.arange(-300, 3400, 150)
 _GATHER = np.exp(-(((_HZ[:, None] - _KNOTS_HZ) / 200) ** 2)).round(6).astype(np.float32)
 _SPREAD = np.ascontiguousarray(_GATHER.T / (_GATHER @ _GATHER.T).max())
-"""To a few knots and back: a Gaussian of 200 Hz, at a quarter of the cost."""
+"""`@ _GATHER @ _SPREAD` smooths a spectrum by a Gaussian of 200 Hz, at a quarter of the cost."""
 
 
 class Pitch:
-    """Searches a range of pitches, in windows of so many samples."""
+    """Searches from `floor_hz` to `ceiling_hz`, in windows of `window` samples."""
 
     def __init__(self, window: int, floor_hz: int, ceiling_hz: int) -> None:
         self.window, self.floor_hz, self.ceiling_hz = window, floor_hz, ceiling_hz
         self._taper = taper = _FFT_SIZE * np.hanning(window).astype(np.float32)
         self._lags = lags = np.arange(RATE_HZ // ceiling_hz - 1, RATE_HZ // floor_hz + 2)
-        taper_echo = np.correlate(taper, taper, "full")[window - 1 + lags] / (taper @ taper)
+        taper_acf = np.correlate(taper, taper, "full")[window - 1 + lags] / (taper @ taper)
         cosines = np.cos(2 * np.pi * np.outer(_HZ, lags) / RATE_HZ).round(9)  # subnormals are slow
-        # The inverse transform at the lags that matter, with the taper's own fall-off undone.
-        self._to_lags = (cosines / taper_echo).astype(np.float32)
-        # Each octave lower costs a little. The offset puts every peak above the lags that are none.
-        self._favour = 4 - 0.065 * np.log2(lags[1:-1], dtype=np.float32)
+        # The inverse transform at the searched lags, divided by the taper's autocorrelation.
+        self._to_lags = (cosines / taper_acf).astype(np.float32)
+        # Boersma's octave cost, 0.065. The 4 keeps peaks above the other lags, which score 0.
+        self._octave_bonus = 4 - 0.065 * np.log2(lags[1:-1], dtype=np.float32)
 
     def __call__(self, windows: Array) -> tuple[Array, Array]:
         """The pitch in Hz and the periodicity at the end of each row of samples."""
@@ -35,15 +35,15 @@ class Pitch:
         # Without whitening, one strong formant or a fan's rumble would pass for a period.
         root = np.sqrt(power @ _GATHER @ _SPREAD + 1e-12)
         flat = _BAND * power / (root * np.sqrt(root))
-        echo = flat / (flat.sum(axis=1, keepdims=True) + 1e-9) @ self._to_lags
-        here = echo[:, 1:-1]
-        is_peak = (here > echo[:, :-2]) & (here >= echo[:, 2:])
-        best = (is_peak * (np.minimum(here, 1) + self._favour)).argmax(axis=1)
-        before, here, after = echo[np.arange(len(best)), best + np.arange(3)[:, None]]
+        correlation = flat / (flat.sum(axis=1, keepdims=True) + 1e-9) @ self._to_lags
+        here = correlation[:, 1:-1]
+        is_peak = (here > correlation[:, :-2]) & (here >= correlation[:, 2:])
+        best = (is_peak * (np.minimum(here, 1) + self._octave_bonus)).argmax(axis=1)
+        before, here, after = correlation[np.arange(len(best)), best + np.arange(3)[:, None]]
         shift = (0.5 * (before - after) / np.minimum(before - 2 * here + after, -1e-9)).clip(-1, 1)
         return RATE_HZ / np.add(self._lags[best + 1], shift, dtype=np.float32), here.clip(0, 1)
 
 
 SPEAKING = Pitch(640, 70, 500)
 WIDE = Pitch(800, 48, 850)
-"""Also creak and song. It makes more octave errors, which only the sound-motor map can mend."""
+"""Also covers creak and song, with more octave errors. The sound-motor map corrects those."""

@@ -7,7 +7,7 @@ from lallo.hearing.fourier import spectra
 
 
 def smooth_curves(rng: np.random.Generator, count: int, points: int, terms: int) -> Array:
-    """Random curves of about unit spread, with less and less of each faster ripple."""
+    """(count, points): random cosine series. Term k has a standard deviation of 1 / k."""
     orders = np.arange(1, terms + 1)
     ripples = np.cos(np.outer(orders, np.linspace(0, np.pi, points))) / orders[:, None]
     curves: Array = (rng.standard_normal((count, terms)) @ ripples).astype(np.float32)
@@ -39,7 +39,7 @@ def room_response(rng: np.random.Generator, rt60_s: float, direct_db: float) -> 
 
 
 def in_room(audio: Array, response: Array) -> Array:
-    """The sound with its echo, and so longer."""
+    """The full convolution of the sound with a room's impulse response."""
     samples = len(audio) + len(response) - 1
     size = _fast_size(samples)
     return np.fft.irfft(spectra(audio, size) * spectra(response, size, size**2), size)[:samples]
