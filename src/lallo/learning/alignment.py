@@ -9,15 +9,18 @@ from lallo.learning.syllables import ONSET, vowel_position
 from lallo.learning.track import MotorTrack
 
 _GLIDE = 0.8
-"""A prompt that strays this far from its middle is a glide, and not one vowel."""
+"""A vowel that moves this far from its mean position, in standard deviations, is a glide."""
 _BAND = 0.3
-"""How far the caregiver's timing may stray from the robot's, as a part of the whole."""
+"""The half-width of the warping band, as a share of the duration."""
 _CLOSURE_REPEATS = 8
-"""A closure's one frame counts this often, or the vowels' frames would drown it."""
+"""A closure's one frame is repeated this often, to balance the many frames of the vowels."""
 
 
 def vowel_pairing(lesson: Lesson, said: MotorTrack, heard: MotorTrack) -> Pairing:
-    """Of two syllables. A glide is followed, unless it is only the robot's imitation of one."""
+    """Pairs each heard frame of a nucleus with the said position: a mean, or a warped path.
+
+    The path is used for a babble and for a prompt that glides, but never for a rewarded imitation.
+    """
     steady, path, nucleus = vowel_position(said), said.positions[ONSET:], heard[ONSET:]
     glides = np.linalg.norm(path - steady, axis=1).max() > _GLIDE
     if lesson.kind == "rewarded" or (lesson.kind == "imitated" and not glides):
@@ -28,7 +31,7 @@ def vowel_pairing(lesson: Lesson, said: MotorTrack, heard: MotorTrack) -> Pairin
 
 
 def closure_pairing(lesson: Lesson, said: MotorTrack, heard: MotorTrack) -> Pairing:
-    """Of two syllables. The closure is heard where the onset is quietest."""
+    """Pairs the quietest frame of the heard onset with the said syllable's closure."""
     loudness = heard.loudness[:ONSET]
     row = ONSET - 1 - int(loudness[::-1].argmin())
     times_s = np.full(_CLOSURE_REPEATS, heard.time_s[row])

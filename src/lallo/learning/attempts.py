@@ -12,7 +12,8 @@ from lallo.voice import maeda
 _NEUTRAL = np.array([0.3, 0.8, 0.2, 0.5, 0.1, 0.4], np.float32)
 """The mean position in overheard speech, from which clear speech moves further."""
 _WIDER, _SLOWER = 1.2, 1.2
-_STRAY_SHAPE = np.hanning(15) / np.linalg.norm(np.hanning(15))
+"""Clear speech multiplies the distance from _NEUTRAL, and the duration, by these."""
+_NOISE_WINDOW = np.hanning(15) / np.linalg.norm(np.hanning(15))
 
 
 def attempt(
@@ -20,14 +21,14 @@ def attempt(
 ) -> MotorTrack:
     """After one refusal it speaks clearly, since the map tends to fall short of each target.
 
-    After more it also strays at random, most where it was least sure.
+    After more it adds smooth noise, with a standard deviation of sqrt(refusals - 1) * `scales`.
     """
     if not refusals:
         return track
     track = track.stretched(_SLOWER)
-    white = rng.standard_normal((len(track) + len(_STRAY_SHAPE) - 1, POSITION.stop))
-    smooth = sliding_window_view(white, len(_STRAY_SHAPE), axis=0) @ _STRAY_SHAPE
-    stray = np.sqrt(refusals - 1) * smooth * track.scales[:, POSITION]
+    white = rng.standard_normal((len(track) + len(_NOISE_WINDOW) - 1, POSITION.stop))
+    smooth = sliding_window_view(white, len(_NOISE_WINDOW), axis=0) @ _NOISE_WINDOW
+    noise = np.sqrt(refusals - 1) * smooth * track.scales[:, POSITION]
     controls = track.controls.copy()
-    controls[:, POSITION] = _NEUTRAL + _WIDER * (track.positions - _NEUTRAL) + stray
+    controls[:, POSITION] = _NEUTRAL + _WIDER * (track.positions - _NEUTRAL) + noise
     return replace(track, controls=controls.clip(-maeda.LIMIT, maeda.LIMIT))

@@ -20,7 +20,7 @@ _RT60_S = 0.2, 0.6
 
 
 def held(lesson: Lesson, syllable: MotorTrack) -> Utterance:
-    """With the nucleus of `syllable`, the vowel as it was heard, stretched to 0.6 to 1.2 s."""
+    """The lesson's utterance, with the nucleus of `syllable` stretched to last 0.6 to 1.2 s."""
     frames, (first, last) = lesson.utterance.frames, _nucleus_rows(lesson, syllable)
     inside = np.linspace(first, last, lesson.rng().integers(*_HELD_FRAMES)).round().astype(int)
     longer = frames[np.r_[:first, inside, last + 1 : len(frames)]]
@@ -30,7 +30,7 @@ def held(lesson: Lesson, syllable: MotorTrack) -> Utterance:
 
 
 def degraded(lesson: Lesson, syllable: MotorTrack) -> Iterator[Utterance]:
-    """Clipped, in noise, and in a noisy room. These keep the lesson's clock."""
+    """The lesson's sound clipped, in noise, and in a noisy room, with its times unchanged."""
     rng, audio, (first, last) = lesson.rng(), lesson.audio, _nucleus_rows(lesson, syllable)
     level = np.sqrt(np.mean(10 ** (lesson.utterance.frames.level_db[first : last + 1] / 10)))
     room = surroundings.room_response(rng, rng.uniform(*_RT60_S), 3.0)
@@ -43,6 +43,6 @@ def degraded(lesson: Lesson, syllable: MotorTrack) -> Iterator[Utterance]:
 
 
 def _nucleus_rows(lesson: Lesson, syllable: MotorTrack) -> Array:
-    """The first and the last, among the lesson's frames."""
+    """The indices of the nucleus's first and last frame among the lesson's frames."""
     time_s = lesson.utterance.frames.time_s
     return np.searchsorted(time_s, syllable.time_s[[ONSET, -1]]).clip(0, len(time_s) - 1)

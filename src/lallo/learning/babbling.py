@@ -9,6 +9,7 @@ from lallo.voice.voices import Voice
 
 _FIRST_NOISE, _LAST_NOISE = 0.7, 0.15
 _HALVING_REWARDS = 10
+"""After this many rewarded vowels, the noise is halfway from the first level to the last."""
 
 
 def noise_level(lexicon: Lexicon) -> float:

@@ -25,21 +25,24 @@ ONSET_FRAMES = ONSET + 5
 
 _COSINES = mel.cosines(BANDS, 16).astype(np.float32)
 _COMPRESSION = 0.15
+"""The exponent on band power before the cosine transform."""
 _MOMENTS, _MOMENT_SPREAD = np.array([0.15, 0.5, 0.85]), 0.13
-_CONTEXT = 6
+"""The centres and the standard deviation of three Gaussian windows, as shares of the nucleus."""
+_CONTEXT_FRAMES = 6
 _VOWEL_SCALE, _FRAME_SCALE, _ONSET_SCALE = 0.009, 0.02, 0.025
+"""Softmax temperatures, in the units of `Discriminant.squares`."""
 _UNKNOWN, _UNKNOWN_SCALE = 0.25, 0.055
 """At this squared distance, a taught vowel is as likely as one that was never taught."""
 _UNKNOWN_ONSET, _UNKNOWN_ONSET_SCALE = 0.3, 0.05
 _ONSET_TAKES = 8
-"""With this many takes of each consonant, a new one lies twice as far off as with very many."""
+"""With n takes of each consonant, an onset's squared distance is divided by 1 + this / n."""
 _ONSET_RIDGE = 0.003
 _ONSET_ROWS = ONSET + np.array([[-5, -4, -3], [-2, -1, 0], [1, 2, 3]])
 _CONSTRICTED_CM, _CONSTRICTION_SCALE_CM = 0.14, 0.025
 
 
 class Classifier(Protocol):
-    """Each answer has a probability for each entry. What they lack of 1 is for untaught sounds."""
+    """Each method gives a probability for each entry. The rest of 1 is for untaught sounds."""
 
     def __init__(self, lexicon: Lexicon, forward: ForwardMap, settings: RobotSettings) -> None: ...
 
@@ -72,10 +75,10 @@ class SoundClassifier:
         heard = _onset(self._forward, syllable.controls)
         squares = self._onsets.squares(heard[None])[0]
         narrowest_cm = constriction_cm(syllable[:ONSET]).min()
-        is_constricted = _falling(narrowest_cm, _CONSTRICTED_CM, _CONSTRICTION_SCALE_CM)
+        is_constricted = _falling_logistic(narrowest_cm, _CONSTRICTED_CM, _CONSTRICTION_SCALE_CM)
         takes = np.mean([len(one.heard) for one in self._lexicon.of_kind("consonant")])
         inflation = 1 + _ONSET_TAKES / takes
-        is_familiar = _falling(squares / inflation, _UNKNOWN_ONSET, _UNKNOWN_ONSET_SCALE)
+        is_familiar = _falling_logistic(squares / inflation, _UNKNOWN_ONSET, _UNKNOWN_ONSET_SCALE)
         # An onset that is unlike all that were taught is judged by its constriction alone.
         is_closed = is_constricted * (1 - chances(squares, _ONSET_SCALE)[-1] * is_familiar[-1])
         by_consonant = chances(squares[:-1], _ONSET_SCALE) * is_familiar[:-1].max()
@@ -85,7 +88,7 @@ class SoundClassifier:
         # The mean of n takes has an error of its own, which adds 1/n to the variance.
         inflation = 1 + np.mean([1 / len(vowel.heard) for vowel in self._lexicon.vowels])
         least = squares.min(axis=-1, keepdims=True) / inflation
-        is_taught = _falling(least, _UNKNOWN, _UNKNOWN_SCALE)
+        is_taught = _falling_logistic(least, _UNKNOWN, _UNKNOWN_SCALE)
         return np.asarray(chances(squares, scale * inflation**2) * is_taught)
 
     @cached_property
@@ -136,21 +139,25 @@ def moments(nucleus: Array) -> Array:
 
 
 def spectral_shapes(envelopes: Array) -> Array:
-    """From log10 power in BANDS bands to 16 cosine terms, by a law that leaves valleys flat."""
+    """From log10 power in BANDS bands to 16 cosine terms of (power / peak) ** _COMPRESSION."""
     compressed = 10 ** (_COMPRESSION * (envelopes - envelopes.max(axis=1, keepdims=True)))
     return np.asarray(compressed @ _COSINES)
 
 
 def _vowel_sounds(forward: ForwardMap, controls: Array) -> Array:
-    """Each frame's sound and spectral shape. The ends are held, so no neighbour colours them."""
-    padded = controls.take(np.arange(-_CONTEXT, len(controls) + _CONTEXT), axis=0, mode="clip")
-    envelopes, sounds = (part[_CONTEXT:-_CONTEXT] for part in forward.predict(padded))
+    """Each frame's sound and spectral shape. The ends are repeated as the network's context."""
+    padded = controls.take(
+        np.arange(-_CONTEXT_FRAMES, len(controls) + _CONTEXT_FRAMES), axis=0, mode="clip"
+    )
+    envelopes, sounds = (part[_CONTEXT_FRAMES:-_CONTEXT_FRAMES] for part in forward.predict(padded))
     return np.hstack([sounds, spectral_shapes(envelopes)])
 
 
 def _in_context(sounds: Array) -> Array:
-    """Each frame between those 90 ms before and after it."""
-    rows = (np.arange(len(sounds))[:, None] + [-_CONTEXT, 0, _CONTEXT]).clip(0, len(sounds) - 1)
+    """(frames, 3 * features): each frame joined with those 90 ms before and after it."""
+    rows = (np.arange(len(sounds))[:, None] + [-_CONTEXT_FRAMES, 0, _CONTEXT_FRAMES]).clip(
+        0, len(sounds) - 1
+    )
     return np.reshape(sounds[rows], (len(sounds), -1))
 
 
@@ -164,8 +171,8 @@ def _onset(forward: ForwardMap, syllable: Array) -> Array:
     return np.asarray(sounds[_ONSET_ROWS].mean(axis=1)).ravel()
 
 
-def _falling(value: Array, middle: float, scale: float) -> Array:
-    """A logistic curve from 1 to 0."""
+def _falling_logistic(value: Array, middle: float, scale: float) -> Array:
+    """1 / (1 + exp((value - middle) / scale))"""
     return np.asarray(np.exp(-np.logaddexp(0, (np.asarray(value, float) - middle) / scale)))
 
 

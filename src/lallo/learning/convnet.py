@@ -20,7 +20,7 @@ class Operations:
     normalised: Callable[[Any], Any]
     """Each row with zero mean and unit variance."""
     with_neighbours: Callable[[Any, int], Any]
-    """Each row between those that many frames before and after it, or zeros past an end."""
+    """Each row joined with the rows that many frames before and after it, or zeros past an end."""
     activation: Callable[[Any], Any]
 
 
@@ -67,15 +67,15 @@ class ConvNet:
         return self.output(self.hidden(inputs))
 
     def hidden(self, inputs: Array) -> Array:
-        hidden: Array = hidden_layer(self._single, inputs.astype(np.float32), _NUMPY)
+        hidden: Array = hidden_layer(self._float32, inputs.astype(np.float32), _NUMPY)
         return hidden
 
     def output(self, hidden: Array) -> Array:
-        outputs: Array = output_layer(self._single, hidden)
+        outputs: Array = output_layer(self._float32, hidden)
         return outputs
 
     @cached_property
-    def _single(self) -> dict[str, Array]:
+    def _float32(self) -> dict[str, Array]:
         return {name: array.astype(np.float32) for name, array in self.weights.items()}
 
 

@@ -24,7 +24,7 @@ class Discriminant:
         self._means = self._whitened(means)
 
     def squares(self, features: Array) -> Array:
-        """(rows, classes): squared Mahalanobis distances, over the number of features."""
+        """(rows, classes): squared Mahalanobis distances, divided by the number of features."""
         rows = self._whitened(features)
         squares = (rows**2).sum(1)[:, None] - 2 * rows @ self._means.T + (self._means**2).sum(1)
         return np.asarray(squares / rows.shape[1])
@@ -35,6 +35,6 @@ class Discriminant:
 
 
 def chances(squares: Array, scale: float) -> Array:
-    """Along the last axis, probabilities whose odds fall by e with `scale` of squared distance."""
+    """softmax(-squares / scale) along the last axis."""
     odds: Array = np.exp((squares.min(axis=-1, keepdims=True) - squares) / scale, dtype=float)
     return odds / odds.sum(axis=-1, keepdims=True)

@@ -1,4 +1,4 @@
-"""The forward map: what would the robot sound like, moving so?"""
+"""The forward map: from a motor track to the sound that the robot would make."""
 
 import zlib
 from collections.abc import Callable
@@ -18,10 +18,11 @@ _GAPS_CM, _GAP_WEIGHTS = (part.astype(np.float32) for part in maeda.gap_model())
 _REGIONS = ((2, 13), (13, 19), (19, 24), (24, 25), (2, 25))
 """The pharynx, the tongue's body, its tip, the lips, and the whole tract."""
 _SHUT_CM = 0.02
+"""The scale of the smooth floor that keeps a width above 0, for its logarithm."""
 
 BANDS = 40
 ENVELOPE_CENTRE = -3.5
-"""The network gives the bands less this, then a logit of voicing, then any teacher's embedding."""
+"""The outputs are log10 band power minus this, a logit of voicing, and any teacher's embedding."""
 INPUTS = POSITION.stop + len(_GAPS_CM) + 2 * len(_REGIONS) + 6
 
 
@@ -73,7 +74,7 @@ class ForwardMap:
 
     @cached_property
     def _checksum(self) -> int:
-        """So that what was worked out for one version of a robot holds for the next."""
+        """Maps with equal weights are equal, so cached results carry over between versions."""
         return zlib.crc32(b"".join(w.tobytes() for _, w in sorted(self.own.weights.items())))
 
     def predict(self, controls: Array) -> tuple[Array, Array]:
@@ -96,7 +97,7 @@ class ForwardMap:
 def remembered(
     describe: Callable[[ForwardMap, Array], Array],
 ) -> Callable[[ForwardMap, MotorTrack], Array]:
-    """With a cache, since each version of a robot has nearly the same takes as the one before."""
+    """`describe` with a cache, since each version of a robot has nearly the same takes."""
 
     @lru_cache(maxsize=8192)
     def of_bytes(forward: ForwardMap, controls: bytes) -> Array:

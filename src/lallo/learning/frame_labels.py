@@ -14,7 +14,7 @@ from lallo.learning.track import MotorTrack
 
 _VOICED = 0.05
 """The least loudness times voicing of a frame that gets a label."""
-_LONGEST_RUN = 4000
+_RUN_FRAMES = 4000
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,6 @@ def _labelled(robot: Robot, track: MotorTrack, first: int) -> FrameLabels:
 
 
 def _unlabelled(first: int, stop: int) -> Iterator[FrameLabels]:
-    for start in range(first, stop, _LONGEST_RUN):
-        time_s = (np.arange(start, min(start + _LONGEST_RUN, stop)) + 1) * HOP_S
+    for start in range(first, stop, _RUN_FRAMES):
+        time_s = (np.arange(start, min(start + _RUN_FRAMES, stop)) + 1) * HOP_S
         yield FrameLabels(time_s, ("",) * len(time_s), np.zeros(len(time_s)))

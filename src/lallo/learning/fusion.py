@@ -15,11 +15,11 @@ from lallo.msgs.lips import SeenLips
 from lallo.voice import maeda
 
 _PARTED = 0.15
-"""Lips that never open by this much lip height have said nothing."""
+"""The least opening that counts as speech, in standard deviations of lip height."""
 _DEGREES_OF_FREEDOM = 5
 """Of Student's t. With its heavy tails, an odd face cannot rule a vowel out."""
 _SEEN_ONLY = 0.5
-"""Lips that move with no sound are as likely to have said something else, or nothing."""
+"""The greatest confidence from the lips alone, since they may move without saying a vowel."""
 _TONGUE_GAPS = slice(13, 24)
 _SHUT_CM, _OPEN_CM = 0.1, 0.3
 
@@ -80,7 +80,8 @@ def _with_lip_height(track: MotorTrack, seen: SeenLips, weight: Array | float) -
 def _closing(widths_cm: Array, scales: Array) -> Array:
     """(frames, 6): the likeliest movement that shuts the tongue, at one place for all the frames.
 
-    Width is linear in the position, so the step of least Mahalanobis length is S w g / (w' S w).
+    A gap g is linear in the position, with slopes w. With S the diagonal matrix of squared scales,
+    the closing step of least Mahalanobis length is -S w g / (w' S w).
     """
     slopes = maeda.gap_model()[1][:, _TONGUE_GAPS]
     spreads = (scales[:, POSITION] ** 2).mean(axis=0)[:, None] + 1e-6

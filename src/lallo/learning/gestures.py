@@ -1,4 +1,4 @@
-"""Consonants as the robot feels them: where its tract narrows, and what its nose and voice do."""
+"""The place, manner and voicing of a consonant, read from a motor track."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -15,9 +15,9 @@ from lallo.voice.syllables import Gesture, Kind
 _ORAL = slice(12, None)
 _SHUT_CM = 0.04
 _BREATHY = 0.37
-"""Loudness without voice before the vowel. More is a voiceless consonant's hiss or aspiration."""
+"""A consonant is voiceless if its onset's mean of loudness * (1 - voicing) exceeds this."""
 _MURMUR = 0.035
-"""The velum's opening times the voice's strength during the closure. More is a nasal."""
+"""It is a nasal if its onset's max(velum) * mean(loudness * voicing²) exceeds this."""
 
 
 def constriction_cm(track: MotorTrack) -> Array:

@@ -37,7 +37,7 @@ UNGROUPED = -1
 """The id of a new vowel with no name, until the motor cluster groups it."""
 
 MOST_TAKES: dict[Kind, int] = {"vowel": 200, "consonant": 600, "word": 12}
-"""Of one entry, from each source. The oldest makes way, which bounds the time to recognise."""
+"""For one entry and source. The oldest are dropped, which bounds the time to recognise."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class StoredTrack:
 
     @staticmethod
     def track_of(rows: Array) -> MotorTrack:
-        """From stored rows. Its usual pitch is 1 Hz, to be transposed."""
+        """From stored rows. Its pitch is relative, around 1, and must be transposed."""
         rows = rows.astype(np.float32)
         return MotorTrack(0.0, rows[:, :-1], rows[:, -1], np.zeros_like(rows[:, :-1]))
 
@@ -84,7 +84,7 @@ class Entry:
 
     @cached_property
     def heard(self) -> list[MotorTrack]:
-        """The tracks that it found in what it imitated. A first imitation says just that."""
+        """The tracks of the sounds that it imitated. If none were stored, its own imitations."""
         return self._tracks("heard") or self.said[-MOST_TAKES[self.kind] :]
 
     @cached_property
@@ -125,7 +125,7 @@ class Entry:
 
 @dataclass(frozen=True, eq=False)
 class Lexicon:
-    """Takes by column, as they are stored. The first five fields have an element for each."""
+    """The takes as columns, which is their stored form. The first five have one element a take."""
 
     ids: tuple[int, ...] = ()
     names: tuple[str, ...] = ()
@@ -133,7 +133,7 @@ class Lexicon:
     sources: tuple[Source, ...] = ()
     lengths: tuple[int, ...] = ()
     rows: Array = field(default_factory=lambda: np.zeros((0, len(CONTROLS) + 1), np.float16))
-    """The tracks end to end: the controls, then the pitch over the speaker's usual one."""
+    """The tracks end to end: the controls, then the pitch divided by the track's usual one."""
     next_id: int = len(CORNERS)
     """No id is used twice, and the first are the corners'."""
     corner_names: tuple[str, ...] = ("",) * len(CORNERS)

@@ -16,7 +16,7 @@ from lallo.learning.track import MotorTrack
 from lallo.learning.word_recogniser import WordRecogniser, sound_path, templates
 
 _IN_A_WORD = 20.0
-"""How much likelier a consonant is in a word of several syllables than before a lone vowel."""
+"""The factor on the odds of a consonant in a word of several syllables, against a lone syllable."""
 _RIVALS = 8
 """How many of a vowel's latest takes compete with a word's."""
 

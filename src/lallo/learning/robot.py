@@ -34,7 +34,7 @@ class Robot:
     version: int = 0
     """Goes up with each bout of babbling, lesson and renaming."""
     babbles: int = 0
-    """How many it has had in bulk."""
+    """How many babbles its map was trained on before its first lesson."""
     lessons: int = 0
 
     @property

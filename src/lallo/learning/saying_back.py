@@ -18,8 +18,9 @@ PHRASE_PAUSE = 30
 """In frames. A recording need not be answered at once, so only a pause of 450 ms ends a phrase."""
 
 _AUDIBLE = 0.05
+"""The least loudness of an audible frame."""
 _LEAD, _TAIL = 1, 2
-"""Frames kept around the audible ones, in which the breath rises and falls."""
+"""Frames kept before and after the audible ones, in which the loudness rises and falls."""
 _OTHER_SPEAKER_OCTAVES = 0.6
 _PAUSE_STEPS = 4000
 
@@ -34,7 +35,7 @@ def hear_track(robot: Robot, utterance: Utterance) -> MotorTrack:
 
 
 def strongest_track(robot: Robot, phrases: Iterable[Utterance]) -> MotorTrack:
-    """Of the phrase with the most voice in it. It is empty if none is speech."""
+    """The track of the phrase with the most voicing, weighted by level. Empty with no speech."""
 
     def strength(heard: tuple[Utterance, MotorTrack]) -> float:
         phrase, track = heard
@@ -76,7 +77,7 @@ def say_back_all(
         if not len(track):
             continue
         track = _attempt(robot, track)
-        # One transposition for a speaker keeps the tune from phrase to phrase.
+        # One transposition for each speaker keeps the intonation across phrases.
         if not usual_hz or abs(np.log2(track.usual_f0_hz / usual_hz)) > _OTHER_SPEAKER_OCTAVES:
             usual_hz = track.usual_f0_hz
         said = track.transposed(voice.f0_hz / usual_hz).trajectory()

@@ -17,9 +17,9 @@ from lallo.learning.word_recogniser import distances
 from lallo.voice.coarticulation import place_of
 
 _SAME_POSITION = 0.5
-"""A steady prompt this near to a rewarded position was that vowel. A moving one must be nearer."""
+"""A steady prompt within this many standard deviations of a rewarded position was that vowel."""
 _SAME_TRACK = 0.02
-"""A prompt this near to a rewarded take was that word."""
+"""A prompt within this `word_recogniser.distances` of a rewarded take was that word."""
 _CONSTRICTED_CM = 0.15
 
 
@@ -31,7 +31,7 @@ class Segment:
     said: MotorTrack
     heard: MotorTrack
     is_augmented: bool = False
-    """Whether to hear it again in other conditions, as suits a vowel that stands alone."""
+    """Whether to store augmented takes too, as for an isolated vowel."""
 
 
 def segments_of(robot: Robot, lesson: Lesson, heard: MotorTrack) -> Iterator[Segment]:
@@ -46,7 +46,7 @@ def segments_of(robot: Robot, lesson: Lesson, heard: MotorTrack) -> Iterator[Seg
 
 
 def settled_kind(robot: Robot, name: str) -> Kind | None:
-    """What a name is whatever its sound: as the robot knows it, or else as IPA has it."""
+    """The kind that the lexicon, or else IPA, gives this name. None if neither has it."""
     if entry := robot.lexicon.by_label.get(name):
         return entry.kind
     return "vowel" if ipa.is_vowel(name) else "consonant" if ipa.is_consonant(name) else None
@@ -103,7 +103,7 @@ def _has_length(takes: list[MotorTrack], frames: int) -> bool:
 def _prompted(
     robot: Robot, lesson: Lesson, own: list[MotorTrack], theirs: list[MotorTrack]
 ) -> Iterator[Segment]:
-    """The robot spoke first, so it knows what it meant by its own positions."""
+    """The robot spoke first, so the label comes from its own positions."""
     consonants = robot.consonants.phonemes
     if len(own) == 1 or not consonants or lesson.kind == "babble":
         said, heard = _main(lesson, own, theirs)

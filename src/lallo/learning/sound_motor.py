@@ -76,10 +76,9 @@ class NetworkMap:
 
 
 def _refined(f0_hz: Array, frames: Frames) -> Array:
-    """The network knows the octave, and the autocorrelation is the more exact within it."""
-    measured_hz = np.append(
-        frames.wide_f0_hz[1:], frames.wide_f0_hz[-1]
-    )  # its window lies 10 ms earlier
+    """The network's pitch, fine-tuned by the autocorrelation's where they agree up to octaves."""
+    # The pitch window is centred 10 ms before its frame, so the next frame's is nearer.
+    measured_hz = np.append(frames.wide_f0_hz[1:], frames.wide_f0_hz[-1])
     octaves = np.log2(measured_hz / f0_hz)
     octaves -= np.rint(octaves)
     trust = frames.wide_voicing**2 * (np.abs(octaves) < _SAME_PITCH_OCTAVES)

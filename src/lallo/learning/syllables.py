@@ -18,18 +18,19 @@ ONSET = 6
 """Frames before a syllable's nucleus, in which its consonant lies."""
 
 _OPEN_CM = np.repeat([0.1, 0.25], [17, 7])
-"""From the pharynx on, the width that lets all of the voice out. At the back, [u] is narrow."""
+"""For each gap from the pharynx on, the width that counts as fully open. [u] is narrow behind."""
 _NASAL_DB = 8.0
+"""What a fully open velum takes from sonority."""
 _NUCLEUS_DB = 9.0
 """The nucleus is the run of frames within this of its peak."""
 _DIP_DB = 7.0
 """Two peaks with a shallower dip between them are one syllable."""
 _WEAK = 0.22
-"""A peak with less than this part of the strongest one's voice, such as a release, is dropped."""
+"""A peak below this share of the greatest `strength`, such as a stop's release, is dropped."""
 
 
 def sonority_db(track: MotorTrack) -> Array:
-    """(frames,): high where a loud voice leaves by an open mouth."""
+    """(frames,): loudness * voicing * the tract's openness in dB, less a term for nasality."""
     controls = track.controls
     openness = (gaps_cm(controls)[:, 2:] / _OPEN_CM).min(axis=1).clip(0.1, 1)
     openness[track.scales[:, 0] >= maeda.LIMIT] = 1  # a wholly uncertain position shows nothing

@@ -18,9 +18,9 @@ LOUDNESS, VOICING, VELUM = range(POSITION.stop, len(CONTROLS))
 
 STEPS_PER_FRAME = round(HOP_S / STEP_S)
 SILENT = 0.02
-"""Below this loudness the robot holds its breath."""
-_CLEAR_VOICE, _LEAST_VOICED = 0.4, 3
-"""Speech has this many frames whose loudness times voicing is above that."""
+"""A lower loudness is synthesized as 0."""
+_CLEAR_VOICE, _LEAST_VOICED_FRAMES = 0.4, 3
+"""Speech has loudness * voicing above the first, in at least this many frames."""
 
 # A network's outputs pass through tanh, to a middle and a half range for each control.
 _MIDDLES = np.array([0.0] * POSITION.stop + [1.0, 0.5, 0.5], np.float32)
@@ -59,7 +59,7 @@ class MotorTrack:
 
     @staticmethod
     def of(trajectory: Trajectory) -> "MotorTrack":
-        """What the robot did itself, and so is sure of."""
+        """The track of the robot's own speech. Its scales are 0."""
         rows = slice(min(STEPS_PER_FRAME, len(trajectory)) - 1, None, STEPS_PER_FRAME)
         source = trajectory.loudness, trajectory.voicing, trajectory.velum
         controls = np.column_stack([trajectory.positions[:, POSITION], *source])[rows]
@@ -96,11 +96,11 @@ class MotorTrack:
 
     @property
     def is_speech(self) -> bool:
-        return int((self.loudness * self.voicing > _CLEAR_VOICE).sum()) >= _LEAST_VOICED
+        return int((self.loudness * self.voicing > _CLEAR_VOICE).sum()) >= _LEAST_VOICED_FRAMES
 
     @property
     def usual_f0_hz(self) -> float:
-        """The geometric mean of the pitch, weighted by the strength of the voice."""
+        """The geometric mean of the pitch, weighted by loudness * voicing²."""
         weights = self.loudness * self.voicing**2 + 1e-9
         return float(np.exp(np.average(np.log(self.f0_hz), weights=weights)))
 

@@ -50,7 +50,7 @@ def babble(
         return robot
     sound_motor = robot.sound_motor.babbled(audible, robot.voice, rng, report)
     report(1.0)
-    if sound_motor is robot.sound_motor:  # the default has done all its babbling
+    if sound_motor is robot.sound_motor:  # the default map is pretrained
         return robot
     babbles = robot.babbles + len(audible)
     return replace(robot, sound_motor=sound_motor, version=robot.version + 1, babbles=babbles)
@@ -86,9 +86,9 @@ def learn(robot: Robot, lessons: Sequence[Lesson]) -> Robot:
 def _with_augmented_takes(
     robot: Robot, lesson: Lesson, heard: MotorTrack, syllable: MotorTrack
 ) -> Robot:
-    """More takes of the vowel that was just stored, in the conditions in which it may come again.
+    """Adds takes of the vowel that was just stored: held, clipped, noisy and reverberant.
 
-    One of those is a face in view, since lips change the track that is to be recognised.
+    If lips were seen, all but the held one are also stored after fusion, which changes a track.
     """
     tracks = [hear_track(robot, sound) for sound in degraded(lesson, syllable)]
     if seen := robot.vision_motor.estimate(lesson.lips):

@@ -27,12 +27,12 @@ _ONE, _MOTOR, _GAP, _LOOK, _OPENING, _COLUMNS = 0, slice(0, 7), 7, slice(7, 10),
 
 _PRIOR_LESSONS = 3.0
 _PRIOR_SPREAD = np.array([0.015, 0.03, 0.3])
-"""How much gap, width and rounding are taken to vary for one position, until lessons tell."""
+"""The prior standard deviations of gap, width and rounding for one position."""
 
 
 @dataclass(frozen=True)
 class VisionMotorMap:
-    """A line through "shut is shut", from the gap between the lips over their width."""
+    """Lip height = SHUT + slope * the gap between the lips, so that shut lips map to shut lips."""
 
     products: Array = field(default_factory=lambda: np.zeros((_COLUMNS, _COLUMNS)))
 
@@ -71,10 +71,10 @@ class VisionMotorMap:
         )
 
     def _lip_height(self, seen: LipTrack) -> tuple[Array, Array, float]:
-        """In each frame, its variance, and the share of the jaw in it.
+        """The lip height and its variance in each frame, and the jaw's share in that height.
 
-        The error grows with the opening. So vowels alone teach the robot to see a closure, and a
-        closure is what it sees best.
+        The line is fixed at closure, so vowels alone are enough to fit it. The variance is least
+        at closure, and grows with the square of the opening.
         """
         own, theirs = np.zeros((2, _COLUMNS))
         own[[_ONE, 1 + JAW, 1 + LIP_HEIGHT]] = -SHUT, JAW_SHARE, 1
@@ -89,7 +89,7 @@ class VisionMotorMap:
 
     @cached_property
     def _expected_look(self) -> tuple[Array, Array, Array]:
-        """Ridge regression from the position to the look, and what whitens its errors."""
+        """Ridge regression from position to `_look`: intercept, loadings, whitening matrix."""
         cross = self.products[_MOTOR, _LOOK]
         fit = np.linalg.solve(self.products[_MOTOR, _MOTOR] + np.diag([0] + [0.3] * 6), cross)
         errors = self.products[_LOOK, _LOOK] - cross.T @ fit
@@ -112,7 +112,7 @@ class OpeningMap(VisionMotorMap):
 
 
 def within_sight(frames_s: Array, times_s: Array) -> Array:
-    """Which times have a video frame close by. A camera at 10 frames a second leaves no holes."""
+    """Which times have a video frame within 60 ms. At 10 frames a second, all do."""
     return np.asarray(
         np.searchsorted(frames_s, times_s + 0.06) > np.searchsorted(frames_s, times_s - 0.06)
     )
@@ -123,5 +123,6 @@ def _usable(track: LipTrack) -> LipTrack:
 
 
 def _look(track: LipTrack) -> Array:
+    """(frames, 3): the mean gap (opening area / width), the width, and the rounding."""
     gap = track.opening / np.maximum(track.width, 0.05) - SHUT_GAP
     return np.column_stack([gap, track.width, track.rounding])

@@ -8,7 +8,7 @@ from lallo.arrays import Array
 
 
 class Templates:
-    """Sequences of unit vectors. Two rows differ by one less their dot product."""
+    """Sequences of unit vectors, compared by cosine distance: 1 minus the dot product."""
 
     def __init__(self, sequences: Sequence[Array]) -> None:
         self.lengths = np.array([len(one) for one in sequences])
@@ -33,13 +33,13 @@ class Templates:
         return means
 
     def best_spans(self, heard: Array) -> tuple[Array, Array]:
-        """For each template, the first and stop rows of `heard` that it fits best, and how ill."""
+        """For each template, the (first, stop) rows of `heard` that fit best, and the mean cost."""
         differences = 1 - self._rows @ heard.T
         total = np.zeros((len(self.lengths), len(heard)), np.float32)
         starts = np.broadcast_to(np.arange(len(heard)), total.shape)
         spans, costs = np.zeros((len(self.lengths), 2), int), np.zeros(len(self.lengths))
         for done, rows in enumerate(self._padded, 1):
-            # Each row of a template moves on by 0, 1 or 2 heard rows, and the first costs extra.
+            # Each row of a template moves on by 0, 1 or 2 heard rows. A step of 0 costs 0.1 more.
             best, first = total + 0.1 * (done > 1), starts.copy()
             for advance in (1, 2) if done > 1 else ():
                 is_better = total[:, :-advance] < best[:, advance:]

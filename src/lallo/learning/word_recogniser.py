@@ -22,9 +22,9 @@ _SCALE = 0.03
 _TAKE_SCALE = 0.1
 """A word's distance is -_TAKE_SCALE log mean(exp(-d / _TAKE_SCALE)), with a d for each take."""
 _STEP, _STEP_PER_FRAME = 0.4, 0.03
-"""A path has a row for each _STEP of Euclidean length. Each frame adds _STEP_PER_FRAME."""
+"""A path has a row for each _STEP of arc length, to which each frame adds _STEP_PER_FRAME."""
 _FAINT = 0.2
-"""Of the greatest loudness."""
+"""Frames at either end below this share of the greatest loudness are trimmed."""
 _CANDIDATES = 24
 _SAME_WORD = 0.3
 """Two spans that share more than this part of the shorter one cannot both be words."""
@@ -51,7 +51,9 @@ class WordRecogniser:
         heard = self._forward.sounds(track.controls)
         spans, costs = self._in_time.best_spans(heard)
         candidates = dict.fromkeys(map(tuple, spans[costs.argsort()[:_CANDIDATES]].tolist()))
-        named = [(a, b, self.recognise(track[a:b], _evenly(heard[a:b]))) for a, b in candidates]
+        named = [
+            (a, b, self.recognise(track[a:b], _by_arc_length(heard[a:b]))) for a, b in candidates
+        ]
         found: list[tuple[int, int, Percept]] = []
         for first, stop, percept in sorted(named, key=lambda one: -one[2].confidence):
             shared = (
@@ -75,7 +77,7 @@ class WordRecogniser:
 
 def sound_path(forward: ForwardMap, controls: Array) -> Array:
     """(steps, features): the sounds that these controls would make, as words are compared."""
-    return _evenly(_sounds(forward, controls))
+    return _by_arc_length(_sounds(forward, controls))
 
 
 def distances(track: MotorTrack, takes: Sequence[MotorTrack], forward: ForwardMap) -> Array:
@@ -84,7 +86,7 @@ def distances(track: MotorTrack, takes: Sequence[MotorTrack], forward: ForwardMa
 
 
 def typical(takes: Sequence[MotorTrack], forward: ForwardMap) -> MotorTrack:
-    """The take that is most like the others."""
+    """The medoid: the take with the least total distance to the others."""
     others = templates(takes, forward)
     return min(takes, key=lambda take: others.distances(_stored(forward, take)).sum())
 
@@ -100,8 +102,8 @@ def _sounds(forward: ForwardMap, controls: Array) -> Array:
     return forward.sounds(controls)[max(first - 1, 0) : last + 2]
 
 
-def _evenly(sounds: Array) -> Array:
-    """In equal steps of change, so that a drawn-out vowel counts no more than a brief one."""
+def _by_arc_length(sounds: Array) -> Array:
+    """Resampled in equal steps of change, so that a vowel's duration matters little."""
     steps = np.linalg.norm(np.diff(sounds, axis=0), axis=1) + _STEP_PER_FRAME
     along = np.r_[0, steps.cumsum()]
     wanted = np.linspace(0, along[-1], max(int(along[-1] / _STEP), 2))

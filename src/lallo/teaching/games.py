@@ -49,7 +49,7 @@ def robot_imitates(
 def caregiver_imitates(
     robot: Robot, token: Token, caregiver: Caregiver, rng: np.random.Generator
 ) -> Lesson | None:
-    """The token stands for the caregiver's reply, once a prompt has passed for its label."""
+    """The robot prompts until the caregiver approves. The token is then their reply."""
     for _ in range(caregiver.attempts if token.label in robot.lexicon.by_label else 0):
         said = prompt(robot, rng, token.label)
         if caregiver.approves(said, token.label, caregiver.attempts_at_new):

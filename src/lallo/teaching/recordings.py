@@ -36,7 +36,10 @@ def teach(
 
 
 def stand_in_for(robot: Robot, tokens: Sequence[Token], rng: np.random.Generator) -> Caregiver:
-    """It listens to vowels, and settles for less halfway. It looks at the tract for consonants."""
+    """Judges vowels by formants and consonants by the tract's shape.
+
+    After half of ATTEMPTS_AT_NEW refusals, it judges vowels leniently.
+    """
     from lallo.voice.synthesizer import synthesize
 
     vowels = [one for one in tokens if not ipa.is_consonant(one.label)]

@@ -15,9 +15,9 @@ from lallo.voice import maeda
 from lallo.voice.trajectory import STEP_S, Trajectory
 
 _TOLERANCE = 0.16
-"""How far from a vowel's usual place, in log formants, an imitation may still be accepted."""
+"""The greatest accepted distance from a vowel's median, in (ln F1, ln F2)."""
 _OVERLAP = 0.04
-"""How much nearer another vowel may be: vowels overlap, and a listener knows what was meant."""
+"""Another vowel may be nearer by this much, since vowels overlap."""
 
 _CHART = {
     "lips": ("b", "p", "m", "f"),
@@ -49,7 +49,7 @@ def formants_hz(audio: Array) -> Array:
 
 
 def seen_consonants(said: Trajectory) -> list[str]:
-    """What a phonetician would write for each constriction that the tract holds."""
+    """The IPA symbol of each constriction that lasts _HELD_S or more."""
     areas_cm2 = maeda.area_function(said.positions)[0][:, 3:]
     sections, least_cm2 = 3 + areas_cm2.argmin(axis=1), areas_cm2.min(axis=1)
     narrow = least_cm2 < np.where(said.voicing > 0.5, _SHUT_CM2, _HISS_CM2)
@@ -69,32 +69,32 @@ def seen_consonants(said: Trajectory) -> list[str]:
 
 
 class StandIn:
-    """Knows where its speakers put each vowel, with the length of each one's tract taken out."""
+    """Holds each vowel's median (ln F1, ln F2), less its speaker's ln F3 for tract length."""
 
     def __init__(
         self, vowels: Sequence[tuple[str, str, Array]], robot_sounds: Sequence[Array]
     ) -> None:
-        """`vowels` are (speaker, label, formants in Hz). `robot_sounds` show the robot's size."""
+        """`vowels` are (speaker, label, formants in Hz). `robot_sounds` give the robot's F3."""
         by_speaker, by_label = defaultdict(list), defaultdict(list)
         measured = [vowel for vowel in vowels if not np.isnan(vowel[2]).any()]
         for speaker, _, formants in measured:
             by_speaker[speaker].append(formants)
-        sizes = {speaker: _size(formants) for speaker, formants in by_speaker.items()}
+        log_f3s = {speaker: _log_f3(formants) for speaker, formants in by_speaker.items()}
         for speaker, label, formants in measured:
-            by_label[label].append(np.log(formants[:2]) - sizes[speaker])
-        self._places = {label: np.median(places, axis=0) for label, places in by_label.items()}
-        self._robot_size = _size([formants_hz(sound) for sound in robot_sounds])
+            by_label[label].append(np.log(formants[:2]) - log_f3s[speaker])
+        self._centres = {label: np.median(places, axis=0) for label, places in by_label.items()}
+        self._robot_log_f3 = _log_f3([formants_hz(sound) for sound in robot_sounds])
 
     def accepts(self, audio: Array, label: str, lenient: bool = False) -> bool:
         """Whether the robot's sound passes for this vowel; or, leniently, is nearer no other."""
-        heard = np.log(formants_hz(audio)[:2]) - self._robot_size
-        distances = {name: np.linalg.norm(heard - place) for name, place in self._places.items()}
+        heard = np.log(formants_hz(audio)[:2]) - self._robot_log_f3
+        distances = {name: np.linalg.norm(heard - place) for name, place in self._centres.items()}
         if label not in distances:
             return False
         close = lenient or distances[label] <= _TOLERANCE
         return bool(close and distances[label] <= min(distances.values()) + _OVERLAP)
 
 
-def _size(formants: Sequence[Array]) -> float:
+def _log_f3(formants: Sequence[Array]) -> float:
     """F3 tells the length of a tract, and changes little from vowel to vowel."""
     return float(np.log(np.nanmedian(np.array(formants)[:, 2])))

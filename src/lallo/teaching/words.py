@@ -26,6 +26,7 @@ _OPEN_CM, _NASAL = 0.08, 0.35
 _LONGEST_CODE = 3
 """Letters in a vowel's code. A key word, such as heed, names a vowel only if it has times."""
 _PLAIN_FRAMES, _PLAIN_TAKES = 0.85, 0.8
+"""The shares of a take's loud frames, and of all takes, that must be open, voiced and oral."""
 _ARPABET_CONSONANT = re.compile("[BDFGKLMNPRSTVWYZ]|CH|DH|HH|JH|NG|SH|TH|ZH")
 
 

@@ -16,6 +16,7 @@ _VOWEL_STRIDE = 0.07
 """The scale of exploration, as a part of the way from one corner vowel to another."""
 _CLOSURE_STRIDE = 0.3
 _LONGEST_FIRST_WORD = 3
+"""In syllables."""
 _FIRST_ORAL_GAP = 13
 _PRESSED_CM = 0.02
 _TRIES = 64
@@ -37,7 +38,7 @@ def attempt(
         word = [gesture for pair in zip(closures, vowels, strict=True) for gesture in pair]
         said = replace(MotorTrack.of(plan([word])), start_s=track.start_s)
         return said.transposed(track.usual_f0_hz / said.usual_f0_hz)
-    # Faint frames are misheard, so they lean on their louder neighbours.
+    # Gaussian smoothing over time, weighted by loudness² since faint frames are mapped badly.
     apart = (track.time_s[:, None] - track.time_s) / _SMOOTHING_S
     weights = np.exp(-0.5 * np.minimum(apart**2, 100)) * track.loudness**2
     path = weights @ track.positions / weights.sum(axis=1, keepdims=True)
@@ -58,7 +59,7 @@ def _closure_near(start: Array, spread: float, rng: np.random.Generator) -> Arra
         gaps_cm, speeds = rest_cm + starts @ slopes, -directions @ slopes
         lengths = np.where(speeds > 0, (gaps_cm + _PRESSED_CM) / np.maximum(speeds, 1e-9), np.inf)
         ends = starts + np.clip(lengths.min(axis=1, keepdims=True), 0, 1e3) * directions
-        # A closure in the throat is a gag, and makes no speech sound.
+        # Closures in the pharynx are rejected.
         is_oral = ((rest_cm + ends @ slopes)[:, 2:_FIRST_ORAL_GAP] > 0).all(axis=1)
         if len(kept := ends[is_oral & (np.abs(ends).max(axis=1) < maeda.LIMIT)]):
             return np.asarray(kept[0])

@@ -10,8 +10,8 @@ from lallo.learning.settings import RobotSettings
 from lallo.learning.syllables import ONSET
 from lallo.learning.track import MotorTrack
 
-_REACH = 1.2
-"""At this distance from the nearest phoneme, a position is as likely to mean it as not."""
+_HALF_DISTANCE = 1.2
+"""The confidence is 1 / (1 + (d / this)²), at a distance of d standard deviations."""
 _PRIOR_SPREAD = 0.3
 _NO_CONSONANT = 0.6
 """The probability of none. The paper hears a closure only in a word of several syllables."""
@@ -47,5 +47,5 @@ class NearestPosition:
         """(positions, phonemes): zero but for the nearest."""
         offsets = positions[:, None] - [members.mean(axis=0) for members in phonemes]
         nearest = np.linalg.norm(offsets @ self._whitening, axis=2).argmin(axis=1)
-        shares = 1 / (1 + (np.linalg.norm(offsets, axis=2) / _REACH) ** 2)
+        shares = 1 / (1 + (np.linalg.norm(offsets, axis=2) / _HALF_DISTANCE) ** 2)
         return np.asarray(shares * (np.arange(len(phonemes)) == nearest[:, None]))

@@ -37,7 +37,7 @@ class PaperMap:
         return PaperMap(Perceptron.untrained(rng))
 
     def track(self, utterance: Utterance) -> MotorTrack:
-        """The paper's voice is always on and oral, and its map vouches for no position."""
+        """Always voiced and oral, as in the paper. It has no error model: its scales are LIMIT."""
         if not has_vowel(utterance):
             return MotorTrack()
         rows, frames = voiced_rows(utterance), utterance.frames
