@@ -13,7 +13,7 @@ from lallo.msgs.lips import Lips
 from lallo.msgs.senses import Bearing, Heard
 from lallo.wire.node import Messages, Node, Settings
 
-_FRESH_S = 0.5
+_FACE_TIMEOUT_S = 0.5
 _SETTLE_S = 1.5  # a face that was seen while the head moved is no longer where it was
 _FACE_WIDTH_M = 0.16
 _DEPTHS_M = (0.4, 2.0)
@@ -76,7 +76,7 @@ class GazeNode(Node[GazeSettings]):
 
     def _move(self, now_s: float) -> list[GazeTarget]:
         voice_deg, self._voice_deg = self._voice_deg, None
-        if now_s - self._seen_s <= _FRESH_S:
+        if now_s - self._seen_s <= _FACE_TIMEOUT_S:
             target = self._face_target() if self._is_off_centre() else None
         else:
             target = None if voice_deg is None else self._voice_target(voice_deg)

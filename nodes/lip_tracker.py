@@ -12,7 +12,7 @@ from lallo.msgs.senses import Audio
 from lallo.msgs.speech import Speaking
 from lallo.wire.node import Messages, Node, Settings
 
-_ECHO_S = 0.3
+_ECHO_S = 0.3  # audio is ignored for this long after the robot's own speech
 
 
 class LipTrackerSettings(Settings):

@@ -11,7 +11,7 @@ from lallo.msgs.body import MicrophoneSound
 from lallo.msgs.senses import Audio, Bearing
 from lallo.wire.node import Messages, Node, Settings
 
-_PEAK_S = 3.0
+_PEAK_S = 3.0  # the time constant with which the peak level decays
 
 
 class MicrophoneSettings(Settings):
@@ -83,7 +83,7 @@ class MicrophoneNode(Node[MicrophoneSettings]):
         left_later_s = -delay_s if self.settings.first_ear == "left" else delay_s
         if (angle_deg := azimuth_deg(left_later_s, self.settings.ear_spacing_m)) is None:
             return
-        if level > self._peak:  # an echo comes from anywhere
+        if level > self._peak:  # only peaks, since echoes come from other directions
             self._peak, side = level, "right" if angle_deg > 0 else "left"
             self._side = f", last loud sound {abs(angle_deg):.0f} degrees to the {side}"
         yield Bearing(audio.time_s + duration_s, angle_deg)

@@ -7,7 +7,7 @@ from lallo.wire.node import Messages, Node, Settings
 
 
 class MonitorNode(Node[Settings]):
-    """Tells the command that started a session how it stands."""
+    """Keeps the session's latest state, for the command that started it."""
 
     name = "monitor"
     inputs: ClassVar[tuple[type, ...]] = (Cue, Progress, Heartbeat)

@@ -1,4 +1,4 @@
-"""How a session stands, on standard error."""
+"""A session's progress bar, on standard error."""
 
 import math
 import sys
@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from lallo.nodes.monitor import MonitorNode
 
-_BAR = 24
+_BAR = 24  # characters
 
 
 class ProgressLine:

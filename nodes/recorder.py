@@ -45,7 +45,7 @@ def recorder_options(enrolment: Enrolment) -> dict[str, object]:
 
 
 class RecorderNode(Node[RecorderSettings]):
-    """Keeps the append-only log, and sets the learner whatever it holds that is not yet learned."""
+    """Keeps the append-only log, and sends the learner the lessons that are not yet learned."""
 
     name = "recorder"
     inputs = (PlayedTurn, Amendment, Room, RobotVersion, Cue)

@@ -16,7 +16,7 @@ class SynthesizerSettings(Settings):
 
 
 class SynthesizerNode(Node[SynthesizerSettings]):
-    """Sounds each trajectory through Maeda's vocal tract."""
+    """Synthesizes each trajectory with Maeda's vocal tract."""
 
     name = "synthesizer"
     inputs = (Articulation,)

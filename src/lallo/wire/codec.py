@@ -145,7 +145,7 @@ def _write_bytes(value: bytes | memoryview, parts: Parts) -> None:
     parts += head(BLOB, len(value)), value
 
 
-def _is_legible(dtype: np.dtype[Any], size: int) -> bool:
+def _travels_as_numbers(dtype: np.dtype[Any], size: int) -> bool:
     """Small, and of a type that float64 holds exactly."""
     return size <= LEGIBLE_SIZE and dtype.itemsize <= (8 if dtype.kind == "f" else 4)
 
@@ -156,7 +156,7 @@ def _write_array(array: Array, parts: Parts) -> None:
     parts.append(head(LIST, 4))
     _write_str(_DTYPE_NAMES[array.dtype], parts)
     parts.append(struct.pack(f"<ii{array.ndim}q", LIST | INT64, array.ndim, *array.shape))
-    if _is_legible(array.dtype, array.size):
+    if _travels_as_numbers(array.dtype, array.size):
         parts += head(LIST | FLOAT64, array.size), array.astype("<f8").tobytes(), head(BLOB, 0)
     else:
         parts.append(head(LIST | FLOAT64, 0))

@@ -15,7 +15,7 @@ from lallo.game.room import HEARD, locate
 from lallo.msgs.body import Image, Sound
 
 DEAD_STEPS = 0.7
-"""A channel that varies by fewer steps of its 16 bits than this is not hearing even the room."""
+"""A channel whose standard deviation is below this, in 16-bit steps, is dead."""
 CLIPPED_SHARE = 0.001
 MAX_BLOCK_S = 0.12
 MAX_DELAY_S = 0.5
@@ -157,7 +157,7 @@ def loop_delay(delay_s: float | None) -> Finding:
 
 
 def clocks(ages_s: Mapping[str, Sequence[float]]) -> Finding:
-    """From the age of each source's stamps on arrival. No offset is a fault: it is taken out."""
+    """From the age of each source's stamps on arrival. Offsets are compensated, so all pass."""
     offsets_s = {source: -min(ages) for source, ages in ages_s.items() if ages}
     found = ", ".join(f"{source} at {offset_s:+.3f} s" for source, offset_s in offsets_s.items())
     return Finding("clocks", "ok", found or "no time stamps arrive")

@@ -7,7 +7,7 @@ from lallo.wire.application import BodyPorts
 from lallo.wire.head_settings import Head
 
 BLOCK_S = 0.04
-"""The recorder sends one block in 20 ms at most, so it can still catch up."""
+"""The recorder sends at most one block per 20 ms, so it can catch up after a delay."""
 LONGEST_SPEECH_S = 60
 
 

@@ -18,7 +18,7 @@ from lallo.wire.node import Node
 
 POLL_S = 0.1
 MAX_FALSE_STARTS = 3
-"""A module that ends with an error this many times in a row, each time soon, is given up."""
+"""A module that fails within SOON_S of its start, this many times in a row, ends the run."""
 SOON_S = 60.0
 
 log = logging.getLogger(__name__)

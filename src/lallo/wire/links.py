@@ -15,7 +15,7 @@ from lallo.wire.application import ACTIONS, SENSES, BodyPorts, Direction
 from lallo.wire.ports import Input, Output, Port
 
 CHECK_ROUNDS = (1, 3, 7, 15)
-"""When to check every link again after a change: two ends that link at once can undo each other."""
+"""Rounds after a change that check all links, as two ends that link at once can undo each other."""
 ROUTINE_ROUNDS = 30
 
 
@@ -35,7 +35,7 @@ class Links:
         self._senses = [port for port in inputs if self._faces_robot(port, SENSES)]
         self._actions = [port for port in outputs if self._faces_robot(port, ACTIONS)]
         self._writers = dict.fromkeys(inputs, 0)
-        self._calm_rounds = 0
+        self._stable_rounds = 0
 
     def make(self) -> None:
         """Make whichever links are missing, in both directions."""
@@ -58,11 +58,11 @@ class Links:
                 return
             for own in (*self._inputs, *self._outputs, self._rpc):
                 own.register()
-            self._calm_rounds = 0
+            self._stable_rounds = 0
         before, self._writers = self._writers, {port: port.writers() for port in self._inputs}
         lost = any(self._writers[port] < count for port, count in before.items())
-        self._calm_rounds = 1 if lost else self._calm_rounds + 1
-        if self._calm_rounds in CHECK_ROUNDS or self._calm_rounds % ROUTINE_ROUNDS == 0:
+        self._stable_rounds = 1 if lost else self._stable_rounds + 1
+        if self._stable_rounds in CHECK_ROUNDS or self._stable_rounds % ROUTINE_ROUNDS == 0:
             self.make()
         else:
             self._reach_robot()

@@ -51,7 +51,7 @@ class Node(Generic[S]):
         return ()
 
     def status(self) -> str:
-        """The one exception: it is also called while the node works, so it may only read."""
+        """Unlike the other methods it is called from other threads too, so it may only read."""
         return "running"
 
     def close(self) -> None:

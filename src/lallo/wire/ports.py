@@ -89,7 +89,7 @@ class Input(Port):
             self._deliver(message)
 
     def _is_repeat(self, data: memoryview) -> bool:
-        """A port cannot write to one reader alone, so all hear what is repeated for a new one."""
+        """A latched message that is repeated for a new reader reaches the old readers too."""
         last, self._last = self._last, (self._stamp(), bytes(data))
         return last == self._last
 
@@ -117,7 +117,7 @@ class Output(Port):
         self._stamp: Any = None
         is_image, is_sound = issubclass(kind, Image), issubclass(kind, Sound) and sound_yarp == "3"
         self._payload = yarp.ImageRgb() if is_image else yarp.Sound() if is_sound else yarp.Bottle()
-        super().__init__(name, _Handler(name, self._asked, refuse), timeout_s=TIMEOUT_S)
+        super().__init__(name, _Handler(name, self._answer_repeat, refuse), timeout_s=TIMEOUT_S)
         self._port.enableBackgroundWrite(is_image)
 
     def send(self, message: object) -> None:
@@ -154,8 +154,8 @@ class Output(Port):
             if self.latched and self._count:
                 self._write()
 
-    def _asked(self, data: memoryview, reader: Any) -> None:
-        """A restarted reader takes the place of its dead link, so it has to ask."""
+    def _answer_repeat(self, data: memoryview, reader: Any) -> None:
+        """A restarted reader leaves the count of links unchanged, so it asks for the repeat."""
         if not bytes(data).endswith(b"repeat"):
             raise MalformedError("this port is an output")
         self.repeat()

@@ -1,4 +1,4 @@
-"""Finite values that no sense can give, in the two streams whose readers would not recover."""
+"""Refuses finite but impossible values in Features and Lips, whose readers would not recover."""
 
 import numpy as np
 
@@ -7,9 +7,9 @@ from lallo.msgs.senses import Features
 from lallo.wire.bottles import MalformedError
 
 _WIDEST_DB = 300
-"""Beyond this a power overflows float32, or a peak takes so long to fade that the robot is deaf."""
+"""Beyond this a power overflows float32, or the endpointer's peak takes too long to decay."""
 _LARGEST_LIPS = 4
-"""The measures are shares of the face or of 1. The robot keeps their sums, where outliers stay."""
+"""The measures are fractions. An outlier would stay in the vision-motor map's sums for good."""
 
 
 def check_range(message: object) -> None:

@@ -70,8 +70,10 @@ class Runner:
 
     def serve(self) -> None:
         """Build and start the node, then feed it until `stop` or a `failure` to start."""
-        pulse = threading.Thread(target=self._pulse, name=f"{self.name} heartbeat", daemon=True)
-        pulse.start()
+        beats = threading.Thread(
+            target=self._send_heartbeats, name=f"{self.name} heartbeat", daemon=True
+        )
+        beats.start()
         try:
             node = self._build()
             try:
@@ -87,7 +89,7 @@ class Runner:
             self._send(replace(self._heartbeat(), ready=False, status=f"failed: {error}"))
         finally:
             self.stop()
-            pulse.join()
+            beats.join()
 
     def stop(self) -> None:
         self.stopping.set()
@@ -133,7 +135,7 @@ class Runner:
             wait_s = None if node.tick_s is None else max(0.0, due_s - time.monotonic())
             item = self.inbox.take(wait_s)
             if isinstance(item, _Command):
-                self._obey(node, item)
+                self._run_command(node, item)
             elif item is not None:
                 self._attempt(node, node.receive, item)
             if node.tick_s is not None and time.monotonic() >= due_s:
@@ -141,7 +143,7 @@ class Runner:
                 due_s = max(due_s + node.tick_s, time.monotonic())
                 self._attempt(node, node.tick)
 
-    def _obey(self, node: Node[Any], command: _Command) -> None:
+    def _run_command(self, node: Node[Any], command: _Command) -> None:
         if not command.done.set_running_or_notify_cancel():
             return
         try:
@@ -181,7 +183,7 @@ class Runner:
         ready = self._node is not None
         return Heartbeat(self.name, self._now_s(), self._started_s, ready, self.status())
 
-    def _pulse(self) -> None:
+    def _send_heartbeats(self) -> None:
         self._send(self._heartbeat())
         while not self.stopping.wait(HEARTBEAT_S):
             self._send(self._heartbeat())

@@ -5,11 +5,11 @@ from collections import deque
 
 _READINGS_KEPT = 8
 _DRIFT = 2e-4
-"""How fast two clocks may part, in seconds a second."""
+"""The greatest drift between two clocks, in seconds per second."""
 
 
 class Timeline:
-    """Starts as this host's time of day, and takes no part in that clock's later steps."""
+    """Monotonic time plus an offset. It starts at the time of day, and ignores later jumps."""
 
     def __init__(self) -> None:
         self._offset_s = time.time() - time.monotonic()
