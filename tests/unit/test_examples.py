@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -86,11 +87,12 @@ class Constant:
 
     row: tuple = (0, 0, 0, 0, 0, 0, 1, 1, 0)
     f0_hz: float = 100.0
+    edit: Callable = lambda track: track
 
     def track(self, utterance):
         time_s = utterance.frames.time_s
         controls = np.tile(self.row, (len(time_s), 1))
-        return api.MotorTrack(time_s[0], controls, np.full(len(time_s), self.f0_hz))
+        return self.edit(api.MotorTrack(time_s[0], controls, np.full(len(time_s), self.f0_hz)))
 
 
 def test_a_map_may_leave_out_the_scales():
@@ -104,6 +106,12 @@ def test_a_map_may_leave_out_the_scales():
         (Constant(f0_hz=0), "pitch above 0"),
         (Constant(row=(0,) * 6), r"Give \(frames, 9\)"),
         (Constant(row=(np.nan,) * 9), "has a NaN"),
+        (Constant(row=(1e6,) * 9), "a control beyond 100"),
+        (Constant(edit=lambda track: None), "is a NoneType"),
+        (Constant(edit=lambda track: replace(track, controls=None)), r"controls of shape \(\)"),
+        (Constant(edit=lambda track: replace(track, scales=np.ones(9))), r"scales of \(9,\)"),
+        (Constant(edit=lambda t: replace(t, scales=t.controls * np.nan)), "finite scales"),
+        (Constant(edit=lambda track: replace(track, start_s=np.nan)), "finite start_s"),
     ],
 )
 def test_a_maps_unusable_track_is_refused_with_the_cause(broken, cause):

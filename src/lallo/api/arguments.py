@@ -12,7 +12,7 @@ from lallo.arrays import Array
 from lallo.errors import LalloError
 from lallo.files.audio import MAX_STREAM_S, stream_audio, stream_samples
 from lallo.learning.robot import Robot
-from lallo.learning.track import MotorTrack
+from lallo.learning.track import MotorTrack, checked
 from lallo.msgs.lips import SeenLips
 from lallo.vision.lips import LipTrack
 from lallo.voice.voices import VOICES, Voice, VoiceName
@@ -74,8 +74,6 @@ def positive(what: str, value: object) -> float:
 
 
 def checked_track(track: object) -> MotorTrack:
-    if not isinstance(track, MotorTrack):
-        raise LalloError(f"the track is a {type(track).__name__}. Give a MotorTrack.")
-    if not len(track):
+    if not len(usable := checked(track)):
         raise LalloError("the track is empty. Give one with at least one frame.")
-    return track.checked()
+    return usable

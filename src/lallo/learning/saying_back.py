@@ -9,7 +9,7 @@ from lallo.hearing.frames import HOP_S
 from lallo.hearing.machines import is_machine
 from lallo.learning.lexicon import CORNERS
 from lallo.learning.robot import Robot
-from lallo.learning.track import MotorTrack
+from lallo.learning.track import MotorTrack, checked
 from lallo.msgs.lips import SeenLips
 from lallo.voice.trajectory import STEP_S, Trajectory, through
 from lallo.voice.voices import Voice
@@ -27,7 +27,7 @@ _PAUSE_STEPS = 4000
 
 def hear_track(robot: Robot, utterance: Utterance) -> MotorTrack:
     """From the first to the last audible frame. It is empty for a sound that is not speech."""
-    track = robot.sound_motor.track(utterance).checked("the sound-motor map's track")
+    track = checked(robot.sound_motor.track(utterance), "the sound-motor map's track")
     if not track.is_speech or is_machine(utterance):
         return MotorTrack()
     first, last = np.flatnonzero(track.loudness > _AUDIBLE)[[0, -1]]

@@ -21,6 +21,8 @@ SILENT = 0.02
 """A lower loudness is synthesized as 0."""
 _CLEAR_VOICE, _LEAST_VOICED_FRAMES = 0.4, 3
 """Speech has loudness * voicing above the first, in at least this many frames."""
+_LARGEST = 100
+"""Far beyond any control's range, and well within that of the float16 in which tracks are kept."""
 
 # A network's outputs pass through tanh, to a middle and a half range for each control.
 _MIDDLES = np.array([0.0] * POSITION.stop + [1.0, 0.5, 0.5], np.float32)
@@ -104,22 +106,6 @@ class MotorTrack:
         weights = self.loudness * self.voicing**2 + 1e-9
         return float(np.exp(np.average(np.log(self.f0_hz), weights=weights)))
 
-    def checked(self, whose: str = "the track") -> "MotorTrack":
-        """For a track that was built outside lallo. Scales that were left out become zeros."""
-        controls, f0_hz = np.asarray(self.controls, np.float32), np.asarray(self.f0_hz, np.float32)
-        if controls.shape != (*f0_hz.shape, len(CONTROLS)) or f0_hz.ndim != 1:
-            raise LalloError(
-                f"{whose} has controls of shape {controls.shape} and f0_hz of {f0_hz.shape}. "
-                f"Give (frames, {len(CONTROLS)}) and (frames,)."
-            )
-        if not (np.isfinite(controls).all() and (controls[:, LOUDNESS:] >= 0).all()):
-            raise LalloError(f"{whose} has a NaN, or a negative loudness, voicing or velum.")
-        if not (np.isfinite(f0_hz) & (f0_hz > 0)).all():
-            raise LalloError(f"{whose} needs a pitch above 0 in every frame, voiced or not.")
-        has_scales = np.shape(self.scales) == controls.shape
-        scales = np.asarray(self.scales, np.float32) if has_scales else np.zeros_like(controls)
-        return MotorTrack(self.start_s, controls, f0_hz, scales)
-
     def transposed(self, factor: float) -> "MotorTrack":
         return replace(self, f0_hz=np.clip(self.f0_hz * factor, *F0_RANGE_HZ))
 
@@ -139,3 +125,29 @@ class MotorTrack:
         steps = resampled(knots, frames)
         loudness, voicing, velum, f0_hz = steps[:, LOUDNESS:].T.clip(0)
         return Trajectory(steps[:, POSITION], f0_hz, loudness, voicing.clip(0, 1), velum.clip(0, 1))
+
+
+def checked(track: object, whose: str = "the track") -> MotorTrack:
+    """For a track that was built outside lallo. Scales that were left out become zeros."""
+    if not isinstance(track, MotorTrack):
+        raise LalloError(f"{whose} is a {type(track).__name__}. Give a MotorTrack.")
+    controls, f0_hz, scales = (
+        np.asarray(rows, np.float32) for rows in (track.controls, track.f0_hz, track.scales)
+    )
+    scales = scales if scales.size else np.zeros_like(controls)
+    if f0_hz.ndim != 1 or not controls.shape == scales.shape == (len(f0_hz), len(CONTROLS)):
+        raise LalloError(
+            f"{whose} has controls of shape {controls.shape}, scales of {scales.shape} and f0_hz "
+            f"of {f0_hz.shape}. Give (frames, {len(CONTROLS)}) for the first two, and (frames,)."
+        )
+    in_range = (np.abs(controls) <= _LARGEST).all() and (controls[:, LOUDNESS:] >= 0).all()
+    if not in_range:
+        raise LalloError(
+            f"{whose} has a NaN, a control beyond {_LARGEST}, "
+            "or a negative loudness, voicing or velum."
+        )
+    if not (np.isfinite(f0_hz) & (f0_hz > 0)).all():
+        raise LalloError(f"{whose} needs a pitch above 0 in every frame, voiced or not.")
+    if not (np.isfinite(track.start_s) and (np.isfinite(scales) & (scales >= 0)).all()):
+        raise LalloError(f"{whose} needs a finite start_s, and finite scales of 0 or more.")
+    return MotorTrack(track.start_s, controls, f0_hz, scales)
