@@ -63,7 +63,10 @@ class Modules:
             for message in request:
                 self._world.send(message)
             with suppress(Empty):
-                return self._driver.answers.get(timeout=_PATIENCE_S)
+                answer = self._driver.answers.get(timeout=_PATIENCE_S)
+                if isinstance(answer, RobotVersion) and answer.problem:
+                    raise LalloError(answer.problem)
+                return answer
         raise LalloError("a module gave no answer. Run it again.")
 
     def cpu_s(self, names: Sequence[str], requests: Iterable[Sequence[object]]) -> float:
@@ -82,6 +85,7 @@ class Modules:
 def running(*names: str) -> Iterator[Modules]:
     modules = (Module(n, CORE[n], {"keep_stamps": True} if n in _STAMPED else {}) for n in names)
     with Launcher(Application("bench", tuple(modules)), driver := _Driver()) as world:
-        world.run(lambda: driver.ready >= set(names), _STARTING_S)
+        if not world.run(lambda: driver.ready >= set(names), _STARTING_S):
+            raise LalloError(f"{min(set(names) - driver.ready)} did not start. Run it again.")
         world.run(limit_s=_LINKING_S)
         yield Modules(world, driver, world.now_s)

@@ -58,6 +58,6 @@ def _through_the_command(sounds: list[Array]) -> BenchRow:
             write_wav(wav, audio)
         ours_s = cpu_seconds(partial(run_lallo, "imitate", *wavs, "--out", Path(folder, "said")), 2)
         command = [sys.executable, "-c", _PEER_COMMAND, *map(str, wavs)]
-        theirs_s = cpu_seconds(lambda: subprocess.run(command, capture_output=True, check=True), 1)
+        theirs_s = cpu_seconds(lambda: subprocess.run(command, capture_output=True, check=True), 2)
     seconds, size = sum(map(len, sounds)) / RATE_HZ, f"{len(sounds)} x a word"
     return BenchRow("imitation", "cli", size, seconds / ours_s, _UNIT, _PEER, seconds / theirs_s)

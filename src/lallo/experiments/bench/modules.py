@@ -90,7 +90,7 @@ def _lips(modules: Modules, repeats: int) -> Iterator[BenchRow]:
     for width, height in ((320, 240), (640, 480)):
         face = Face(0, (width, height))
         images = [face.draw(opening) for opening in np.sin(np.linspace(0, np.pi, 25))]
-        peer = peers.mediapipe_on_images(np.array([images * 3]))
+        peer = peers.mediapipe_on_images(np.array([images * 10]))
         images *= 20 * repeats
         requests = ([EyeImage(modules.stamp_after(0.04), rgb)] for rgb in images)
         rate = len(images) / modules.cpu_s(["lip_tracker"], requests)
