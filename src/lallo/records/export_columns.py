@@ -117,7 +117,7 @@ COLUMNS: tuple[Column, ...] = (
      lambda r: r.if_measured(r.measures.syllables)),
     ("f0_hz", "Hz", "Its median pitch.",
      lambda r: r.measures.f0_hz or None),
-    ("f1_hz", "Hz", "The median over the vowel's thirds. Linear prediction with 10 poles "
+    ("f1_hz", "Hz", "The median over the vowel's thirds. Praat's Burg method, with five formants "
      "up to the ceiling, on each third's mean spectrum less the noise.",
      lambda r: r.measures.steady_hz[0]),
     ("f2_hz", "Hz", "Likewise.",
