@@ -67,7 +67,7 @@ class Noticing:
             return Noticed(turn)
         has_room = sum(word.startswith(_UNNAMED) for word in robot.lexicon.words) < _MOST_UNNAMED
         if invitation and _imitates(played, invitation, robot):
-            own = _word_in(invitation.take.said[0], robot)
+            own = robot.likely_word(MotorTrack.of(invitation.take.said[0]))
             if known in ("", own) and (own or has_room):
                 return Noticed(_because(IMITATED, turn, own or _new_name(robot)), said[:1])
         if not known and has_room and (takes := self._repetitions(said[0], robot)):
@@ -91,12 +91,6 @@ def _imitates(reply: PlayedTurn, invitation: PlayedTurn, robot: Robot) -> bool:
     if began_s > ended_s + _IMITATED_WITHIN_S:
         return False
     return bool(_distances(reply.take.said[0], invitation.take.said, robot)[0] < _IMITATION)
-
-
-def _word_in(said: Trajectory, robot: Robot) -> str:
-    """Empty for a babble."""
-    percept = robot.recogniser.recognise(MotorTrack.of(said))
-    return robot.lexicon.likely_word(percept.label, percept.confidence)
 
 
 def _distances(said: Trajectory, others: Sequence[Trajectory], robot: Robot) -> Array:

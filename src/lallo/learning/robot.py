@@ -11,6 +11,7 @@ from lallo.learning.presets import Parts, parts_of
 from lallo.learning.recogniser import Recogniser
 from lallo.learning.settings import RobotSettings
 from lallo.learning.sound_motor import SoundMotorMap
+from lallo.learning.track import MotorTrack
 from lallo.learning.vision_motor import VisionMotorMap
 from lallo.voice.trajectory import Trajectory
 from lallo.voice.voices import Voice
@@ -52,6 +53,11 @@ class Robot:
 
     def babble(self, rng: np.random.Generator) -> Trajectory:
         return self.parts.babble(self.lexicon, self.voice, rng)
+
+    def likely_word(self, track: MotorTrack) -> str:
+        """Empty if the track is not confidently one of its words."""
+        percept = self.recogniser.recognise(track)
+        return self.lexicon.likely_word(percept.label, percept.confidence)
 
     @property
     def phonemes(self) -> tuple[Entry, ...]:

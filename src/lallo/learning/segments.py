@@ -56,7 +56,7 @@ def _rewarded(
     robot: Robot, lesson: Lesson, name: str, said: MotorTrack, heard: MotorTrack
 ) -> Iterator[Segment]:
     own, theirs, has_words = syllables(said), syllables(heard), robot.parts.says_anything_back
-    name = name or (_likely_word(robot, heard) if robot.lexicon.words else "")
+    name = name or (robot.likely_word(heard) if robot.lexicon.words else "")
     kind, spelling = settled_kind(robot, name) or lesson.new_entry, ipa.open_syllables(name)
     # A robot's first consonant needs a word such as ba-ba. Until then, "go" is only a word.
     may_spell = len(spelling) > 1 or robot.consonants.phonemes or not has_words
@@ -82,11 +82,6 @@ def _spelled(
         if vowel not in named:  # beside a consonant, a vowel falls short of its target
             named.add(vowel)
             yield Segment("vowel", vowel, bare(said), bare(heard))
-
-
-def _likely_word(robot: Robot, track: MotorTrack) -> str:
-    percept = robot.recogniser.recognise(track)
-    return robot.lexicon.likely_word(percept.label, percept.confidence)
 
 
 def _prompted_word(robot: Robot, said: MotorTrack) -> str:
