@@ -186,9 +186,11 @@ class SimulatedCaregiver:
     def _imitation(self) -> tuple[tuple[str, ...], float]:
         """What they take the robot to have said, and how long it lasted."""
         heard = self._listen()
+        if heard.held:  # a vowel that drifts is rewarded as one vowel, and so is imitated as one
+            candidates = (*heard.phonemes, *sorted(heard.held))
+            return (next(vowel for vowel in candidates if vowel in heard.held),), heard.duration_s
         words = self._word_matcher.near_words(self._robot_audio())[:1]
-        is_vowel = len(heard.phonemes) == 1 and heard.passes_for(heard.phonemes)
-        return tuple(words) if words and not is_vowel else heard.phonemes, heard.duration_s
+        return tuple(words) or heard.phonemes, heard.duration_s
 
     def _listen(self) -> Transcription:
         return self._listener.hear(self._robot_audio())

@@ -77,11 +77,11 @@ def test_queued_blocks_reach_the_microphones_whole_after_the_delay(rate_hz, chan
     assert {block.samples.shape for block in stage.blocks} == {(channels, round(block_s * rate_hz))}
 
 
-@pytest.mark.parametrize("word", ["a", "u", "ia"])
-def test_the_caregiver_imitates_what_the_speaker_played(word, tmp_path):
+@pytest.mark.parametrize(("played", "word"), [("a", "a"), ("u", "u"), ("ia", "ia"), ("aaɐ", "a")])
+def test_the_caregiver_imitates_what_the_speaker_played(played, word, tmp_path):
     stage = Stage(room=DEAD_ROOM, truth_logs=(tmp_path / "truth.jsonl",))
     stage.robot_says("e", "babble", turn=0)
-    stage.robot_says(word, "imitate_robot")
+    stage.robot_says(played, "imitate_robot")
     cue = stage.cue("imitate_robot", "caregiver")
     stage.wait(0.1)
     stage.wire.send(cue)  # as a latched topic repeats it
