@@ -26,13 +26,18 @@ def reach(world, phase, turn):
 
 
 def test_a_newborn_learns_five_vowels_in_five_minutes(babbled):
-    taught_s, named = first_words(babbled, "man4", seed=4)
+    taught_s, named = first_words(babbled, "woman4", seed=4)
     assert taught_s < 300
     assert sum(named) >= 0.9 * len(named)
 
 
-def test_an_awkward_caregiver_is_told_from_an_attentive_one(babbled):
-    judged = awkward_session(babbled, "man4", 100, seed=4)
+@pytest.mark.parametrize("recorded", [False, True])
+def test_an_awkward_caregiver_is_told_from_an_attentive_one(babbled, recorded, request):
+    if recorded:
+        manifest = request.getfixturevalue("data") / "speech" / "hillenbrand" / "manifest.csv"
+        judged = awkward_session(babbled, "m13", 70, 4, manifest)
+    else:
+        judged = awkward_session(babbled, "man4", 100, seed=4)
     true, others = ([j.accepted for j in judged if j.faithful == kind] for kind in (True, False))
     assert sum(true) >= 0.9 * len(true) > 40
     assert sum(others) <= 0.1 * len(others) > 1

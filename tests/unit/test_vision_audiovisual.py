@@ -30,6 +30,12 @@ def test_the_noise_has_the_level_asked_for():
     assert 20 * np.log10(spoken.audio.std() / noise.std()) == pytest.approx(6, abs=0.5)
 
 
+def test_seeing_the_lips_names_more_vowels_than_hearing_alone(babbled):
+    robot = taught_face_to_face(babbled, seed=1, caregivers=3)
+    (quiet,) = vision_gain(robot, seed=1, speakers=6, snrs_db=[40])
+    assert quiet.heard_and_seen > quiet.heard > 0.7
+
+
 @pytest.mark.slow
 def test_vision_helps_a_vowel_unheard_and_closes_real_lips(data):
     robot = taught_face_to_face(training.newborn(), seed=0)
