@@ -7,11 +7,15 @@ export PATH := $(ENV)/bin:$(PATH)
 demo: env
 	"$(ENV)/bin/lallo" demo
 
+# Tests that run in real time get the machine to themselves. The others share two cores.
+REAL_TIME := tests/console tests/system tests/replay/test_session_command.py
+
 test: env
-	"$(ENV)/bin/python" -m pytest
+	"$(ENV)/bin/python" -m pytest -n 2 $(addprefix --ignore=,$(REAL_TIME))
+	"$(ENV)/bin/python" -m pytest $(REAL_TIME)
 
 test-unit: env
-	"$(ENV)/bin/python" -m pytest tests/unit -m "not slow and not yarp"
+	"$(ENV)/bin/python" -m pytest -n 2 tests/unit
 
 lint: env
 	"$(ENV)/bin/ruff" check .
