@@ -128,9 +128,10 @@ def draw_spectrogram(ax: Axes, audio: Array) -> None:
 
 
 def _landmarks(trajectory: Trajectory) -> list[int]:
-    """The middles of the first few stretches of constricted or open tract, pauses apart."""
+    """The middles of stretches of constricted or open tract, chosen evenly from first to last."""
     constricted = maeda.area_function(trajectory.positions)[0].min(axis=1) < 0.15
     state = np.where(trajectory.loudness > 0, constricted, -1)
     stretches = np.split(np.arange(len(state)), np.flatnonzero(np.diff(state)) + 1)
     steps = [int(run[len(run) // 2]) for run in stretches if state[run[0]] >= 0 and len(run) > 4]
-    return steps[:_MOST_SHAPES] or [len(state) // 2]
+    chosen = np.linspace(0, len(steps) - 1, min(len(steps), _MOST_SHAPES)).round().astype(int)
+    return [steps[index] for index in chosen] or [len(state) // 2]
