@@ -2,6 +2,7 @@ import base64
 import re
 import shutil
 from collections import Counter
+from contextlib import contextmanager
 from dataclasses import replace
 from html.parser import HTMLParser
 from xml.etree import ElementTree
@@ -142,15 +143,33 @@ def test_a_robot_with_no_reward_is_said_to_have_learned_nothing(tmp_path, create
     assert "robot" not in "".join(ElementTree.fromstring(chart).itertext())
 
 
-def test_the_report_begins_with_what_was_learned_and_can_be_read_on_a_phone(study):
+@contextmanager
+def in_browser(study, width_px):
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if chromium is None:
         pytest.skip("needs Chromium on the PATH")
-    figures = [svg for alt, svg in report_of(study).embedded("img")]
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=chromium).new_page()
-        page.set_viewport_size({"width": 390, "height": 800})
+        page.set_viewport_size({"width": width_px, "height": 800})
         page.goto((study / "report.html").as_uri())
+        yield page
+
+
+def test_a_long_card_leaves_the_whole_confusion_matrix_in_view(tmp_path):
+    folder = StudyFolder.create(tmp_path / "study", Study(robot="accumulates"), newborn())
+    log = folder.admit("P01", ["features"])
+    for number, card in enumerate([*"iɪɛæɑɔʊʌu", "ball", "water", "I like to talk with you today"]):
+        turn = Turn("P01", number, 0, "test", card, False, ACCEPTED, label=card, attempts=1)
+        log.append(LogEntry(folder.next_serial, turn=turn))
+    report_of(folder.path)
+    with in_browser(folder.path, 800) as page:
+        assert page.locator(".matrix th[scope=col]").count() == 12
+        assert page.locator(".wide:has(.matrix)").evaluate("e => e.scrollWidth <= e.clientWidth")
+
+
+def test_the_report_begins_with_what_was_learned_and_can_be_read_on_a_phone(study):
+    figures = [svg for alt, svg in report_of(study).embedded("img")]
+    with in_browser(study, 390) as page:
         first = page.locator("p").first.inner_text()
         shown_px = [image.bounding_box()["width"] for image in page.locator("img").all()]
         boxes = [part.bounding_box() for part in page.locator("audio, img, td").all()]
