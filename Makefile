@@ -2,17 +2,22 @@ PYTHON ?= python3
 ENV := $(CURDIR)/.conda
 export PATH := $(ENV)/bin:$(PATH)
 
-.PHONY: demo test test-unit lint env
+.PHONY: demo test test-real-time test-virtual-time test-unit lint env
 
 demo: env
 	"$(ENV)/bin/lallo" demo
 
-# Tests that run in real time get the machine to themselves. The others share two cores.
+# Tests in real time mostly wait. The others fill those gaps, at a priority that delays nothing.
 REAL_TIME := tests/console tests/system tests/replay/test_session_command.py
 
 test: env
-	"$(ENV)/bin/python" -m pytest -n 2 $(addprefix --ignore=,$(REAL_TIME))
-	"$(ENV)/bin/python" -m pytest $(REAL_TIME)
+	$(MAKE) --jobs=2 test-real-time test-virtual-time
+
+test-real-time: env
+	"$(ENV)/bin/python" -m pytest -q $(REAL_TIME)
+
+test-virtual-time: env
+	nice -n 19 "$(ENV)/bin/python" -m pytest -q -n 2 --dist worksteal $(addprefix --ignore=,$(REAL_TIME))
 
 test-unit: env
 	"$(ENV)/bin/python" -m pytest -n 2 tests/unit
