@@ -38,7 +38,7 @@ env: .conda/.lallo-installed
 	touch $@
 
 .conda/.lallo-installed: .conda/.yarp-installed pyproject.toml
-	"$(ENV)/bin/python" -m pip install --quiet --editable ".[vtl,dev]"
+	"$(ENV)/bin/python" -m pip install --quiet --no-compile --editable ".[vtl,dev]"
 	@# Where Python may not write bytecode, each of a dozen modules would compile it at every start.
 	@# A few libraries ship files that are not meant to compile, so failures are ignored.
 	@"$(ENV)/bin/python" -m compileall -qq -j0 -x '/tests?/' "$(ENV)/lib/python3.13" src/lallo nodes msgs sim || true
