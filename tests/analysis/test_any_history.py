@@ -174,7 +174,7 @@ def check(history):
 
 
 @pytest.mark.parametrize(
-    "seed", [0, 2, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (1, *range(3, 40)))]
+    "seed", [*range(3), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(3, 40))]
 )
 def test_report_export_and_robot_agree_and_the_forgotten_are_gone(tmp_path, create, session, seed):
     rng = random.Random(seed)

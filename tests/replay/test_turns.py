@@ -37,7 +37,7 @@ def test_an_awkward_caregiver_is_told_from_an_attentive_one(babbled, recorded, r
         manifest = request.getfixturevalue("data") / "speech" / "hillenbrand" / "manifest.csv"
         judged = awkward_session(babbled, "m13", 70, 4, manifest)
     else:
-        judged = awkward_session(babbled, "man4", 70, seed=4)
+        judged = awkward_session(babbled, "man4", 100, seed=4)
     true, others = ([j.accepted for j in judged if j.faithful == kind] for kind in (True, False))
     assert sum(true) >= 0.9 * len(true) > 40
     assert sum(others) <= 0.1 * len(others) > 1

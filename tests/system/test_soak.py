@@ -92,7 +92,7 @@ def test_soak(tmp_path):
 
 
 @isolated
-def test_every_module_opens_its_ports_and_gets_ready(tmp_path):
+def test_all_ports_are_open_within_5_s(tmp_path):
     app = application("sim", {"recorder": recorded(tmp_path)}, ["console"])
     watcher = LightWatcher()
     launched_s = time.time()
@@ -106,3 +106,4 @@ def test_every_module_opens_its_ports_and_gets_ready(tmp_path):
             lambda: sum(b.ready for b in watcher.beats.copy().values()) == len(app.modules), 120
         )
         print(f"\nopen after {open_s:.1f} s, ready after {time.time() - launched_s:.1f} s")
+    assert open_s < 5

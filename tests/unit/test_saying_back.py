@@ -170,7 +170,7 @@ def test_memory_does_not_grow_with_the_recording(robot, tmp_path):
     from lallo.cli.imitate import main
 
     peaks = []
-    for repeats in (1, 12, 30):
+    for repeats in (1, 20, 60):
         write_wav(
             tmp_path / "long.wav", np.tile(np.append(simulated(("b", "a")), quiet(9)), repeats)
         )
@@ -178,7 +178,7 @@ def test_memory_does_not_grow_with_the_recording(robot, tmp_path):
         main([tmp_path / "long.wav"], tmp_path / "said")
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
-    assert soundfile.info(tmp_path / "said" / "long.wav").duration > 290
+    assert soundfile.info(tmp_path / "said" / "long.wav").duration > 590
     assert peaks[2] < 1.2 * peaks[1]
 
 
