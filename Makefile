@@ -7,7 +7,7 @@ export PATH := $(ENV)/bin:$(PATH)
 demo: env
 	"$(ENV)/bin/lallo" demo
 
-# Tests in real time mostly wait. The others fill those gaps, at a priority that delays nothing.
+# Tests in real time mostly wait. The others fill those gaps, at the lowest priority.
 REAL_TIME := tests/console tests/system tests/replay/test_session_command.py
 
 test: env
